@@ -1,0 +1,144 @@
+// Package store opens SQLite and PostgreSQL databases and keeps their schemas
+// current. It owns no tables: the gateway and each service bring a [Schema].
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/libtnb/sqlite"
+	"gorm.io/driver/postgres"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+// DefaultPool is the number of connections that a process holds at most.
+const DefaultPool = 10
+
+// sqliteOptions are in the DSN so that every pooled connection has them.
+// Times are written in UTC, which makes their text order their real order.
+const sqliteOptions = "_pragma=busy_timeout(15000)&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)" +
+	"&_txlock=immediate&_time_format=sqlite&_timezone=UTC"
+
+// DB is an open database. Constraint failures come back as
+// [gorm.ErrDuplicatedKey] and [gorm.ErrForeignKeyViolated].
+type DB struct {
+	*gorm.DB
+
+	file string // the SQLite file; empty for PostgreSQL
+}
+
+// Open connects to "sqlite:PATH" or "postgres://…" and applies the schema's
+// pending migrations. A pool of 0 means [DefaultPool].
+func Open(ctx context.Context, address string, pool int, schema Schema) (*DB, error) {
+	db, err := Connect(ctx, address, pool)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := db.Migrate(ctx, schema); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// Connect is [Open] without the migrations.
+func Connect(ctx context.Context, address string, pool int) (*DB, error) {
+	if err := CheckAddress(address); err != nil {
+		return nil, err
+	}
+	db := &DB{}
+	dialector, err := db.dialector(address)
+	if err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+	db.DB, err = gorm.Open(dialector, &gorm.Config{
+		Logger:                 logger.Discard, // statements hold users' data
+		NowFunc:                Now,
+		TranslateError:         true,
+		SkipDefaultTransaction: true,
+		DisableAutomaticPing:   true,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+	conns, err := db.DB.DB()
+	if err != nil {
+		return nil, err
+	}
+	conns.SetMaxOpenConns(cmp.Or(pool, DefaultPool))
+	conns.SetMaxIdleConns(cmp.Or(pool, DefaultPool))
+	if err := conns.PingContext(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("reach the database: %w", err), conns.Close())
+	}
+	return db, nil
+}
+
+// CheckAddress reports whether address names a database. Its errors never
+// repeat the address, which may hold a password.
+func CheckAddress(address string) error {
+	if file, ok := SQLiteFile(address); ok && file != "" {
+		return nil
+	}
+	if !strings.HasPrefix(address, "postgres://") && !strings.HasPrefix(address, "postgresql://") {
+		return errors.New(`a database is "sqlite:PATH" or "postgres://USER:PASSWORD@HOST/NAME"`)
+	}
+	if _, err := pgx.ParseConfig(address); err != nil {
+		return errors.New("the PostgreSQL URL is not valid; check its options, and percent-encode the password")
+	}
+	return nil
+}
+
+// SQLiteFile returns the path in a "sqlite:PATH" address.
+func SQLiteFile(address string) (path string, ok bool) {
+	return strings.CutPrefix(address, "sqlite:")
+}
+
+func (db *DB) dialector(address string) (gorm.Dialector, error) {
+	path, ok := SQLiteFile(address)
+	if !ok {
+		config, err := pgx.ParseConfig(address)
+		if err != nil {
+			return nil, err
+		}
+		config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
+		return postgres.New(postgres.Config{Conn: stdlib.OpenDB(*config)}), nil
+	}
+	db.file = filepath.Clean(path)
+	if err := os.MkdirAll(filepath.Dir(db.file), 0o700); err != nil {
+		return nil, err
+	}
+	// SQLite would make the file readable by everyone. O_EXCL leaves an existing
+	// file unopened: closing it would drop this process's locks on it.
+	switch file, err := os.OpenFile(db.file, os.O_CREATE|os.O_EXCL, 0o600); {
+	case err == nil:
+		_ = file.Close()
+	case !errors.Is(err, os.ErrExist):
+		return nil, err
+	}
+	uri := url.URL{Path: filepath.ToSlash(db.file)}
+	return sqlite.Open("file:" + uri.EscapedPath() + "?" + sqliteOptions), nil
+}
+
+// Postgres reports whether the database is PostgreSQL rather than SQLite.
+func (db *DB) Postgres() bool { return db.file == "" }
+
+// Close releases every connection.
+func (db *DB) Close() error {
+	conns, err := db.DB.DB()
+	if err != nil {
+		return err
+	}
+	return conns.Close()
+}
+
+// Now is the current time at the precision that both databases keep.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
