@@ -70,7 +70,7 @@ func Register[I, O any](api *API, op huma.Operation, handle func(context.Context
 	if _, ok := any(new(O)).(*Download); ok {
 		op.Responses = downloadResponses()
 	}
-	huma.Register(api, op, func(ctx context.Context, in *I) (*O, error) {
+	huma.Register(api.API, op, func(ctx context.Context, in *I) (*O, error) {
 		out, err := handle(ctx, CallerFrom(ctx), in)
 		if err != nil {
 			return nil, replyTo(ctx, err)
@@ -133,26 +133,27 @@ func (a *API) Document() ([]byte, error) {
 	if err := json.Unmarshal(compact, &document); err != nil {
 		return nil, err
 	}
-	admitNull(document)
+	standardize(document)
 	indented, err := json.MarshalIndent(document, "", "  ")
 	return append(indented, '\n'), err
 }
 
-// admitNull adds null to each nullable enum. huma leaves it out, and other
-// validators would then refuse the null that the type allows.
-func admitNull(node any) {
+// standardize makes huma's schemas plain JSON Schema. It drops a keyword of huma's
+// own, and adds null to each nullable enum, which other validators would refuse.
+func standardize(node any) {
 	switch node := node.(type) {
 	case []any:
 		for _, child := range node {
-			admitNull(child)
+			standardize(child)
 		}
 	case map[string]any:
+		delete(node, "patternDescription")
 		types, _ := node["type"].([]any)
 		if enum, ok := node["enum"].([]any); ok && slices.Contains(types, "null") && !slices.Contains(enum, nil) {
 			node["enum"] = append(enum, nil)
 		}
 		for _, child := range node {
-			admitNull(child)
+			standardize(child)
 		}
 	}
 }
