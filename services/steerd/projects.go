@@ -1,0 +1,81 @@
+package steerd
+
+import (
+	"net/http"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+)
+
+var projects = declare(resource[project, projectFilter]{
+	kind: kind{name: "project", plural: "projects"},
+	prepare: func(s *session, before, p *project) error {
+		if err := checkPeriod("endDate", p.StartDate, p.EndDate); err != nil {
+			return err
+		}
+		if before == nil || before.Archived && !p.Archived {
+			return freeProjects.check(s, s.from("projects").Where("archived = ?", false))
+		}
+		return nil
+	},
+})
+
+type project struct {
+	Record
+	Name           string   `json:"name" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"The project's name."`
+	OrganizationID *string  `json:"organizationId" ref:"organization" doc:"Id of the client organization."`
+	ContactID      *string  `json:"contactId" ref:"contact" doc:"Id of the main contact at the client."`
+	Status         string   `json:"status" enum:"lead,proposal,active,done" default:"lead" doc:"Stage. New projects default to lead."`
+	StartDate      *string  `json:"startDate" format:"date" doc:"First day, YYYY-MM-DD."`
+	EndDate        *string  `json:"endDate" format:"date" doc:"Last day, YYYY-MM-DD."`
+	Notes          *string  `json:"notes" search:"true" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
+	Archived       bool     `json:"archived" readOnly:"true"`
+	ArchivedAt     *instant `json:"archivedAt" readOnly:"true" format:"date-time"`
+}
+
+type projectFilter struct {
+	Paging
+	OrganizationID string `query:"organizationId" ref:"organization" doc:"Only this client's."`
+	ContactID      string `query:"contactId" ref:"contact" doc:"Only those with this main contact."`
+	Status         string `query:"status" enum:"lead,proposal,active,done" doc:"Only this stage."`
+	Archived       bool   `query:"archived" doc:"True lists the archived projects instead of the others."`
+}
+
+func registerArchiving(a *api) {
+	for verb, archived := range map[string]bool{"archive": true, "restore": false} {
+		routeJSON(a, projects.operation(verb, http.MethodPost, "/{id}/"+verb), func(s *session, in *Target) (*project, error) {
+			return write(s, func(s *session) (*project, error) { return setArchived(s, in.ID, archived) })
+		})
+	}
+}
+
+func setArchived(s *session, id string, archived bool) (*project, error) {
+	before, err := projects.get(s, id)
+	if err != nil || before.Archived == archived {
+		return before, err
+	}
+	after := *before
+	after.Archived, after.ArchivedAt = archived, nil
+	if archived {
+		after.ArchivedAt = &instant{store.Now()}
+	}
+	return &after, projects.save(s, before, &after)
+}
+
+var tasks = declare(resource[task, taskFilter]{kind: kind{name: "task", plural: "tasks"}})
+
+type task struct {
+	Record
+	Title      string  `json:"title" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"What is to be done, up to 200 characters."`
+	ProjectID  *string `json:"projectId" ref:"project" doc:"Id of its project."`
+	EmployeeID *string `json:"employeeId" ref:"employee" doc:"Id of the employee who is to do it."`
+	Status     string  `json:"status" enum:"open,doing,done" default:"open" doc:"New tasks default to open."`
+	DueDate    *string `json:"dueDate" format:"date" doc:"YYYY-MM-DD."`
+	Notes      *string `json:"notes" search:"true" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
+}
+
+type taskFilter struct {
+	Paging
+	ProjectID  string `query:"projectId" ref:"project" doc:"Only this project's."`
+	EmployeeID string `query:"employeeId" ref:"employee" doc:"Only this employee's."`
+	Status     string `query:"status" enum:"open,doing,done" doc:"Only this status."`
+}

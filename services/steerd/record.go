@@ -1,0 +1,92 @@
+package steerd
+
+import (
+	"database/sql/driver"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"gorm.io/gorm/schema"
+)
+
+// Record is what every resource has. Ids are UUIDv7, so they sort by creation.
+type Record struct {
+	ID        string  `json:"id" readOnly:"true" format:"uuid" gorm:"primaryKey"`
+	TeamID    string  `json:"-" gorm:"primaryKey"`
+	CreatedAt instant `json:"createdAt" readOnly:"true" format:"date-time" gorm:"autoCreateTime:false"`
+	UpdatedAt instant `json:"updatedAt" readOnly:"true" format:"date-time" gorm:"autoUpdateTime:false"`
+}
+
+func (r *Record) record() *Record { return r }
+
+// recordOf returns the Record that row's type embeds.
+func recordOf[T any](row *T) *Record { return any(row).(interface{ record() *Record }).record() }
+
+// instant is a time that reads back in UTC, whatever the machine's zone.
+type instant struct{ time.Time }
+
+func (i instant) Value() (driver.Value, error) { return i.Time, nil }
+
+func (i *instant) Scan(value any) error {
+	stored, ok := value.(time.Time)
+	if !ok {
+		return fmt.Errorf("a time is stored as %T", value)
+	}
+	i.Time = stored.UTC()
+	return nil
+}
+
+// field is a field of a record or a filter. Besides the tags that huma and GORM
+// read, two are Steerd's own: ref names the type of record that the field refers
+// to, and search puts the field's text in the search index.
+type field struct {
+	reflect.StructField
+
+	name, column, ref string
+}
+
+// fieldsOf lists T's own fields, named by nameTag, leaving out embedded ones.
+func fieldsOf[T any](nameTag string) (fields []field) {
+	for _, f := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if !f.Anonymous && len(f.Index) == 1 {
+			fields = append(fields, field{
+				StructField: f, name: f.Tag.Get(nameTag), ref: f.Tag.Get("ref"),
+				column: schema.NamingStrategy{}.ColumnName("", f.Name),
+			})
+		}
+	}
+	return fields
+}
+
+// of returns the field's value in the struct that row points to, through any
+// pointer. It is nil if either pointer is.
+func (f field) of(row any) any {
+	value := reflect.Indirect(reflect.ValueOf(row))
+	if value.IsValid() {
+		value = reflect.Indirect(value.FieldByIndex(f.Index))
+	}
+	if !value.IsValid() {
+		return nil
+	}
+	return value.Interface()
+}
+
+// searchText returns the text of value's fields that are tagged search, in order.
+func searchText(value reflect.Value) (texts []string) {
+	switch value = reflect.Indirect(value); value.Kind() {
+	case reflect.String:
+		return []string{strings.TrimSpace(value.String())}
+	case reflect.Slice:
+		for _, item := range value.Seq2() {
+			texts = append(texts, searchText(item)...)
+		}
+	case reflect.Struct:
+		for i := range value.NumField() {
+			if value.Type().Field(i).Tag.Get("search") != "" {
+				texts = append(texts, searchText(value.Field(i))...)
+			}
+		}
+	}
+	return texts
+}

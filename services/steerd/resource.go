@@ -1,0 +1,189 @@
+package steerd
+
+import (
+	"encoding/json"
+	"errors"
+	"reflect"
+	"strings"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+)
+
+// kind is what is known of a resource without its Go type.
+type kind struct {
+	// name is singular; plural is also the table and the prefix of the scopes.
+	name, plural string
+	// upload marks a resource whose records are made by uploading, and never edited.
+	upload bool
+	// admit, if set, says who may use the resource at all.
+	admit func(*identity.Caller) error
+
+	fields, filters []field
+}
+
+// collection is a [resource] of any type.
+type collection interface {
+	describe() *kind
+	register(*api)
+	hits(s *session, ids []string) ([]hit, error)
+}
+
+// resource stores records of type T, which embeds [Record], and lists them by the
+// filters in F, which embeds [Paging]. Each hook is optional. In the last two,
+// before is nil for a new record; in changed, after is nil for a deleted one.
+type resource[T any, F paged] struct {
+	kind
+
+	// narrow adds to a list's query what its filters cannot say by equality.
+	narrow func(s *session, in *F, query *gorm.DB) (*gorm.DB, error)
+	// visible refuses a record of the team that this caller may not have.
+	visible func(s *session, row *T) error
+	// facet returns the part of the search index for a record, if not the type's name.
+	facet func(row *T) string
+	// prepare completes or refuses a record that is about to be saved.
+	prepare func(s *session, before, after *T) error
+	// changed keeps other tables in step.
+	changed func(s *session, before, after *T) error
+}
+
+func declare[T any, F paged](r resource[T, F]) *resource[T, F] {
+	r.fields, r.filters = fieldsOf[T]("json"), fieldsOf[F]("query")
+	return &r
+}
+
+func (k *kind) describe() *kind { return k }
+
+func (r *resource[T, F]) get(s *session, id string) (*T, error) {
+	row := new(T)
+	err := s.from(r.plural).Where("id = ?", id).Take(row).Error
+	if errors.Is(err, gorm.ErrRecordNotFound) {
+		return nil, notFound("id", r.name)
+	}
+	if err == nil && r.visible != nil {
+		err = r.visible(s, row)
+	}
+	return row, err
+}
+
+// create, update, save and remove run inside [write].
+
+func (r *resource[T, F]) create(s *session, sent json.RawMessage) (*T, error) {
+	row, err := overlay[T](r.fields, nil, sent)
+	if err != nil {
+		return nil, err
+	}
+	return row, r.save(s, nil, row)
+}
+
+func (r *resource[T, F]) update(s *session, id string, sent json.RawMessage) (*T, error) {
+	before, err := r.get(s, id)
+	if err != nil {
+		return nil, err
+	}
+	after, err := overlay(r.fields, before, sent)
+	if err != nil {
+		return nil, err
+	}
+	return after, r.save(s, before, after)
+}
+
+func (r *resource[T, F]) save(s *session, before, after *T) error {
+	record := recordOf(after)
+	record.TeamID, record.UpdatedAt = s.team, instant{store.Now()}
+	if before == nil {
+		record.ID, record.CreatedAt = uuid.Must(uuid.NewV7()).String(), record.UpdatedAt
+	}
+	for _, f := range r.fields {
+		if f.ref != "" && f.of(after) != nil && f.of(after) != f.of(before) {
+			if err := s.mustExist(f.name, f.ref, f.of(after).(string)); err != nil {
+				return err
+			}
+		}
+	}
+	if r.prepare != nil {
+		if err := r.prepare(s, before, after); err != nil {
+			return err
+		}
+	}
+	var saved *gorm.DB
+	if before == nil {
+		saved = s.db.Table(r.plural).Create(after)
+	} else {
+		saved = s.from(r.plural).Select("*").Updates(after)
+	}
+	if saved.Error != nil {
+		return saved.Error
+	}
+	return r.propagate(s, record.ID, before, after)
+}
+
+// remove deletes one record and nothing else, so it refuses while others refer to it.
+func (r *resource[T, F]) remove(s *session, id string) (*T, error) {
+	row, err := r.get(s, id)
+	if err != nil {
+		return nil, err
+	}
+	switch users, err := r.referrers(s, id); {
+	case err != nil:
+		return nil, err
+	case len(users) > 0:
+		return nil, badRequest.Errorf("This %s was not deleted, because %s refer to it. Delete those, or point them elsewhere, first.",
+			words(r.name), words(strings.Join(users, " and "))).With("referencedBy", users)
+	}
+	if err := s.from(r.plural).Delete(row).Error; err != nil {
+		return nil, err
+	}
+	return row, r.propagate(s, id, row, nil)
+}
+
+// referrers names the resources that have a record referring to this one.
+func (k *kind) referrers(s *session, id string) (plurals []string, _ error) {
+	for _, other := range catalog {
+		other := other.describe()
+		for _, f := range other.fields {
+			if f.ref != k.name && f.Name != "ParentID" {
+				continue
+			}
+			found, err := exists(s.from(other.plural).Where(f.column+" = ?", id))
+			if err != nil {
+				return nil, err
+			}
+			if found {
+				plurals = append(plurals, other.plural)
+			}
+		}
+	}
+	return plurals, nil
+}
+
+// propagate carries a change to the search index and to the changed hook.
+func (r *resource[T, F]) propagate(s *session, id string, before, after *T) (err error) {
+	switch {
+	case !r.searchable():
+	case after == nil:
+		err = s.unindex(id)
+	case before == nil || !reflect.DeepEqual(searchText(reflect.ValueOf(before)), searchText(reflect.ValueOf(after))):
+		facet := r.name
+		if r.facet != nil {
+			facet = r.facet(after)
+		}
+		err = s.index(r.name, facet, id, searchText(reflect.ValueOf(after)))
+	}
+	if err != nil || r.changed == nil {
+		return err
+	}
+	return r.changed(s, before, after)
+}
+
+// checkPeriod refuses a period that ends before it starts.
+func checkPeriod(endField string, start, end *string) error {
+	if start != nil && end != nil && *end < *start {
+		return chassis.Invalidf(endField, "%s is before the start, %s", *end, *start)
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package steerd
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+)
+
+// Target is the input of an operation on one record.
+type Target struct {
+	ID string `path:"id" minLength:"1" doc:"The record's id."`
+}
+
+type createInput struct{ Body json.RawMessage }
+
+type updateInput struct {
+	Target
+	Body json.RawMessage
+}
+
+// operation describes one of the resource's operations, such as "get_cv", under
+// the resource's path. GET needs its read scope and any other method its write scope.
+func (k *kind) operation(verb, method, subpath string) huma.Operation {
+	op := huma.Operation{
+		OperationID: verb + "_" + k.name, Method: method, Path: "/" + strings.ReplaceAll(k.plural, "_", "-") + subpath,
+		Middlewares: chassis.Needs(k.plural + ":write"),
+	}
+	switch verb {
+	case "list":
+		op.OperationID = verb + "_" + k.plural
+	case "create", "upload":
+		op.DefaultStatus = http.StatusCreated
+	}
+	op.Summary = strings.ToUpper(verb[:1]) + strings.ReplaceAll(words(op.OperationID), " cv", " CV")[1:]
+	if method == http.MethodGet {
+		op.Middlewares = chassis.Needs(k.plural + ":read")
+	}
+	if k.admit != nil {
+		op.Middlewares = append(op.Middlewares, chassis.Guard(func(ctx huma.Context) error {
+			return k.admit(chassis.CallerFrom(ctx.Context()))
+		}))
+	}
+	return op
+}
+
+func (r *resource[T, F]) register(a *api) {
+	routeJSON(a, r.operation("list", http.MethodGet, ""), r.list)
+	routeJSON(a, r.operation("get", http.MethodGet, "/{id}"), func(s *session, in *Target) (*T, error) {
+		return r.get(s, in.ID)
+	})
+	route(a, r.operation("delete", http.MethodDelete, "/{id}"), func(s *session, in *Target) (*struct{}, error) {
+		_, err := write(s, func(s *session) (*T, error) { return r.remove(s, in.ID) })
+		return nil, err
+	})
+	if r.upload {
+		return
+	}
+
+	create, update := r.operation("create", http.MethodPost, ""), r.operation("update", http.MethodPatch, "/{id}")
+	create.RequestBody = requestBody(a.OpenAPI().Components.Schemas, r.fields, true)
+	update.RequestBody = requestBody(a.OpenAPI().Components.Schemas, r.fields, false)
+	routeJSON(a, create, func(s *session, in *createInput) (*T, error) {
+		return write(s, func(s *session) (*T, error) { return r.create(s, in.Body) })
+	})
+	routeJSON(a, update, func(s *session, in *updateInput) (*T, error) {
+		return write(s, func(s *session) (*T, error) { return r.update(s, in.ID, in.Body) })
+	})
+}
