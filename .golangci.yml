@@ -35,8 +35,9 @@ linters:
           allow:
             - github.com/gatehouse-mcp/gatehouse/internal/plugin
             - github.com/gatehouse-mcp/gatehouse/internal/openapi
+            - github.com/gatehouse-mcp/gatehouse/internal/fault
           deny:
-            - {pkg: github.com/gatehouse-mcp/gatehouse/, desc: a plugin imports only plugin and openapi}
+            - {pkg: github.com/gatehouse-mcp/gatehouse/, desc: a plugin imports only plugin and openapi and fault}
         services-know-no-gateway:
           files: ["**/services/**", "!$test"]
           list-mode: lax

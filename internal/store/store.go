@@ -1,5 +1,5 @@
 // Package store opens SQLite and PostgreSQL databases and keeps their schemas
-// current. It owns no tables: the gateway and each service bring a [Schema].
+// current. Each service brings its own [Schema]; the gateway's is [Gateway].
 package store
 
 import (

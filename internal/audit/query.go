@@ -1,0 +1,101 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+)
+
+// Filter selects records. Environment is required; other empty fields match anything.
+type Filter struct {
+	Environment, TeamID, Product, CredentialID, Outcome string
+	// Team is a slug, which also finds the records of deleted teams.
+	Team         string
+	Operation    string
+	Since, Until time.Time
+}
+
+func (f Filter) apply(query *gorm.DB, operationColumn string) *gorm.DB {
+	query = query.Where("environment = ?", f.Environment)
+	for _, equal := range [][2]string{
+		{"team_id", f.TeamID}, {"team", f.Team}, {"product", f.Product}, {"credential_id", f.CredentialID},
+		{"outcome", f.Outcome}, {operationColumn, f.Operation},
+	} {
+		if column, value := equal[0], equal[1]; value != "" {
+			query = query.Where(column+" = ?", value)
+		}
+	}
+	return query
+}
+
+// Entries returns up to limit rows of the audit trail, newest first. To page,
+// pass the last one's id as before.
+func Entries(ctx context.Context, db *store.DB, filter Filter, before string, limit int) ([]Entry, error) {
+	query := filter.apply(db.WithContext(ctx), "operation")
+	if before != "" {
+		query = query.Where("id < ?", before)
+	}
+	if !filter.Since.IsZero() {
+		query = query.Where("id >= ?", firstID(filter.Since))
+	}
+	if !filter.Until.IsZero() {
+		query = query.Where("id < ?", firstID(filter.Until))
+	}
+	entries := []Entry{}
+	err := query.Order("id DESC").Limit(limit).Find(&entries).Error
+	return entries, err
+}
+
+// Total is the usage of one group. Only the fields that were grouped by are set.
+type Total struct {
+	Hour         time.Time `json:"hour,omitzero"`
+	Team         string    `json:"team,omitempty"`
+	Product      string    `json:"product,omitempty"`
+	Tool         string    `json:"tool,omitempty"`
+	CredentialID string    `json:"credential_id,omitempty"`
+	Outcome      string    `json:"outcome,omitempty"`
+	Calls        int64     `json:"calls"`
+	Errors       int64     `json:"errors"`
+	MeanMillis   float64   `json:"mean_ms"`
+}
+
+// groups are what usage can be grouped by, with each one's column.
+var groups = map[string]string{
+	"hour": "hour", "team": "team", "product": "product", "tool": "tool", "credential": "credential_id", "outcome": "outcome",
+}
+
+// Totals sums the usage of the hours that the filter touches, busiest group first.
+func Totals(ctx context.Context, db *store.DB, filter Filter, by []string) ([]Total, error) {
+	var columns []string
+	for _, name := range by {
+		if groups[name] == "" {
+			return nil, fault.New(fault.InvalidRequest, "usage cannot be grouped by %q, only by %s", name, strings.Join(slices.Sorted(maps.Keys(groups)), ", "))
+		}
+		columns = append(columns, groups[name])
+	}
+	query := filter.apply(db.WithContext(ctx).Model(&usageRow{}), "tool")
+	if !filter.Since.IsZero() {
+		query = query.Where("hour >= ?", filter.Since.Truncate(time.Hour))
+	}
+	if !filter.Until.IsZero() {
+		query = query.Where("hour < ?", filter.Until)
+	}
+	for _, column := range columns {
+		query = query.Group(column)
+	}
+	totals := []Total{}
+	err := query.Select(strings.Join(append(slices.Clone(columns),
+		"CAST(SUM(calls) AS BIGINT) AS calls",
+		fmt.Sprintf("CAST(SUM(CASE WHEN outcome = '%s' THEN 0 ELSE calls END) AS BIGINT) AS errors", OK),
+		"CAST(ROUND(SUM(microseconds) / 1000.0 / SUM(calls), 2) AS DOUBLE PRECISION) AS mean_millis",
+	), ", ")).Order(strings.Join(append([]string{"SUM(calls) DESC"}, columns...), ", ")).Scan(&totals).Error
+	return totals, err
+}

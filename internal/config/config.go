@@ -1,0 +1,170 @@
+// Package config owns gatehouse.yaml: it reads the file with the plugins and
+// policies that it names, and refuses a bad one with the line at fault.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
+)
+
+const minSecret = 32
+
+var variable = regexp.MustCompile(`\$?\$\{[^}]*\}`)
+
+// Config is a checked configuration, with its defaults filled in.
+type Config struct {
+	File
+
+	// Endpoints are sorted by environment, then product.
+	Endpoints []*Endpoint
+	Platform  policy.Platform
+}
+
+// Load reads the file at path. The built-in plugins need no entry in it.
+func Load(path string, builtIn []openapi.Folder) (*Config, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	c := &Config{File: defaults()}
+	at, err := yamlfile.Decode(path, data, &c.File, expand)
+	if err != nil {
+		return nil, err
+	}
+	c.anchor(filepath.Dir(path))
+	if err := c.check(at); err != nil {
+		return nil, err
+	}
+	plugins, err := c.loadPlugins(builtIn, at.At("plugins"))
+	if err != nil {
+		return nil, err
+	}
+	if c.Platform, err = policy.LoadPlatform(c.Policies); err != nil {
+		return nil, at.At("policies").Errorf("%w", err)
+	}
+	if err := c.Platform.Check(slices.Collect(maps.Values(plugins))); err != nil {
+		return nil, err
+	}
+	return c, c.resolveEndpoints(plugins, at.At("environments"))
+}
+
+// expand replaces "${NAME}" from the environment. "$${" is a plain "${".
+func expand(value string) (_ string, err error) {
+	return variable.ReplaceAllStringFunc(value, func(match string) string {
+		if strings.HasPrefix(match, "$$") {
+			return match[1:]
+		}
+		name := match[2 : len(match)-1]
+		found, ok := os.LookupEnv(name)
+		if !ok {
+			err = fmt.Errorf("the environment variable %s is not set", name)
+		}
+		return strings.TrimSpace(found) // a secret made from a file often ends in a newline
+	}), err
+}
+
+// anchor makes relative paths start at the file's folder.
+func (c *Config) anchor(dir string) {
+	from := func(path string) string {
+		if path == "" || filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, path)
+	}
+	if file, ok := store.SQLiteFile(c.Database); ok {
+		c.Database = "sqlite:" + from(file)
+	}
+	c.Policies = from(c.Policies)
+	for i, folder := range c.Plugins {
+		c.Plugins[i] = from(folder)
+	}
+}
+
+func (c *Config) check(at yamlfile.Place) error {
+	if err := checkListen(c.Listen); err != nil {
+		return at.At("listen").Errorf("%w", err)
+	}
+	if err := checkListen(c.OpsListen); err != nil {
+		return at.At("ops_listen").Errorf("%w", err)
+	}
+	if err := store.CheckAddress(c.Database); err != nil {
+		return at.At("database").Errorf("%w", err)
+	}
+	if c.DatabasePool < 2 {
+		return at.At("database_pool").Errorf("expected at least 2 connections")
+	}
+	if time.Duration(c.DatabaseGrace) < time.Second {
+		return at.At("database_grace").Errorf("expected at least 1s")
+	}
+	if err := limit.CheckRedisURL(c.Redis); c.Redis != "" && err != nil {
+		return at.At("redis").Errorf("%w", err)
+	}
+	if short := slices.IndexFunc(c.Secrets, func(secret string) bool { return len(secret) < minSecret }); short >= 0 || len(c.Secrets) == 0 {
+		return at.At("secrets", max(short, 0)).Errorf("expected a secret of %d or more characters; `openssl rand -hex 32` makes one", minSecret)
+	}
+	return nil
+}
+
+func checkListen(address string) error {
+	_, port, _ := net.SplitHostPort(address)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return errors.New("expected HOST:PORT, such as 127.0.0.1:3100")
+	}
+	return nil
+}
+
+func (c *Config) loadPlugins(builtIn []openapi.Folder, at yamlfile.Place) (map[string]*plugin.Plugin, error) {
+	folders := slices.Clone(builtIn)
+	for _, dir := range c.Plugins {
+		folders = append(folders, openapi.Folder{Name: dir, Files: os.DirFS(dir)})
+	}
+	plugins, prefixes := map[string]*plugin.Plugin{}, map[string]string{}
+	for i, folder := range folders {
+		at := at.At(i - len(builtIn))
+		p, err := folder.Load()
+		if err != nil {
+			return nil, at.Errorf("%w", err)
+		}
+		if plugins[p.Name] != nil {
+			return nil, at.Errorf("there is already a plugin named %s", p.Name)
+		}
+		for _, prefix := range p.KeyPrefixes {
+			if other := prefixes[prefix]; other != "" {
+				return nil, at.Errorf("%s and %s both use the key prefix %s", other, p.Name, prefix)
+			}
+			prefixes[prefix] = p.Name
+		}
+		plugins[p.Name] = p
+	}
+	return plugins, nil
+}
+
+// EnvironmentNames returns the environments, sorted.
+func (c *Config) EnvironmentNames() []string { return slices.Sorted(maps.Keys(c.Environments)) }
+
+// Endpoint returns one product's endpoint in one environment.
+func (c *Config) Endpoint(environment, product string) (*Endpoint, error) {
+	for _, endpoint := range c.Endpoints {
+		if endpoint.Environment == environment && endpoint.Plugin.Name == product {
+			return endpoint, nil
+		}
+	}
+	return nil, fmt.Errorf("%s has no product %q; it has %s",
+		environment, product, strings.Join(slices.Sorted(maps.Keys(c.Environments[environment].Products)), ", "))
+}

@@ -1,0 +1,176 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
+)
+
+// An environment's name stands between underscores in every key, so it has none.
+var environmentName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,31}$`)
+
+// Endpoint is one product in one environment.
+type Endpoint struct {
+	Product
+
+	Environment string
+	Plugin      *plugin.Plugin
+	// Origin and Path are the two parts of URL. Host is what requests are routed by.
+	Origin, Path, Host string
+}
+
+// Admits reports whether a team may use the endpoint.
+func (e *Endpoint) Admits(slug string) bool {
+	return slices.Contains(e.Teams, "*") || slices.Contains(e.Teams, slug)
+}
+
+// RESTPath returns the path under which the REST door is open, or "".
+func (e *Endpoint) RESTPath() string {
+	if e.REST != nil && !*e.REST {
+		return ""
+	}
+	return e.Plugin.Paths.REST
+}
+
+// CanonicalHost returns the form of a Host header that requests are routed by:
+// lower case, without a default port, and with one name for loopback.
+func CanonicalHost(host string) string {
+	host = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(host), ":443"), ":80")
+	for _, loopback := range [...]string{"127.0.0.1", "[::1]"} {
+		if port, ok := strings.CutPrefix(host, loopback); ok && (port == "" || port[0] == ':') {
+			return "localhost" + port
+		}
+	}
+	return host
+}
+
+func (c *Config) resolveEndpoints(plugins map[string]*plugin.Plugin, at yamlfile.Place) error {
+	if len(c.Environments) == 0 {
+		return at.Errorf("add an environment with at least one product")
+	}
+	for _, environment := range c.EnvironmentNames() {
+		products := c.Environments[environment].Products
+		if !environmentName.MatchString(environment) {
+			return at.At(environment).Errorf("an environment's name has up to 32 lower-case letters, digits and hyphens")
+		}
+		if len(products) == 0 {
+			return at.At(environment).Errorf("add at least one product")
+		}
+		for _, name := range slices.Sorted(maps.Keys(products)) {
+			at := at.At(environment, "products", name)
+			e := &Endpoint{Product: products[name], Environment: environment, Plugin: plugins[name]}
+			if e.Plugin == nil {
+				return at.Errorf("no plugin has this name; there are: %s", strings.Join(slices.Sorted(maps.Keys(plugins)), ", "))
+			}
+			for _, step := range []func(yamlfile.Place) error{e.resolveURLs, e.resolveBackend, e.resolveAccess} {
+				if err := step(at); err != nil {
+					return err
+				}
+			}
+			if err := c.add(e, at.At("url")); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// add refuses an endpoint that requests could confuse with an earlier one.
+func (c *Config) add(e *Endpoint, at yamlfile.Place) error {
+	for _, other := range c.Endpoints {
+		switch mine, theirs := e.RESTPath()+"/", other.RESTPath()+"/"; {
+		case other.Host != e.Host:
+		case other.Environment != e.Environment:
+			return at.Errorf("%s belongs to the environment %s; two environments never share an origin", e.Host, other.Environment)
+		case other.Path == e.Path:
+			return at.Errorf("%s already has this URL", other.Plugin.Name)
+		case mine != "/" && theirs != "/" && (strings.HasPrefix(mine, theirs) || strings.HasPrefix(theirs, mine)):
+			return at.Errorf(`its REST paths overlap those of %s on this origin; set "rest: false" on one of them`, other.Plugin.Name)
+		}
+	}
+	c.Endpoints = append(c.Endpoints, e)
+	return nil
+}
+
+func (e *Endpoint) resolveURLs(at yamlfile.Place) error {
+	public, err := parseURL(e.URL)
+	if err != nil {
+		return at.At("url").Errorf("%w", err)
+	}
+	e.URL, e.Origin, e.Path, e.Host = public.String(), public.Scheme+"://"+public.Host, public.Path, CanonicalHost(public.Host)
+	for i, origin := range e.AllowedOrigins {
+		parsed, err := parseURL(origin)
+		if err != nil || parsed.Path != "" {
+			return at.At("allowed_origins", i).Errorf("expected an origin, such as https://app.example.com")
+		}
+		e.AllowedOrigins[i] = parsed.String()
+	}
+	return nil
+}
+
+func (e *Endpoint) resolveBackend(at yamlfile.Place) error {
+	b, at := &e.Backend, at.At("backend")
+	base, err := parseURL(b.URL)
+	if err != nil {
+		return at.At("url").Errorf("%w", err)
+	}
+	b.URL = base.String()
+	b.Auth = Auth(strings.ToLower(string(cmp.Or(b.Auth, defaultBackend.Auth))))
+	b.Timeout = cmp.Or(b.Timeout, defaultBackend.Timeout)
+	b.MaxConcurrent = cmp.Or(b.MaxConcurrent, defaultBackend.MaxConcurrent)
+	b.PollsPerSecond = cmp.Or(b.PollsPerSecond, defaultBackend.PollsPerSecond)
+	if b.Auth != AuthIdentity && b.Auth != AuthShared {
+		return at.At("auth").Errorf("expected %s or %s", AuthIdentity, AuthShared)
+	}
+	if b.MaxConcurrent < 0 || b.PollsPerSecond < 0 {
+		return at.Errorf("max_concurrent and polls_per_second cannot be negative")
+	}
+	for name, value := range b.Headers {
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return at.At("headers", name).Errorf("not a valid HTTP header")
+		}
+		if b.Auth != AuthShared && strings.EqualFold(name, "Authorization") {
+			return at.At("headers", name).Errorf(`the gateway sets this header unless "auth: shared"`)
+		}
+	}
+	return nil
+}
+
+func (e *Endpoint) resolveAccess(at yamlfile.Place) error {
+	if e.Teams == nil && e.Plugin.MultiTenant && e.Backend.Auth != AuthShared {
+		e.Teams = []string{"*"}
+	}
+	if e.Teams == nil {
+		return at.Errorf(`this backend does not keep teams apart, so list who may share its data: "teams: [ops]", or ["*"] for all`)
+	}
+	for i, slug := range e.Teams {
+		e.Teams[i] = strings.ToLower(strings.TrimSpace(slug))
+	}
+	if e.Limits = e.Limits.Or(e.Plugin.Limits).Or(limit.Defaults); e.Limits.AddressBurst < 0 {
+		return at.At("limits", "address_burst").Errorf("cannot be negative")
+	}
+	return nil
+}
+
+// parseURL reads an absolute URL and drops its final slash.
+func parseURL(text string) (*url.URL, error) {
+	parsed, err := url.Parse(strings.TrimRight(strings.TrimSpace(text), "/"))
+	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return nil, errors.New("expected a URL that starts with http:// or https://")
+	}
+	if parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "" {
+		return nil, errors.New("a URL here has no password, query or fragment")
+	}
+	parsed.Host = strings.ToLower(parsed.Host)
+	return parsed, nil
+}

@@ -1,0 +1,124 @@
+package config
+
+import (
+	"errors"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
+)
+
+// File is gatehouse.yaml.
+type File struct {
+	// Listen serves MCP and REST. OpsListen serves metrics and probes, and is never public.
+	Listen    string `yaml:"listen"`
+	OpsListen string `yaml:"ops_listen"`
+	// Profiling adds Go's /debug/pprof to OpsListen.
+	Profiling bool `yaml:"profiling"`
+	// DrainDelay is how long the process keeps serving, unready, after it is told to stop.
+	DrainDelay yamlfile.Duration `yaml:"drain_delay"`
+
+	Database     string `yaml:"database"`
+	DatabasePool int    `yaml:"database_pool"`
+	// DatabaseGrace is how long cached credentials are trusted while the database is unreachable.
+	DatabaseGrace yamlfile.Duration `yaml:"database_grace"`
+	Retention     Retention         `yaml:"retention"`
+	Redis         string            `yaml:"redis"`
+
+	// Secrets derive the signing keys. The first is current; the rest are being phased in or out.
+	Secrets []string `yaml:"secrets"`
+	// Plugins are folders, besides the built-in ones.
+	Plugins  []string `yaml:"plugins"`
+	Policies string   `yaml:"policies"`
+
+	// TrustedProxies alone may set X-Forwarded-For.
+	TrustedProxies Networks `yaml:"trusted_proxies"`
+	// UnlimitedAddresses are exempt from the address limit.
+	UnlimitedAddresses Networks `yaml:"unlimited_addresses"`
+
+	Environments map[string]Environment `yaml:"environments"`
+}
+
+// Retention is how long records are kept. Zero keeps them for good.
+type Retention struct {
+	Audit yamlfile.Duration `yaml:"audit"`
+	Usage yamlfile.Duration `yaml:"usage"`
+}
+
+// Environment is one key realm.
+type Environment struct {
+	Products map[string]Product `yaml:"products"`
+}
+
+// Product is one product's settings in one environment.
+type Product struct {
+	URL     string  `yaml:"url"`
+	Backend Backend `yaml:"backend"`
+	// Teams are the slugs that may use the endpoint, or ["*"].
+	Teams  []string  `yaml:"teams"`
+	Limits limit.Set `yaml:"limits"`
+	// REST, if false, closes the REST door.
+	REST *bool `yaml:"rest"`
+	// AllowedOrigins are the web origins, besides its own, whose pages may call it.
+	AllowedOrigins []string `yaml:"allowed_origins"`
+}
+
+// Backend is the service behind an endpoint.
+type Backend struct {
+	URL  string `yaml:"url"`
+	Auth Auth   `yaml:"auth"`
+	// Headers are added to every request.
+	Headers       map[string]string `yaml:"headers"`
+	Timeout       yamlfile.Duration `yaml:"timeout"`
+	MaxConcurrent int               `yaml:"max_concurrent"`
+	// PollsPerSecond is the budget that all waiting calls share.
+	PollsPerSecond int `yaml:"polls_per_second"`
+}
+
+// Auth is how a backend learns who calls.
+type Auth string
+
+// The kinds of backend authentication.
+const (
+	AuthIdentity Auth = "identity" // a signed token that names the caller
+	AuthShared   Auth = "shared"   // only the fixed headers
+)
+
+// Networks is a list of addresses and CIDR ranges.
+type Networks []Network
+
+// Network is an address or a CIDR range.
+type Network struct{ netip.Prefix }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (n *Network) UnmarshalText(text []byte) error {
+	if address, err := netip.ParseAddr(string(text)); err == nil {
+		n.Prefix = netip.PrefixFrom(address, address.BitLen())
+	} else if n.Prefix, err = netip.ParsePrefix(string(text)); err != nil {
+		return errors.New("expected an address or a range, such as 10.0.0.0/8")
+	}
+	return nil
+}
+
+// Contains reports whether address is in any of the networks.
+func (n Networks) Contains(address netip.Addr) bool {
+	return slices.ContainsFunc(n, func(network Network) bool { return network.Contains(address) })
+}
+
+const day = 24 * time.Hour
+
+func defaults() File {
+	return File{
+		Listen:        "127.0.0.1:3100",
+		OpsListen:     "127.0.0.1:9100",
+		Database:      "sqlite:gatehouse.db",
+		DatabasePool:  store.DefaultPool,
+		DatabaseGrace: yamlfile.Duration(10 * time.Second),
+		Retention:     Retention{Audit: yamlfile.Duration(400 * day), Usage: yamlfile.Duration(400 * day)},
+	}
+}
+
+var defaultBackend = Backend{Auth: AuthIdentity, Timeout: yamlfile.Duration(30 * time.Second), MaxConcurrent: 1024, PollsPerSecond: 200}

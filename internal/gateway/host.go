@@ -1,0 +1,153 @@
+package gateway
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/backend"
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+)
+
+// renewalOverlap lets an agent's calls in flight, and a repeat of a renewal
+// whose answer was lost, still use the secret that it has just replaced.
+const renewalOverlap = time.Minute
+
+// host is the [plugin.Host] of one call.
+type host struct {
+	endpoint *Endpoint
+	call     *Call
+}
+
+// handle runs an operation's Go code in place of a backend request.
+func (e *Endpoint) handle(ctx context.Context, call *Call) (_ *backend.Reply, err error) {
+	operation := call.Operation
+	if operation.MaxWaits > 0 {
+		if err := e.gateway.waits.open(call.Caller.Credential.ID, operation.MaxWaits); err != nil {
+			return nil, err
+		}
+		defer e.gateway.waits.close(call.Caller.Credential.ID)
+	} else {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, e.backend.Timeout(operation.Operation))
+		defer cancel()
+	}
+	defer func() { // a waiting call runs outside the server's own recovery
+		if panicked := recover(); panicked != nil {
+			err = fmt.Errorf("the handler panicked: %v\n%s", panicked, debug.Stack())
+		}
+	}()
+	reply, err := operation.Handler(ctx, host{e, call}, call.Arguments)
+	switch {
+	case err != nil && errors.Is(ctx.Err(), context.Canceled):
+		return nil, fault.New(fault.Canceled, "The client left before the answer.")
+	case err != nil && ctx.Err() != nil:
+		return nil, backend.Uncertain(operation.Operation, fault.New(fault.Timeout, "The call did not finish within %s.", e.backend.Timeout(operation.Operation)))
+	case err != nil:
+		return nil, err
+	}
+	var body bytes.Buffer
+	if err := schema.Encode(&body, reply.Value); err != nil {
+		return nil, err
+	}
+	return backend.NewReply(cmp.Or(reply.Status, http.StatusOK), "application/json", body.Bytes()), nil
+}
+
+func (h host) Caller() *identity.Caller  { return h.call.Caller.identity }
+func (h host) Draining() <-chan struct{} { return h.endpoint.gateway.Draining.Done() }
+
+func (h host) Poll(ctx context.Context, operation string, arguments plugin.Arguments) (jsontext.Value, error) {
+	done, err := h.endpoint.polls.take(ctx, h.call.Caller.Team.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	return h.Call(ctx, operation, arguments)
+}
+
+func (h host) Call(ctx context.Context, name string, arguments plugin.Arguments) (_ jsontext.Value, err error) {
+	call := Call{Request: h.call.Request, Operation: h.endpoint.Operation(name), Arguments: plugin.Arguments{}}
+	call.TraceParent, call.TraceState = h.call.TraceParent, h.call.TraceState
+	maps.Copy(call.Arguments, arguments)
+	if call.Operation == nil || call.Operation.Download {
+		return nil, fmt.Errorf("a handler calls %q, which is not a JSON operation of its plugin", name)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	// A rotated key may have leaked, so its calls end. Other credentials replace
+	// their secrets as a matter of course, and theirs go on.
+	ref := call.Caller.ref
+	if call.Caller.Credential.Kind != plugin.Key {
+		ref = realm.Ref{ID: call.Caller.Credential.ID}
+	}
+	if call.Caller, err = h.endpoint.Resolve(ref); err != nil {
+		return nil, err
+	}
+	var result Result
+	defer result.Close()
+	if err := h.endpoint.perform(ctx, &call, &result); err != nil {
+		return nil, err
+	}
+	return bytes.Clone(result.Reply.Body()), nil
+}
+
+func (h host) Issue(ctx context.Context, agent plugin.AgentSpec) (plugin.Token, error) {
+	issued, err := h.realm().RegisterAgent(ctx, h.endpoint.Endpoint, h.call.Caller.Credential.ID, agent)
+	return h.token(ctx, issued, agent.Lifetime, err)
+}
+
+func (h host) Renew(ctx context.Context, lifetime time.Duration) (plugin.Token, error) {
+	if h.call.Caller.Credential.Kind != plugin.Agent {
+		return plugin.Token{}, fault.New(fault.Conflict, "Only an agent's token can be renewed.")
+	}
+	issued, err := h.realm().Rotate(ctx, h.call.Caller.Credential.ID, realm.Rotation{Overlap: renewalOverlap, Lifetime: lifetime})
+	return h.token(ctx, issued, lifetime, err)
+}
+
+func (h host) Revoke(ctx context.Context) error {
+	return h.settle(ctx, h.realm().Revoke(ctx, h.call.Caller.Credential.ID))
+}
+
+func (h host) realm() realm.Realm {
+	return h.endpoint.gateway.Realms.Realm(h.endpoint.Environment, realm.Actor{
+		Name: h.call.Caller.actor(), CredentialID: h.call.Caller.Credential.ID,
+		Door: string(h.call.Door), Address: h.call.Address.String(), RequestID: h.call.ID,
+	})
+}
+
+// settle makes a change hold in this process at once; the feed tells the others.
+func (h host) settle(ctx context.Context, err error) error {
+	if _, refused := errors.AsType[*fault.Error](err); err != nil && !refused {
+		return fault.Unavailable(err)
+	} else if err == nil {
+		_ = h.endpoint.gateway.Feed.Poll(ctx) // the next poll makes up for a failure
+	}
+	return err
+}
+
+func (h host) token(ctx context.Context, issued *realm.Issued, lifetime time.Duration, err error) (plugin.Token, error) {
+	if err := h.settle(ctx, err); err != nil {
+		return plugin.Token{}, err
+	}
+	expiry := time.Now().Add(lifetime)
+	if end := issued.ExpiresAt; end != nil && end.Before(expiry) {
+		expiry = *end
+	}
+	return plugin.Token{
+		Secret: issued.Secret, ExpiresAt: expiry.UTC().Truncate(time.Second),
+		ID: issued.ID, Name: issued.Name, Scopes: issued.Scopes, Projects: issued.Projects,
+	}, nil
+}

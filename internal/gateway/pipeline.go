@@ -1,0 +1,133 @@
+package gateway
+
+import (
+	"context"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/backend"
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
+)
+
+// Call is one operation, as a door has read it from an admitted request.
+type Call struct {
+	Request
+	backend.Passed
+
+	Operation *Operation
+	Arguments schema.Arguments
+	// Malformed, if set, is why the door could not read the arguments. The
+	// caller is told only if the call passes its limits and is authorized.
+	Malformed error
+}
+
+// Result is a call's outcome. The door must close it.
+type Result struct {
+	// Err is nil for a success.
+	Err *fault.Error
+	// Reply is the backend's own answer, if the caller may see it: a success, or
+	// the refusal that Err was read from.
+	Reply *backend.Reply
+	// Form says what a success's body is.
+	Form Form
+	// Limit is what the rate limiter said.
+	Limit limit.Verdict
+
+	inBackend time.Duration
+	audited   bool
+}
+
+// Close frees the reply.
+func (r *Result) Close() { _ = r.Reply.Close() }
+
+// Run is the pipeline. Every door hands every call to it, so no rule can hold
+// at one door and not at another.
+func (e *Endpoint) Run(ctx context.Context, call *Call) (result Result) {
+	e.metrics.InFlight.Inc()
+	defer e.metrics.InFlight.Dec()
+	span := e.startSpan(call)
+
+	result.Limit = e.gateway.Limiter.Take(ctx, quotas(call))
+	if result.Err = fault.From(overLimit(result.Limit)); result.Err == nil {
+		result.Err = fault.From(e.perform(ctx, call, &result))
+	}
+	e.record(call, &result, span)
+	return result
+}
+
+// perform is the pipeline from authorization to the shaped result. The calls
+// that a plugin's handler makes enter here.
+func (e *Endpoint) perform(ctx context.Context, call *Call, result *Result) (err error) {
+	operation := call.Operation
+	if err := call.Caller.grant.Authorize(operation.index, operation.Operation, call.Door); err != nil {
+		return err
+	}
+	if call.Malformed != nil {
+		return call.Malformed
+	}
+	if err := operation.Input.Check(call.Arguments); err != nil {
+		return err
+	}
+	request, err := backend.Encode(operation.Operation, call.Arguments)
+	if err != nil {
+		return err
+	}
+	if operation.Access != plugin.Read {
+		id, auditErr := e.gateway.Records.Begin(e.auditEntry(call, request.IDs))
+		if auditErr != nil {
+			return fault.Unavailable(auditErr)
+		}
+		result.audited = true
+		defer func() { e.gateway.Records.Finish(id, auditOutcome(fault.From(err))) }()
+	}
+
+	start := time.Now()
+	if operation.Handler != nil {
+		result.Reply, err = e.handle(ctx, call)
+	} else {
+		result.Reply, err = e.send(call, request, start)
+	}
+	if result.inBackend = max(time.Since(start), 1); err != nil {
+		return err
+	}
+	return result.shape(operation.Operation)
+}
+
+// quotas returns the limits that a call counts against.
+func quotas(call *Call) []limit.Quota {
+	if own := call.Operation.Limit; own.Enforced() {
+		return append(call.Caller.quotas, limit.Quota{Name: "operation", Key: call.Caller.Credential.ID + ":" + call.Operation.Name, Rate: own})
+	}
+	return call.Caller.quotas
+}
+
+func (e *Endpoint) send(call *Call, request *backend.Request, now time.Time) (reply *backend.Reply, err error) {
+	envelope := backend.Envelope{TeamID: call.Caller.Team.ID, RequestID: call.ID, Passed: call.Passed}
+	if envelope.Authorization, err = e.authorization(call.Caller, now); err != nil {
+		return nil, err
+	}
+	if tracer := e.gateway.Tracer; tracer != nil {
+		span := tracer.Start(call.Operation.Method+" "+call.Operation.Path, trace.SpanKindClient, call.TraceParent, call.TraceState,
+			"http.request.method", call.Operation.Method, "url.template", call.Operation.Path)
+		envelope.TraceParent, envelope.TraceState = span.Parent, span.State
+		defer func() { span.End(exchangeOutcome(reply, err)) }()
+	}
+	return e.backend.Do(request, &envelope)
+}
+
+// startSpan continues the caller's trace, and makes the call its span's child.
+// With traces off, the caller's trace headers go no further.
+func (e *Endpoint) startSpan(call *Call) (span telemetry.Span) {
+	if tracer := e.gateway.Tracer; tracer != nil {
+		span = tracer.Start(string(call.Door)+" "+call.Operation.Name, trace.SpanKindServer, call.TraceParent, call.TraceState,
+			"gen_ai.tool.name", call.Operation.Name, "deployment.environment.name", e.Environment,
+			"gatehouse.product", e.Plugin.Name, "gatehouse.team", call.Caller.Team.Slug, "gatehouse.request_id", call.ID)
+	}
+	call.TraceParent, call.TraceState = span.Parent, span.State
+	return span
+}

@@ -1,0 +1,152 @@
+package gateway
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/backend"
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+)
+
+// maxExplanation bounds what a backend's refusal may put in front of a model.
+const maxExplanation = 2000
+
+// Form is what the body of a success turned out to be.
+type Form uint8
+
+// The forms. The JSON ones have been checked, so a door may splice them as they are.
+const (
+	Empty Form = iota
+	JSONObject
+	JSONObjectWithNotice
+	JSONValue
+	Text
+	Binary
+)
+
+// shape sorts the backend's reply into a success, a refusal that the caller may
+// read, or a failure that the caller may not.
+func (r *Result) shape(operation *plugin.Operation) error {
+	var failure *fault.Error
+	switch status := r.Reply.Status(); {
+	case status/100 == 2 || status == http.StatusNotModified:
+		var err error
+		if r.Form, err = formOf(r.Reply, operation); err == nil {
+			return nil
+		}
+		failure = backend.Uncertain(operation, fault.New(fault.BackendUnavailable, "The backend's reply is not the JSON that it should be.").Because(err))
+	case status == http.StatusUnauthorized:
+		failure = fault.New(fault.BackendUnavailable, "The backend does not accept the gateway's credentials. Tell the operator; your own are fine.")
+	case status/100 == 4:
+		return refusalOf(r.Reply)
+	case status == http.StatusServiceUnavailable:
+		failure = fault.New(fault.BackendUnavailable, "The backend is unavailable.")
+		failure.Status, failure.RetryAfter = status, retryAfter(r.Reply)
+		backend.Uncertain(operation, failure)
+	default:
+		failure = backend.Uncertain(operation, fault.New(fault.BackendUnavailable, "The backend failed, with status %d.", status))
+	}
+	failure.Cause = cmp.Or(failure.Cause, fmt.Errorf("backend status %d", r.Reply.Status()))
+	r.Close()
+	r.Reply = nil
+	return failure
+}
+
+func formOf(reply *backend.Reply, operation *plugin.Operation) (Form, error) {
+	if reply.Streaming() || operation.Download {
+		return Binary, nil
+	}
+	body := bytes.TrimSpace(reply.Body())
+	switch {
+	case len(body) == 0:
+		return Empty, nil
+	case operation.ReturnsJSON || schema.IsJSON(string(reply.ContentType())):
+		return jsonForm(body)
+	case utf8.Valid(body) && bytes.IndexByte(body, 0) < 0:
+		return Text, nil
+	}
+	return Binary, nil
+}
+
+var lenient = jsontext.AllowDuplicateNames(true)
+
+// jsonForm checks the whole body in one pass, and decodes none of it.
+func jsonForm(body []byte) (form Form, _ error) {
+	err := schema.WithDecoder(body, func(decoder *jsontext.Decoder) error {
+		if form = JSONValue; body[0] != '{' {
+			_, err := decoder.ReadValue()
+			return err
+		}
+		form = JSONObject
+		_, err := decoder.ReadToken()
+		for err == nil && decoder.PeekKind() != '}' {
+			var name jsontext.Value
+			if name, err = decoder.ReadValue(); err == nil {
+				if string(name) == `"`+plugin.NoticeKey+`"` {
+					form = JSONObjectWithNotice
+				}
+				_, err = decoder.ReadValue()
+			}
+		}
+		if err == nil {
+			_, err = decoder.ReadToken()
+		}
+		return err
+	}, lenient)
+	if err != nil {
+		return form, fmt.Errorf("a reply of %d bytes is not JSON", len(body)) // the decoder's message would quote it
+	}
+	return form, nil
+}
+
+var refusalCodes = map[int]fault.Code{
+	http.StatusPaymentRequired: fault.Forbidden,
+	http.StatusForbidden:       fault.Forbidden,
+	http.StatusNotFound:        fault.NotFound,
+	http.StatusGone:            fault.NotFound,
+	http.StatusConflict:        fault.Conflict,
+	http.StatusTooManyRequests: fault.RateLimited,
+}
+
+// refusalOf reads a 4xx reply. One in the gateway's own error form keeps its
+// code, message and details; any other is passed on as text.
+func refusalOf(reply *backend.Reply) *fault.Error {
+	status, text := reply.Status(), bytes.TrimSpace(reply.Body())
+	refusal := &fault.Error{Code: cmp.Or(refusalCodes[status], fault.InvalidRequest), Status: status, RetryAfter: retryAfter(reply)}
+	var body errorBody
+	decoder := json.NewDecoder(bytes.NewReader(text[:min(len(text), 16*maxExplanation)]))
+	decoder.UseNumber()
+	if decoder.Decode(&body) == nil && body.Error.Code != "" && body.Error.Message != "" {
+		refusal.Name, refusal.Message, refusal.Details = clip(body.Error.Code, 64), clip(body.Error.Message, maxExplanation), body.Error.Details
+		return refusal
+	}
+	refusal.Message = fmt.Sprintf("The backend answered %d %s", status, http.StatusText(status))
+	if len(text) > 0 {
+		refusal.Message += ": " + clip(string(text[:min(len(text), maxExplanation+1)]), maxExplanation)
+	}
+	return refusal.With("status", status)
+}
+
+// clip returns valid UTF-8 of about size bytes at most.
+func clip(text string, size int) string {
+	if len(text) > size {
+		text = text[:size] + "…"
+	}
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
+}
+
+func retryAfter(reply *backend.Reply) time.Duration {
+	seconds, _ := strconv.ParseUint(string(reply.Header("Retry-After")), 10, 31)
+	return time.Duration(seconds) * time.Second
+}

@@ -1,0 +1,119 @@
+package limit
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"log/slog"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/rueidis"
+)
+
+// redisTimeout is the longest that a call waits for Redis.
+const redisTimeout = 250 * time.Millisecond
+
+//go:embed window.lua
+var windowSource string
+
+var windowScript = rueidis.NewLuaScript(windowSource)
+
+// Redis holds the windows that replicas share. After one failure it is left
+// alone until [Redis.Watch] finds it working, so that calls do not wait on it.
+type Redis struct {
+	client rueidis.Client
+	log    *slog.Logger
+	up     atomic.Bool
+}
+
+// CheckRedisURL reports whether url names a Redis server, without repeating it.
+func CheckRedisURL(url string) error {
+	if _, err := rueidis.ParseURL(url); err != nil {
+		return errors.New("expected redis://[USER:PASSWORD@]HOST:PORT, or rediss:// for TLS")
+	}
+	return nil
+}
+
+// DialRedis connects to url. A server that is down is not an error.
+func DialRedis(ctx context.Context, url string, log *slog.Logger) (*Redis, error) {
+	options, err := rueidis.ParseURL(url)
+	if err != nil {
+		return nil, CheckRedisURL(url)
+	}
+	options.ForceSingleClient = true // which also returns a usable client when the first dial fails
+	options.DisableCache, options.DisableRetry, options.AlwaysPipelining = true, true, true
+	options.PipelineMultiplex = -1 // one connection, so that concurrent calls share writes
+	options.Dialer.Timeout = time.Second
+	client, err := rueidis.NewClient(options)
+	if client == nil {
+		return nil, err
+	}
+	redis := &Redis{client: client, log: log}
+	redis.up.Store(true)
+	redis.report(redis.Ping(ctx))
+	return redis, nil
+}
+
+// Ping checks that the server can count a request, which a read-only or full
+// server cannot.
+func (r *Redis) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	return windowScript.Exec(ctx, r.client, []string{"gatehouse:ping"}, []string{"1000000", "1000"}).Error()
+}
+
+// Up reports whether limits are being shared.
+func (r *Redis) Up() bool { return r != nil && r.up.Load() }
+
+// Watch probes the server each second until ctx ends.
+func (r *Redis) Watch(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+			r.report(r.Ping(context.WithoutCancel(ctx)))
+		}
+	}
+}
+
+// Close ends the connection.
+func (r *Redis) Close() { r.client.Close() }
+
+func (r *Redis) report(err error) {
+	switch was := r.up.Swap(err == nil); {
+	case was && err != nil:
+		r.log.Warn("Redis is down; each replica enforces rate limits by itself", "error", err)
+	case !was && err == nil:
+		r.log.Info("Redis is up; replicas share rate limits")
+	}
+}
+
+func (r *Redis) take(ctx context.Context, quotas []Quota) (_ Verdict, decided bool) {
+	if !r.Up() {
+		return Verdict{}, false
+	}
+	keys, args := make([]string, 0, len(quotas)), make([]string, 0, 2*len(quotas))
+	for _, quota := range quotas {
+		keys = append(keys, "gatehouse:"+quota.Key)
+		args = append(args, strconv.Itoa(quota.Rate.Count), strconv.FormatInt(quota.Rate.Per.Milliseconds(), 10))
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), redisTimeout)
+	defer cancel()
+	reply, err := windowScript.Exec(ctx, r.client, keys, args).AsIntSlice()
+	if err != nil {
+		r.report(err)
+		return Verdict{}, false
+	}
+	verdict := Verdict{
+		First:     quotas[0],
+		Remaining: max(quotas[0].Rate.Count-int(reply[2]), 0),
+		Reset:     time.Duration(reply[3]) * time.Millisecond,
+	}
+	if refusing := reply[0]; refusing > 0 {
+		verdict.Refused, verdict.RetryAfter = quotas[refusing-1], time.Duration(reply[1])*time.Millisecond
+	}
+	return verdict, true
+}

@@ -1,0 +1,127 @@
+// Package mcp is the MCP door: stateless Streamable HTTP, for the protocol
+// versions 2025-03-26 to 2026-07-28 on one URL. It answers tools/call and
+// tools/list itself, without decoding a result, and leaves the handshake,
+// discovery and prompts to mcp-go.
+package mcp
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+	mcpgo "github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/backend"
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+)
+
+// Door serves one endpoint.
+type Door struct {
+	endpoint *gateway.Endpoint
+	library  *server.MCPServer
+	encoded  encoded
+}
+
+// New returns the endpoint's door. Version is the gateway's.
+func New(endpoint *gateway.Endpoint, version string) (*Door, error) {
+	encoded, err := encodeOnce(endpoint, version)
+	return &Door{endpoint: endpoint, library: newLibrary(endpoint.Plugin, version), encoded: encoded}, err
+}
+
+// exchange is one HTTP request's messages. Nothing in it points into Fiber's
+// buffers, so it may outlive the handler.
+type exchange struct {
+	gateway.Request
+	messages []message
+	batch    bool
+}
+
+// Serve answers one HTTP request.
+func (d *Door) Serve(c *fiber.Ctx) error {
+	e := d.endpoint
+	x := exchange{Request: e.Receive(c, policy.MCP)}
+	if answered, err := e.CheckOrigin(c, fiber.MethodPost); answered {
+		return nil
+	} else if err != nil {
+		return e.Refuse(c, &x.Request, err)
+	}
+	if c.Method() != fiber.MethodPost {
+		c.Set(fiber.HeaderAllow, fiber.MethodPost)
+		return e.SendError(c, &x.Request, fault.New(fault.MethodNotAllowed, "This is an MCP endpoint. It takes JSON-RPC by POST, and has no event stream and no sessions."))
+	}
+	if err := e.Admit(c, &x.Request); err != nil {
+		return e.Refuse(c, &x.Request, err)
+	}
+	body, err := gateway.ReadBody(c)
+	if err != nil {
+		return e.Refuse(c, &x.Request, err)
+	}
+	x.messages, x.batch = d.read(c, body.Bytes())
+	body.Close()
+
+	c.Response().Header.SetContentType(fiber.MIMEApplicationJSON)
+	if slices.ContainsFunc(x.messages, func(m message) bool { return m.tool != nil && m.tool.Long && x.Caller.May(m.tool, policy.MCP) }) {
+		long := x
+		keepAlive(c, func(ctx context.Context) []byte {
+			answer, _ := d.answerAll(ctx, nil, &long)
+			return answer
+		})
+		return nil
+	}
+	answer, status := d.answerAll(context.Background(), c.Response().SwapBody(nil)[:0], &x)
+	c.Status(status).Response().SwapBody(answer)
+	return nil
+}
+
+// answerAll appends the HTTP body and returns it with the status.
+func (d *Door) answerAll(ctx context.Context, out []byte, x *exchange) (_ []byte, status int) {
+	if !x.batch {
+		return d.answer(ctx, out, &x.Request, &x.messages[0])
+	}
+	for i := range x.messages {
+		m := &x.messages[i]
+		if m.failure == nil && m.ID == nil {
+			continue
+		}
+		if i > 0 {
+			x.Start = time.Now()
+			if err := d.endpoint.LimitAddress(&x.Request); err != nil {
+				m.failure = &failure{code: serverError, reason: "address_limit", message: err.Error()}
+			}
+		}
+		if len(out) > 2*backend.MaxReply {
+			m.failure = &failure{code: serverError, reason: "batch_too_large", message: "Not run: the batch's earlier results are already too large."}
+		}
+		out, _ = d.answer(ctx, append(out, ','), &x.Request, m)
+	}
+	if len(out) == 0 {
+		return out, fiber.StatusAccepted
+	}
+	out[0] = '['
+	return append(out, ']'), fiber.StatusOK
+}
+
+func (d *Door) answer(ctx context.Context, out []byte, request *gateway.Request, m *message) (_ []byte, status int) {
+	if m.failure == nil {
+		switch {
+		case m.ID == nil:
+			// A notification, or a client's reply. Without sessions, a cancellation
+			// cannot be matched safely to one caller's request.
+			return out, fiber.StatusAccepted
+		case m.Method == mcpgo.MethodToolsCall:
+			return d.callTool(ctx, appendHead(out, m), request, m), fiber.StatusOK
+		case m.Method == mcpgo.MethodToolsList:
+			return d.listTools(appendHead(out, m), request.Caller, m), fiber.StatusOK
+		}
+		var result []byte
+		if result, m.failure = d.delegate(ctx, m); m.failure == nil {
+			return append(append(appendHead(out, m), result...), '}'), fiber.StatusOK
+		}
+	}
+	d.endpoint.Refused(request, m.failure.reason, nil)
+	return appendFailure(out, m), m.failure.httpStatus(m.modern)
+}

@@ -1,0 +1,63 @@
+package mcp
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+)
+
+// appendSuccess writes a result, less its last brace: the structured content,
+// then a text block of the notice, a newline and that same JSON.
+func (d *Door) appendSuccess(out []byte, result *gateway.Result) []byte {
+	body := result.Reply.Body()
+	out = append(slices.Grow(out, len(body)*5/2+1024), `{"structuredContent":`...)
+	start := len(out)
+	out = d.appendStructured(out, result)
+	structured := out[start:]
+
+	// The notice's line and the quoted JSON must be one string. The line ends in
+	// `\n`, and its n takes the place of the JSON's opening quote.
+	out = append(append(out, `,"content":[{"type":"text","text":`...), d.encoded.noticeLine...)
+	seam := len(out) - 1
+	out = appendQuote(out[:seam], structured)
+	out[seam] = 'n'
+	return append(out, "}]"...)
+}
+
+// appendStructured writes an object that holds the notice. The pipeline has
+// checked the JSON, so its bytes are spliced as they are.
+func (d *Door) appendStructured(out []byte, result *gateway.Result) []byte {
+	body := bytes.TrimSpace(result.Reply.Body())
+	if result.Form == gateway.JSONObjectWithNotice {
+		return append(out, body...)
+	}
+	out = append(append(out, '{'), d.encoded.noticeField...)
+	if result.Form == gateway.JSONObject {
+		if fields := bytes.TrimSpace(body[1:]); len(fields) > 1 {
+			return append(append(out, ','), fields...)
+		}
+		return append(out, '}')
+	}
+	out = append(out, `,"result":`...)
+	switch result.Form {
+	case gateway.JSONValue:
+		out = append(out, body...)
+	case gateway.Text:
+		out = appendQuote(out, result.Reply.Body())
+	case gateway.Binary:
+		out = appendQuote(out, fmt.Sprintf("The reply is %d bytes of %.100s, which cannot be shown here.", result.Reply.Length(), result.Reply.ContentType()))
+	default:
+		out = appendQuote(out, fmt.Sprintf("Done. The backend answered %d with no content.", result.Reply.Status()))
+	}
+	return append(out, '}')
+}
+
+// appendQuote writes a JSON string. Invalid UTF-8 becomes U+FFFD.
+func appendQuote[Text ~string | ~[]byte](out []byte, text Text) []byte {
+	out, _ = jsontext.AppendQuote(out, text)
+	return out
+}

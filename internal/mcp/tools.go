@@ -1,0 +1,118 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	mcpgo "github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+)
+
+// listTTL is how many milliseconds a client may keep a list. Calls are always
+// authorized afresh, so a stale list grants nothing.
+const listTTL = 60_000
+
+// encoded holds the parts of replies that never change.
+type encoded struct {
+	tools [][]byte // by operation; nil for one that is not a tool
+	// noticeField is the notice as a field of an object. noticeLine is the start
+	// of a JSON string that holds the notice and a newline.
+	noticeField, noticeLine []byte
+	// modernEnd and modernListEnd are the last fields of results in 2026-07-28.
+	modernEnd, modernListEnd []byte
+}
+
+// Describe returns a tool as tools/list publishes it.
+func Describe(operation *plugin.Operation) ([]byte, error) {
+	type annotations struct {
+		Title       string `json:"title"`
+		ReadOnly    bool   `json:"readOnlyHint"`
+		Destructive bool   `json:"destructiveHint"`
+		Idempotent  bool   `json:"idempotentHint"`
+	}
+	return json.Marshal(struct {
+		Name        string         `json:"name"`
+		Title       string         `json:"title"`
+		Description string         `json:"description"`
+		InputSchema jsontext.Value `json:"inputSchema"`
+		Annotations annotations    `json:"annotations"`
+	}{
+		operation.Name, operation.Title, operation.Description, operation.Input.JSON,
+		annotations{operation.Title, operation.Access == plugin.Read, operation.Destructive, operation.Idempotent},
+	})
+}
+
+func encodeOnce(endpoint *gateway.Endpoint, version string) (e encoded, err error) {
+	e.tools = make([][]byte, len(endpoint.Operations))
+	for i, operation := range endpoint.Operations {
+		if !operation.Tool {
+			continue
+		}
+		if e.tools[i], err = Describe(operation.Operation); err != nil {
+			return e, fmt.Errorf("%s: %w", operation.Name, err)
+		}
+	}
+	e.noticeField = appendQuote([]byte(`"`+plugin.NoticeKey+`":`), endpoint.Plugin.Notice)
+	e.noticeLine = bytes.TrimSuffix(appendQuote(nil, endpoint.Plugin.Notice+"\n"), []byte(`"`))
+	e.modernEnd = fmt.Appendf(nil, `,"resultType":"complete","_meta":{%q:{"name":%s,"version":%s}}`,
+		mcpgo.MetaKeyServerInfo, appendQuote(nil, endpoint.Plugin.Name), appendQuote(nil, version))
+	e.modernListEnd = fmt.Appendf(nil, `,"ttlMs":%d,"cacheScope":"private"%s`, listTTL, e.modernEnd)
+	return e, nil
+}
+
+// listTools shows exactly what the pipeline would authorize, in one page.
+func (d *Door) listTools(out []byte, caller *gateway.Caller, m *message) []byte {
+	out = append(out, `{"tools":[`...)
+	for i, operation := range d.endpoint.Operations {
+		if operation.Tool && caller.May(operation, policy.MCP) {
+			out = append(append(out, d.encoded.tools[i]...), ',')
+		}
+	}
+	if out = append(bytes.TrimSuffix(out, []byte(",")), ']'); m.modern {
+		out = append(out, d.encoded.modernListEnd...)
+	}
+	return append(out, "}}"...)
+}
+
+func (d *Door) callTool(ctx context.Context, out []byte, request *gateway.Request, m *message) []byte {
+	call := gateway.Call{Request: *request, Operation: m.tool}
+	call.TraceParent, call.TraceState = m.Params.Meta.TraceParent, m.Params.Meta.TraceState
+	call.Arguments, call.Malformed = readArguments(m.Params.Arguments)
+	result := d.endpoint.Run(ctx, &call)
+	defer result.Close()
+	if result.Err != nil {
+		out = append(out, `{"isError":true,"content":[{"type":"text","text":`...)
+		out = append(appendQuote(out, d.endpoint.ErrorJSON(request, result.Err)), "}]"...)
+	} else {
+		out = d.appendSuccess(out, &result)
+	}
+	if m.modern {
+		out = append(out, d.encoded.modernEnd...)
+	}
+	return append(out, "}}"...)
+}
+
+func readArguments(raw jsontext.Value) (schema.Arguments, error) {
+	if kind := raw.Kind(); kind == 0 || kind == 'n' {
+		return schema.Arguments{}, nil
+	}
+	value, err := schema.Decode(raw)
+	if text, isText := value.(string); isText { // some models send the object as a string
+		value, err = schema.Decode([]byte(text))
+	}
+	if err != nil {
+		return nil, schema.Invalid(schema.Problem{Path: "arguments", Message: schema.Explain(err)})
+	}
+	arguments, ok := value.(schema.Arguments)
+	if !ok {
+		return nil, schema.Invalid(schema.Problem{Path: "arguments", Message: "must be an object"})
+	}
+	return arguments, nil
+}

@@ -1,0 +1,143 @@
+package plugin
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+)
+
+// Operation is one backend request, or one [Handler]. It has the same name at
+// every door.
+type Operation struct {
+	Name, Title, Description string
+
+	// Method and Path are the backend request; Path holds "{name}" for each path
+	// parameter. For a handler they are only its place at the REST door, if any.
+	Method, Path string
+	// Template is Path, parsed. Rivals are the backend's other routes that a
+	// crafted path argument could turn it into.
+	Template Template
+	Rivals   []Template
+	Parameters   []Parameter
+	Input        *schema.Schema
+	// BodyType is the media type of the request body, or "" if there is none.
+	BodyType     string
+	BodyRequired bool
+	// Upload and Download mark a body that is a file, streamed as it is.
+	Upload, Download bool
+	// ReturnsJSON says that a success with a body is a JSON object or array.
+	ReturnsJSON bool
+
+	Scopes Requirement
+	// Credentials are the kinds that may call it.
+	Credentials []Kind
+	// Tool offers it over MCP.
+	Tool   bool
+	Access Access
+	// Destructive and Idempotent are hints for MCP clients.
+	Destructive, Idempotent bool
+
+	// Limit is per credential, besides the general limits.
+	Limit limit.Rate
+	// Timeout, if set, replaces the backend's.
+	Timeout time.Duration
+
+	Handler Handler
+	// MaxWaits, if set, marks a handler that runs as long as it is asked to, and
+	// caps how many such calls one credential may have open.
+	MaxWaits int
+}
+
+// Access is how much an operation can change, as policy sees it.
+type Access string
+
+// The levels of access.
+const (
+	Read      Access = "read"
+	Write     Access = "write"
+	Dangerous Access = "dangerous"
+)
+
+// Location is where a backend request carries an argument.
+type Location string
+
+// The locations.
+const (
+	InPath   Location = "path"
+	InQuery  Location = "query"
+	InHeader Location = "header"
+	InField  Location = "field" // a property of the body
+	InBody   Location = "body"  // the whole body
+)
+
+// Parameter maps one argument onto the backend request.
+type Parameter struct {
+	// Name is the argument's; Wire is the backend's name for it.
+	Name, Wire string
+	In         Location
+	// Style and Explode are OpenAPI's, and say how a list or an object is written.
+	Style   string
+	Explode bool
+	// Aliases are other names that the REST door takes for a body field.
+	Aliases []string
+	// Gathers makes the REST door collect a body's unknown fields into this one
+	// when it is absent.
+	Gathers bool
+}
+
+// Separator is what stands between a list's items when it is not exploded.
+func (p *Parameter) Separator() string {
+	switch p.Style {
+	case "spaceDelimited":
+		return " "
+	case "pipeDelimited":
+		return "|"
+	case "tabDelimited":
+		return "\t"
+	}
+	return ","
+}
+
+// Requirement is the scopes that an operation needs: all those of any one
+// alternative. It is written "a or b", "a and b", or "any" for none.
+type Requirement [][]string
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (r *Requirement) UnmarshalText(text []byte) error {
+	written := strings.Join(strings.Fields(string(text)), " ")
+	if strings.EqualFold(written, "any") {
+		*r = Requirement{{}}
+		return nil
+	}
+	*r = nil
+	for alternative := range strings.SplitSeq(written, " or ") {
+		scopes := strings.Split(alternative, " and ")
+		if slices.ContainsFunc(scopes, func(scope string) bool { return scope == "" || strings.Contains(scope, " ") }) {
+			return errors.New(`expected a scope, scopes joined by "or" or "and", or "any"`)
+		}
+		*r = append(*r, scopes)
+	}
+	return nil
+}
+
+// MetBy reports whether a caller who holds these scopes meets the requirement.
+func (r Requirement) MetBy(held []string) bool {
+	return slices.ContainsFunc(r, func(needed []string) bool {
+		return !slices.ContainsFunc(needed, func(scope string) bool { return !slices.Contains(held, scope) })
+	})
+}
+
+func (r Requirement) String() string {
+	var alternatives []string
+	for _, scopes := range r {
+		if len(scopes) == 0 {
+			return "any"
+		}
+		alternatives = append(alternatives, strings.Join(scopes, " and "))
+	}
+	return strings.Join(alternatives, " or ")
+}

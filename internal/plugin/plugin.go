@@ -1,0 +1,114 @@
+// Package plugin owns what a product declares to the gateway: its scopes,
+// operations and prompts, and the small host that its Go code may use.
+package plugin
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+)
+
+// NoticeKey is the field of a result that holds the plugin's notice.
+const NoticeKey = "untrusted_content_notice"
+
+// Plugin is one product. It does not change once loaded.
+type Plugin struct {
+	Settings
+
+	// Operations are sorted by name.
+	Operations []*Operation
+	Prompts    []Prompt
+}
+
+// Settings is the part of plugin.yaml that needs no OpenAPI document.
+type Settings struct {
+	Name        string `yaml:"name"`
+	Title       string `yaml:"title"`
+	Description string `yaml:"description"`
+	// MultiTenant promises that the backend keeps teams apart by the identity token.
+	MultiTenant bool `yaml:"multi_tenant"`
+	// Projects says that the backend honours a credential's list of projects.
+	Projects bool `yaml:"projects"`
+	// KeyPrefixes start the secrets of each kind of credential that the product has.
+	KeyPrefixes map[Kind]string `yaml:"key_prefixes"`
+	Paths       Paths           `yaml:"paths"`
+	// Notice warns a model that results hold other people's text.
+	Notice string `yaml:"notice"`
+	// Instructions are given to a client when it connects.
+	Instructions string                   `yaml:"instructions"`
+	Limits       limit.Set                `yaml:"limits"`
+	Errors       map[fault.Code]ErrorName `yaml:"errors"`
+	Scopes       map[string]Scope         `yaml:"scopes"`
+}
+
+// Kind is a kind of credential.
+type Kind string
+
+// The kinds of credential.
+const (
+	Key        Kind = "key"
+	Agent      Kind = "agent"
+	Enrollment Kind = "enrollment" // can only register agents
+)
+
+// Kinds lists every kind of credential.
+var Kinds = []Kind{Key, Agent, Enrollment}
+
+// Paths are where the product is served on an origin.
+type Paths struct {
+	// MCP is the path that `dev` gives the endpoint.
+	MCP string `yaml:"mcp"`
+	// REST, if set, opens the REST door under this path.
+	REST string `yaml:"rest"`
+}
+
+// ErrorName is a product's own code and HTTP status for a platform error.
+type ErrorName struct {
+	Code   string `yaml:"code"`
+	Status int    `yaml:"status"`
+}
+
+// Scope is a permission that a credential may hold.
+type Scope struct {
+	Description string `yaml:"description"`
+	// Restricted scopes are given only by name, and only to keys.
+	Restricted bool `yaml:"restricted"`
+}
+
+// Prompt is a message template that clients offer to people.
+type Prompt struct {
+	Name, Title, Description string
+	Arguments                map[string]PromptArgument
+	// Text runs over a map of the arguments' values.
+	Text *template.Template
+}
+
+// PromptArgument is a blank in a [Prompt].
+type PromptArgument struct {
+	Description string `yaml:"description"`
+	Required    bool   `yaml:"required"`
+}
+
+// ScopeNames returns every scope, sorted.
+func (p *Plugin) ScopeNames() []string { return slices.Sorted(maps.Keys(p.Scopes)) }
+
+// OpenScopes returns the scopes that are not restricted, sorted.
+func (p *Plugin) OpenScopes() []string {
+	return slices.DeleteFunc(p.ScopeNames(), func(name string) bool { return p.Scopes[name].Restricted })
+}
+
+// RESTPath returns where the REST door serves an operation, or "" if it does
+// not. A backend path outside the door's own is mounted beneath it.
+func (p *Plugin) RESTPath(operation *Operation) string {
+	switch {
+	case p.Paths.REST == "" || operation.Path == "":
+		return ""
+	case strings.HasPrefix(operation.Path+"/", p.Paths.REST+"/"):
+		return operation.Path
+	}
+	return p.Paths.REST + operation.Path
+}

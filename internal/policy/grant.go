@@ -1,0 +1,136 @@
+package policy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+)
+
+// Subject is everything about a caller that a rule can see.
+type Subject struct {
+	Role   Role
+	Kind   plugin.Kind
+	Scopes []string
+	// Rules are the team's own. They can only deny.
+	Rules []Rule
+}
+
+// Layer is one of the three that must all allow.
+type Layer string
+
+// The layers, in the order in which they are asked.
+const (
+	ScopeLayer    Layer = "scope"
+	PlatformLayer Layer = "platform"
+	TeamLayer     Layer = "team"
+)
+
+// Verdict is one layer's answer.
+type Verdict struct {
+	Layer   Layer  `json:"layer"`
+	Allowed bool   `json:"allowed"`
+	Reason  string `json:"reason"`
+}
+
+// Policy decides for one endpoint.
+type Policy struct {
+	environment string
+	plugin      *plugin.Plugin
+	platform    *enforcer
+	grants      *otter.Cache[string, *Grant]
+}
+
+// New prepares the platform rules that concern one endpoint. Casbin's cost
+// grows with its rules, so the others are left out.
+func New(platform Platform, environment string, p *plugin.Plugin) (*Policy, error) {
+	enforcer, err := newEnforcer(slices.DeleteFunc(slices.Clone(platform), func(rule Rule) bool {
+		return !like(environment, rule.Environment) || !like(p.Name, rule.Product)
+	}))
+	return &Policy{
+		environment: environment, plugin: p, platform: enforcer,
+		grants: otter.Must(&otter.Options[string, *Grant]{MaximumSize: 4096}),
+	}, err
+}
+
+// Grant is what a subject may do, worked out once.
+type Grant struct {
+	// Scopes are the credential's, less those that a team rule denies.
+	Scopes []string
+	// mcp and rest hold what refuses each operation, by its index in the plugin.
+	mcp, rest []refusal
+}
+
+type refusal uint8
+
+const (
+	allowed refusal = iota
+	wrongKind
+	lacksScope
+	byPlatform
+	byTeam
+)
+
+// Grant returns what the subject may do. Subjects alike in all that a rule can
+// see share one Grant.
+func (p *Policy) Grant(ctx context.Context, subject Subject) (*Grant, error) {
+	key := fmt.Appendf(nil, "%q %q %q", subject.Role, subject.Kind, subject.Scopes)
+	for _, rule := range subject.Rules {
+		key = fmt.Appendf(key, "%q", rule.columns())
+	}
+	return p.grants.Get(ctx, string(key), otter.LoaderFunc[string, *Grant](func(context.Context, string) (*Grant, error) {
+		judge, err := p.judge(subject)
+		if err != nil {
+			return nil, err
+		}
+		grant := &Grant{Scopes: judge.scopes}
+		for _, operation := range p.plugin.Operations {
+			mcp, _ := judge.decide(operation, MCP)
+			rest, _ := judge.decide(operation, REST)
+			grant.mcp, grant.rest = append(grant.mcp, mcp), append(grant.rest, rest)
+		}
+		return grant, nil
+	}))
+}
+
+// Explain returns each layer's verdict, from the code that makes a [Grant].
+func (p *Policy) Explain(subject Subject, operation *plugin.Operation, door Door) ([]Verdict, error) {
+	judge, err := p.judge(subject)
+	if err != nil {
+		return nil, err
+	}
+	_, verdicts := judge.decide(operation, door)
+	return verdicts, nil
+}
+
+// Allows reports whether the plugin's operation at this index may be called.
+func (g *Grant) Allows(index int, door Door) bool { return g.refusal(index, door) == allowed }
+
+// Authorize is [Grant.Allows] with an error that says which layer refused.
+func (g *Grant) Authorize(index int, operation *plugin.Operation, door Door) error {
+	switch g.refusal(index, door) {
+	case allowed:
+		return nil
+	case wrongKind:
+		return fault.New(fault.WrongTokenType, "%s needs a credential of the kind %v.", operation.Name, operation.Credentials)
+	case lacksScope:
+		return fault.New(fault.InsufficientScope, "%s needs the scope %s, which this credential lacks.", operation.Name, operation.Scopes).
+			With("layer", ScopeLayer).With("required_scope", operation.Scopes.String())
+	case byPlatform:
+		return fault.New(fault.Forbidden, "The platform's rules do not allow %s for this credential's role.", operation.Name).
+			With("layer", PlatformLayer)
+	default:
+		return fault.New(fault.Forbidden, "A rule for this team denies %s.", operation.Name).With("layer", TeamLayer)
+	}
+}
+
+func (g *Grant) refusal(index int, door Door) refusal {
+	if door == REST {
+		return g.rest[index]
+	}
+	return g.mcp[index]
+}

@@ -1,0 +1,121 @@
+package policy
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/policies"
+)
+
+// Platform is the operator's rules, which bind every team.
+type Platform []Rule
+
+// LoadPlatform reads every .csv file in dir, or the shipped rules if dir is "".
+func LoadPlatform(dir string) (Platform, error) {
+	if dir == "" {
+		return parsePlatform("platform.csv", policies.Platform)
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var platform Platform
+	for _, entry := range entries {
+		if !strings.EqualFold(filepath.Ext(entry.Name()), ".csv") {
+			continue
+		}
+		name := filepath.Join(dir, entry.Name())
+		data, err := os.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		rules, err := parsePlatform(name, data)
+		if err != nil {
+			return nil, err
+		}
+		platform = append(platform, rules...)
+	}
+	if !slices.ContainsFunc(platform, func(rule Rule) bool { return !rule.Deny }) {
+		return nil, fmt.Errorf("no .csv file in %s allows anything; the folder replaces the shipped rules, so start from a copy of policies/platform.csv", dir)
+	}
+	return platform, nil
+}
+
+func parsePlatform(name string, data []byte) (Platform, error) {
+	reader := csv.NewReader(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	reader.Comment, reader.FieldsPerRecord, reader.TrimLeadingSpace = '#', -1, true
+	var platform Platform
+	for {
+		record, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return platform, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		for i, column := range record {
+			record[i] = strings.ToLower(strings.Join(strings.Fields(column), ""))
+		}
+		for len(record) > 0 && record[len(record)-1] == "" {
+			record = record[:len(record)-1]
+		}
+		if len(record) == 0 || strings.HasPrefix(record[0], "#") {
+			continue
+		}
+		line, _ := reader.FieldPos(0)
+		rule, err := parseRule(record)
+		if rule.Source = fmt.Sprintf("%s:%d", name, line); err != nil {
+			return nil, fmt.Errorf("%s: %w", rule.Source, err)
+		}
+		platform = append(platform, rule)
+	}
+}
+
+func parseRule(record []string) (Rule, error) {
+	if len(record) != 8 || record[0] != "p" || slices.Contains(record, "") {
+		return Rule{}, errors.New(`expected eight columns between commas: "p, role, environment, product, door, access, operation, effect"`)
+	}
+	rule := Rule{
+		Role: record[1], Environment: record[2], Product: record[3], Door: record[4], Access: record[5], Name: record[6],
+		Deny: record[7] == "deny",
+	}
+	if !rule.Deny && record[7] != "allow" {
+		return rule, fmt.Errorf("the effect is %q; expected allow or deny", record[7])
+	}
+	return rule, errors.Join(
+		checkColumn("role", rule.Role, Roles),
+		checkColumn("door", rule.Door, []Door{MCP, REST}),
+		checkColumn("access", rule.Access, []plugin.Access{plugin.Read, plugin.Write, plugin.Dangerous}),
+	)
+}
+
+// checkColumn refuses an alternative that can never match, since a misspelt
+// deny rule would silently allow.
+func checkColumn[S ~string](column, pattern string, values []S) error {
+	for alternative := range strings.SplitSeq(pattern, "|") {
+		if !slices.ContainsFunc(values, func(value S) bool { return like(string(value), alternative) }) {
+			return fmt.Errorf("the %s %q is none of %v", column, alternative, values)
+		}
+	}
+	return nil
+}
+
+// Check refuses a deny rule that names none of the plugins' operations.
+func (p Platform) Check(plugins []*plugin.Plugin) error {
+	for _, rule := range p {
+		if rule.Deny && !slices.ContainsFunc(plugins, func(p *plugin.Plugin) bool { return like(p.Name, rule.Product) && rule.Matches(p) }) {
+			return fmt.Errorf("%s: this deny rule matches no operation of any product; check the product and the operation's name", rule.Source)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,191 @@
+package realm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+)
+
+// Credential is a key, an enrollment secret or an agent. Its id never changes:
+// rotation and renewal give it new secrets.
+type Credential struct {
+	ID      string      `json:"id"`
+	TeamID  string      `json:"team_id"`
+	Product string      `json:"product"`
+	Kind    plugin.Kind `json:"kind"`
+	Name    string      `json:"name"`
+	// Hint is the start of its newest secret.
+	Hint      string  `json:"hint"`
+	CreatorID *string `json:"creator_id"`
+	// ParentID is the enrollment secret that registered an agent.
+	ParentID   *string    `json:"parent_id,omitempty"`
+	Scopes     []string   `gorm:"serializer:json" json:"scopes"`
+	Projects   []string   `gorm:"serializer:json" json:"projects"`
+	CreatedAt  time.Time  `json:"created_at"`
+	ExpiresAt  *time.Time `json:"expires_at"`
+	RevokedAt  *time.Time `json:"revoked_at"`
+	LastUsedAt *time.Time `json:"last_used_at"`
+
+	// Team and Creator are the slug and the email, for people.
+	Team    string `gorm:"->" json:"team"`
+	Creator string `gorm:"->" json:"creator,omitempty"`
+}
+
+// Issued is a credential with a new secret, which is shown once and not kept.
+type Issued struct {
+	*Credential
+	Secret string `json:"secret"`
+}
+
+// Status is "active", "expired" or "revoked".
+func (c *Credential) Status() string {
+	switch {
+	case c.RevokedAt != nil:
+		return "revoked"
+	case passed(c.ExpiresAt, time.Now()):
+		return "expired"
+	}
+	return "active"
+}
+
+func passed(deadline *time.Time, now time.Time) bool { return deadline != nil && !now.Before(*deadline) }
+
+// CredentialFilter selects credentials. Empty fields match anything.
+type CredentialFilter struct {
+	Team, Product, Creator string
+	Kinds                  []plugin.Kind
+	// Before and Limit page through the list: pass the last id seen.
+	Before string
+	Limit  int
+}
+
+// Credentials lists credentials, newest first.
+func (r Realm) Credentials(ctx context.Context, filter CredentialFilter) ([]Credential, error) {
+	query := r.credentials(r.db.WithContext(ctx)).Where(&Credential{Product: filter.Product})
+	if filter.Team != "" {
+		team, err := r.Team(ctx, filter.Team)
+		if err != nil {
+			return nil, err
+		}
+		query = query.Where("credentials.team_id = ?", team.ID)
+	}
+	if filter.Creator != "" {
+		query = query.Where("members.email = ?", fold(filter.Creator))
+	}
+	if len(filter.Kinds) > 0 {
+		query = query.Where("credentials.kind IN ?", filter.Kinds)
+	}
+	if filter.Before != "" {
+		query = query.Where("credentials.id < ?", filter.Before)
+	}
+	return list[Credential](query.Order("credentials.id DESC").Limit(cmp.Or(filter.Limit, -1)))
+}
+
+// Credential finds a credential by its id.
+func (r Realm) Credential(ctx context.Context, id string) (*Credential, error) {
+	return r.credential(r.db.WithContext(ctx), id)
+}
+
+// credential never repeats the id: a secret is easily pasted in its place.
+func (r Realm) credential(db *gorm.DB, id string) (*Credential, error) {
+	return take[Credential](r.credentials(db).Where("credentials.id = ?", fold(id)), "%s has no credential with this id", r.environment)
+}
+
+func (r Realm) credentials(db *gorm.DB) *gorm.DB {
+	return db.Model(&Credential{}).Select("credentials.*, teams.slug AS team, members.email AS creator").
+		Joins("JOIN teams ON teams.id = credentials.team_id AND teams.environment = ?", r.environment).
+		Joins("LEFT JOIN members ON members.id = credentials.creator_id")
+}
+
+// changeCredential runs a change to the credential with this id.
+func (r Realm) changeCredential(ctx context.Context, id string, edit func(*change, *Credential) error) error {
+	return r.change(ctx, func(c *change) error {
+		credential, err := r.credential(c.DB, id)
+		if err != nil {
+			return err
+		}
+		return edit(c, credential)
+	})
+}
+
+func (c *Credential) team() *Team { return &Team{ID: c.TeamID, Slug: c.Team} }
+
+// Revoke ends a credential for good, and the agents that it registered.
+func (r Realm) Revoke(ctx context.Context, id string) error {
+	return r.changeCredential(ctx, id, func(c *change, credential *Credential) error {
+		c.announce(credential.team(), credential.Product, string(credential.Kind)+".revoke", credential.ID)
+		return c.revoke("id = ? OR parent_id = ?", credential.ID, credential.ID)
+	})
+}
+
+func (c *change) revoke(where string, args ...any) error {
+	return c.Model(&Credential{}).Where("revoked_at IS NULL").Where(where, args...).Update("revoked_at", store.Now()).Error
+}
+
+// Rotation says how a credential gets a new secret.
+type Rotation struct {
+	// Overlap is how long its earlier secrets keep working, at most.
+	Overlap time.Duration
+	// Lifetime, if set, is how long the new secret works.
+	Lifetime time.Duration
+}
+
+// Rotate gives a credential a new secret.
+func (r Realm) Rotate(ctx context.Context, id string, rotation Rotation) (issued *Issued, _ error) {
+	err := r.changeCredential(ctx, id, func(c *change, credential *Credential) (err error) {
+		if status := credential.Status(); status != "active" {
+			return fault.New(fault.Conflict, "this credential is %s; create a new one", status)
+		}
+		now := store.Now()
+		own := c.Model(&secretRow{}).Where("credential_id = ?", credential.ID).Session(&gorm.Session{})
+		if err := errors.Join(
+			own.Where("expires_at < ?", now).Delete(nil).Error,
+			own.Where("expires_at IS NULL OR expires_at > ?", now.Add(rotation.Overlap)).Update("expires_at", now.Add(rotation.Overlap)).Error,
+		); err != nil {
+			return err
+		}
+		prefix, _, _ := ParseSecret(credential.Hint)
+		issued, err = c.issue(credential, prefix, rotation.Lifetime)
+		c.announce(credential.team(), credential.Product, string(credential.Kind)+".rotate", credential.ID)
+		return err
+	})
+	return issued, err
+}
+
+// issue saves a credential with one more secret.
+func (c *change) issue(credential *Credential, prefix string, lifetime time.Duration) (*Issued, error) {
+	secret := c.newSecret(prefix, c.environment)
+	hash := HashOf([]byte(secret))
+	credential.Hint = hint(secret)
+	if err := c.Save(credential).Error; err != nil {
+		return nil, err
+	}
+	return &Issued{credential, secret}, c.Create(&secretRow{hash[:], credential.ID, after(lifetime)}).Error
+}
+
+// after returns the time that far ahead, or nil for zero.
+func after(lifetime time.Duration) *time.Time {
+	if lifetime == 0 {
+		return nil
+	}
+	return new(store.Now().Add(lifetime))
+}
+
+// set returns the values trimmed, sorted and without repeats.
+func set(values []string, clean func(string) string) []string {
+	cleaned := make([]string, len(values))
+	for i, value := range values {
+		cleaned[i] = clean(value)
+	}
+	slices.SortFunc(cleaned, strings.Compare)
+	return slices.Compact(cleaned)
+}

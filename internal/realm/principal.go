@@ -1,0 +1,99 @@
+package realm
+
+import (
+	"context"
+	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+)
+
+// Ref names a credential by the hash of one secret or, if ID is set, whatever
+// its secrets.
+type Ref struct {
+	Hash Hash
+	ID   string
+}
+
+// Principal is all that the realm knows of a credential at one moment.
+type Principal struct {
+	Credential *Credential
+	Team       *Team
+	// Creator is nil for a service key.
+	Creator *Member
+	Rules   []policy.Rule
+	// SecretExpiry is when the secret, or the credential's last one, ends.
+	SecretExpiry *time.Time
+}
+
+// Principal reads a credential of a product. One that does not exist there is
+// a not_found error; one that is revoked or expired fails [Principal.Check].
+func (r Realm) Principal(ctx context.Context, product string, ref Ref) (*Principal, error) {
+	db := r.db.WithContext(ctx)
+	query := db.Where("hash = ?", ref.Hash[:])
+	if ref.ID != "" {
+		query = db.Where("credential_id = ?", fold(ref.ID)).Order("expires_at DESC NULLS FIRST")
+	}
+	secret, err := take[secretRow](query, "%s has no such credential", r.environment)
+	if err != nil {
+		return nil, err
+	}
+	p := &Principal{SecretExpiry: secret.ExpiresAt}
+	if p.Credential, err = take[Credential](db.Where("id = ? AND product = ?", secret.CredentialID, product), "%s has no such credential", product); err != nil {
+		return nil, err
+	}
+	if p.Team, err = take[Team](db.Where("id = ? AND environment = ?", p.Credential.TeamID, r.environment), "%s has no such credential", r.environment); err != nil {
+		return nil, err
+	}
+	if id := p.Credential.CreatorID; id != nil {
+		if p.Creator, err = take[Member](db.Where("id = ?", *id), "the creator has left"); err != nil && !fault.Is(err, fault.NotFound) {
+			return nil, err
+		}
+	}
+	rules, err := list[Rule](db.Where("(team_id = ? AND product = ?) OR (team_id IS NULL AND product = ? AND environment = ?)",
+		p.Team.ID, product, product, r.environment).Order("id"))
+	for _, rule := range rules {
+		p.Rules = append(p.Rules, rule.Policy())
+	}
+	return p, err
+}
+
+// Check returns why the credential cannot be used at now, or nil.
+func (p *Principal) Check(now time.Time) error {
+	switch {
+	case p.Credential.RevokedAt != nil || p.Credential.CreatorID != nil && p.Creator == nil:
+		return fault.New(fault.TokenRevoked, "This credential has been revoked.")
+	case passed(p.Credential.ExpiresAt, now):
+		return fault.New(fault.TokenExpired, "This credential has expired.")
+	case passed(p.SecretExpiry, now):
+		return fault.New(fault.TokenExpired, "This secret has expired or been replaced.")
+	}
+	return nil
+}
+
+// Role is the creator's current role, or service.
+func (p *Principal) Role() policy.Role {
+	if p.Creator == nil {
+		return policy.Service
+	}
+	return p.Creator.Role
+}
+
+// Subject returns what policy sees of the credential.
+func (p *Principal) Subject() policy.Subject {
+	return policy.Subject{Role: p.Role(), Kind: p.Credential.Kind, Scopes: p.Credential.Scopes, Rules: p.Rules}
+}
+
+// Identity returns what a backend is told, given the scopes that policy leaves.
+func (p *Principal) Identity(scopes []string) *identity.Caller {
+	caller := &identity.Caller{
+		Credential: identity.Credential{ID: p.Credential.ID, Name: p.Credential.Name, Kind: string(p.Credential.Kind)},
+		Team:       identity.Team{ID: p.Team.ID, Slug: p.Team.Slug, ExternalID: text(p.Team.ExternalID), Attributes: p.Team.Attributes},
+		Role:       string(p.Role()), Scopes: scopes, Projects: p.Credential.Projects,
+	}
+	if p.Creator != nil {
+		caller.Creator = &identity.Creator{ID: p.Creator.ID, Email: p.Creator.Email, ExternalID: text(p.Creator.ExternalID)}
+	}
+	return caller
+}

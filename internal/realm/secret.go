@@ -1,0 +1,66 @@
+package realm
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
+	"strings"
+	"time"
+)
+
+// A secret is "<prefix>_<environment>_<random><checksum>".
+const (
+	randomBytes    = 25 // 200 bits
+	randomLength   = randomBytes * 8 / 5
+	checksumLength = 8
+)
+
+var alphabet = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567")
+
+// Hash is all that is kept of a secret.
+type Hash [sha256.Size]byte
+
+// HashOf returns a secret's hash.
+func HashOf(secret []byte) Hash { return sha256.Sum256(secret) }
+
+// secretRow is one secret of a credential. Rotation leaves several for a while.
+type secretRow struct {
+	Hash         []byte `gorm:"primaryKey"`
+	CredentialID string
+	ExpiresAt    *time.Time
+}
+
+func (secretRow) TableName() string { return "secrets" }
+
+// ParseSecret returns what a secret says of itself. It proves nothing.
+func ParseSecret(secret string) (prefix, environment string, ok bool) {
+	prefix, rest, _ := strings.Cut(secret, "_")
+	environment, body, _ := strings.Cut(rest, "_")
+	return prefix, environment, prefix != "" && environment != "" && body != ""
+}
+
+func (s *Store) newSecret(prefix, environment string) string {
+	random := make([]byte, randomBytes)
+	_, _ = rand.Read(random) // documented never to fail
+	secret := prefix + "_" + environment + "_" + alphabet.EncodeToString(random)
+	return secret + s.checksum(secret)
+}
+
+// Genuine reports whether this database could have issued the secret. The
+// checksum is keyed, so a flood of invented secrets never reaches the database.
+func (s *Store) Genuine(secret string) bool {
+	end := len(secret) - checksumLength
+	return end > randomLength && hmac.Equal([]byte(secret[end:]), []byte(s.checksum(secret[:end])))
+}
+
+func (s *Store) checksum(text string) string {
+	mac := hmac.New(sha256.New, s.checksumKey)
+	mac.Write([]byte(text))
+	return alphabet.EncodeToString(mac.Sum(nil))[:checksumLength]
+}
+
+// hint is enough of a secret for a person to tell it from their others.
+func hint(secret string) string {
+	return secret[:len(secret)-randomLength-checksumLength+4] + "…"
+}

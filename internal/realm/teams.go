@@ -1,0 +1,133 @@
+package realm
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+)
+
+const maxAttributes = 16
+
+var (
+	slugPattern      = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
+	attributePattern = regexp.MustCompile(`^[a-z][a-z0-9_.-]{0,39}$`)
+)
+
+// Team is a tenant.
+type Team struct {
+	ID          string `json:"id"`
+	Environment string `json:"environment"`
+	Slug        string `json:"slug"`
+	// ExternalID is the product's own id for the team.
+	ExternalID *string `json:"external_id"`
+	// Attributes are set by operators and told to backends.
+	Attributes map[string]string `gorm:"serializer:json" json:"attributes"`
+	CreatedAt  time.Time         `json:"created_at"`
+}
+
+// TeamSettings changes a team. What is nil or absent stays; what is empty is removed.
+type TeamSettings struct {
+	ExternalID *string
+	Attributes map[string]string
+}
+
+// Team finds a team by its slug.
+func (r Realm) Team(ctx context.Context, slug string) (*Team, error) {
+	return r.team(r.db.WithContext(ctx), slug)
+}
+
+func (r Realm) team(db *gorm.DB, slug string) (*Team, error) {
+	return take[Team](db.Where("environment = ? AND slug = ?", r.environment, fold(slug)), "%s has no team %.80q", r.environment, slug)
+}
+
+// Teams lists the teams by slug.
+func (r Realm) Teams(ctx context.Context) ([]Team, error) {
+	return list[Team](r.db.WithContext(ctx).Where("environment = ?", r.environment).Order("slug"))
+}
+
+// changeTeam runs a change to the team with this slug.
+func (r Realm) changeTeam(ctx context.Context, slug string, edit func(*change, *Team) error) error {
+	return r.change(ctx, func(c *change) error {
+		team, err := r.team(c.DB, slug)
+		if err != nil {
+			return err
+		}
+		return edit(c, team)
+	})
+}
+
+// CreateTeam adds a team.
+func (r Realm) CreateTeam(ctx context.Context, slug string, settings TeamSettings) (*Team, error) {
+	team := &Team{ID: uuid.NewString(), Environment: r.environment, Slug: fold(slug), Attributes: map[string]string{}}
+	if err := team.apply(settings); err != nil {
+		return nil, err
+	}
+	return team, r.change(ctx, func(c *change) error {
+		c.record(team, "", "team.create", team.Slug)
+		return team.explain(c.Create(team).Error)
+	})
+}
+
+// SetTeam changes a team.
+func (r Realm) SetTeam(ctx context.Context, slug string, settings TeamSettings) (changed *Team, _ error) {
+	err := r.changeTeam(ctx, slug, func(c *change, team *Team) error {
+		if err := team.apply(settings); err != nil {
+			return err
+		}
+		changed = team
+		c.announce(team, "", "team.set", team.Slug)
+		return team.explain(c.Save(team).Error)
+	})
+	return changed, err
+}
+
+// DeleteTeam removes a team with its members, credentials and rules. Its audit
+// trail and usage stay, and so does its data in the backends.
+func (r Realm) DeleteTeam(ctx context.Context, slug string) error {
+	return r.changeTeam(ctx, slug, func(c *change, team *Team) error {
+		c.announce(team, "", "team.delete", team.Slug)
+		return c.Delete(team).Error
+	})
+}
+
+func (t *Team) apply(settings TeamSettings) error {
+	if !slugPattern.MatchString(t.Slug) {
+		return invalid("slug", "%.80q is not a slug: use up to 63 letters, digits, - and _", t.Slug)
+	}
+	if settings.ExternalID != nil {
+		t.ExternalID = optional(*settings.ExternalID)
+	}
+	for name, value := range settings.Attributes {
+		name, value = fold(name), strings.TrimSpace(value)
+		if !attributePattern.MatchString(name) {
+			return invalid("attributes", "%.80q is not an attribute's name: use up to 40 letters, digits and _ . -", name)
+		}
+		if err := checkText("attribute", value); err != nil {
+			return err
+		}
+		if t.Attributes[name] = value; value == "" {
+			delete(t.Attributes, name)
+		}
+	}
+	if len(t.Attributes) > maxAttributes {
+		return invalid("attributes", "a team has at most %d attributes", maxAttributes)
+	}
+	return checkText("external_id", text(t.ExternalID))
+}
+
+func (t *Team) explain(err error) error {
+	switch {
+	case !errors.Is(err, gorm.ErrDuplicatedKey):
+		return err
+	case t.ExternalID == nil:
+		return fault.New(fault.Conflict, "%s already has a team %s", t.Environment, t.Slug)
+	}
+	return fault.New(fault.Conflict, "%s already has another team with the slug %s or the external id %q", t.Environment, t.Slug, *t.ExternalID)
+}

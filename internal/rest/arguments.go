@@ -1,0 +1,178 @@
+package rest
+
+import (
+	"bytes"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/backend"
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+)
+
+// reader gathers one request's arguments. Text from the URL stays text: the
+// pipeline converts it as the schema says.
+type reader struct {
+	operation *plugin.Operation
+	arguments schema.Arguments
+}
+
+// read fills in the call's arguments, and what passes beside them.
+func read(c *fiber.Ctx, call *gateway.Call, template plugin.Template, segments []string) error {
+	r := reader{call.Operation.Operation, schema.Arguments{}}
+	call.Arguments = r.arguments
+	header := func(name string) string { return string(c.Request().Header.Peek(name)) }
+	call.Passed = backend.Passed{
+		IdempotencyKey: header("Idempotency-Key"), IfNoneMatch: header(fiber.HeaderIfNoneMatch),
+		TraceParent: header("Traceparent"), TraceState: header("Tracestate"),
+	}
+	template.Match(segments, func(name, value string) {
+		if parameter := r.find(plugin.InPath, name); parameter != nil {
+			r.arguments[parameter.Name] = r.fromText(parameter, []string{value})
+		}
+	})
+	for i := range r.operation.Parameters {
+		if parameter := &r.operation.Parameters[i]; parameter.In == plugin.InHeader && header(parameter.Wire) != "" {
+			r.arguments[parameter.Name] = r.fromText(parameter, []string{header(parameter.Wire)})
+		}
+	}
+	if err := r.readPairs(plugin.InQuery, string(c.Request().URI().QueryString())); err != nil {
+		return err
+	}
+	if r.operation.Upload {
+		call.Upload = upload(c)
+		return call.Upload.Check()
+	}
+	return r.readBody(c)
+}
+
+func upload(c *fiber.Ctx) *backend.Upload {
+	upload := &backend.Upload{ContentType: strings.Clone(c.Get(fiber.HeaderContentType)), Body: bytes.NewReader(nil)}
+	if stream := c.Request().BodyStream(); stream != nil {
+		upload.Body, upload.Length = stream, c.Request().Header.ContentLength()
+	}
+	return upload
+}
+
+func (r reader) find(in plugin.Location, wire string) *plugin.Parameter {
+	for i := range r.operation.Parameters {
+		if parameter := &r.operation.Parameters[i]; parameter.In == in && (parameter.Wire == wire || slices.Contains(parameter.Aliases, wire)) {
+			return parameter
+		}
+	}
+	return nil
+}
+
+// set refuses a second value, which an alias could otherwise slip past a rule.
+func (r reader) set(parameter *plugin.Parameter, value any) error {
+	if _, twice := r.arguments[parameter.Name]; twice {
+		return problem(parameter.Wire, "is given twice, under two of its names")
+	}
+	r.arguments[parameter.Name] = value
+	return nil
+}
+
+// readPairs reads a query string or a form.
+func (r reader) readPairs(in plugin.Location, encoded string) error {
+	if encoded == "" {
+		return nil
+	}
+	pairs, err := url.ParseQuery(encoded)
+	if err != nil {
+		return fault.New(fault.InvalidRequest, "The %s is not properly URL-encoded.", in)
+	}
+	for name, values := range pairs {
+		if !utf8.ValidString(name + strings.Join(values, " ")) {
+			err = problem(strings.ToValidUTF8(name, "?"), "is not UTF-8")
+		} else if parameter := r.find(in, name); parameter != nil {
+			err = r.set(parameter, r.fromText(parameter, values))
+		} else {
+			err = r.readDeep(in, name, values)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fromText undoes the parameter's style. A repeated scalar becomes a list, which validation refuses.
+func (r reader) fromText(parameter *plugin.Parameter, values []string) any {
+	shape := r.operation.Input.Shape().Properties[parameter.Name]
+	isList := shape.Kinds&schema.Array != 0 && shape.Kinds&schema.String == 0
+	if len(values) == 1 && !isList {
+		return values[0]
+	}
+	items := []any{}
+	for _, value := range values {
+		if !isList || parameter.Explode && parameter.In != plugin.InPath && parameter.In != plugin.InHeader {
+			items = append(items, value)
+			continue
+		}
+		for item := range strings.FieldsFuncSeq(value, func(r rune) bool { return string(r) == parameter.Separator() }) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func (r reader) readBody(c *fiber.Ctx) error {
+	body, err := gateway.ReadBody(c)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	contentType := c.Get(fiber.HeaderContentType)
+	switch data := body.Bytes(); {
+	case len(data) == 0:
+		return nil
+	case strings.HasPrefix(contentType, fiber.MIMEApplicationForm) && strings.HasPrefix(r.operation.BodyType, fiber.MIMEApplicationForm):
+		return r.readPairs(plugin.InField, string(data))
+	case !schema.IsJSON(contentType):
+		return fault.New(fault.UnsupportedMediaType, `Send the body as JSON, with "Content-Type: application/json".`)
+	default:
+		value, err := schema.Decode(data)
+		if err != nil {
+			return fault.New(fault.InvalidRequest, "The body is not acceptable JSON: %s.", schema.Explain(err))
+		}
+		return r.readJSON(value)
+	}
+}
+
+func (r reader) readJSON(body any) error {
+	parameters := r.operation.Parameters
+	if whole := slices.IndexFunc(parameters, func(p plugin.Parameter) bool { return p.In == plugin.InBody }); whole >= 0 {
+		return r.set(&parameters[whole], body)
+	}
+	fields, ok := body.(map[string]any)
+	if !ok {
+		return fault.New(fault.InvalidRequest, "The body must be a JSON object.")
+	}
+	for name, value := range fields {
+		if parameter := r.find(plugin.InField, name); parameter != nil {
+			if err := r.set(parameter, value); err != nil {
+				return err
+			}
+			delete(fields, name)
+		}
+	}
+	for name := range fields {
+		gatherer := slices.IndexFunc(parameters, func(p plugin.Parameter) bool { return p.Gathers })
+		if gatherer < 0 || r.set(&parameters[gatherer], fields) != nil {
+			return problem(name, "is not a field of this operation's body")
+		}
+		break
+	}
+	return nil
+}
+
+func problem(name, message string) error {
+	return schema.Invalid(schema.Problem{Path: fmt.Sprintf("%.120s", name), Message: message})
+}

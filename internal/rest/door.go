@@ -1,0 +1,132 @@
+// Package rest is the REST door. It reads a request back into an operation and
+// its arguments, so the backend gets what the pipeline builds from those and
+// never the caller's own path, query, headers or JSON.
+package rest
+
+import (
+	"context"
+	"mime"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+)
+
+// replyHeaders are all that pass from the backend to the caller, besides the content type.
+var replyHeaders = []string{fiber.HeaderETag, fiber.HeaderRetryAfter, "Idempotent-Replayed"}
+
+// Door serves one endpoint.
+type Door struct {
+	endpoint *gateway.Endpoint
+	routes   []route // in the order in which they are tried
+}
+
+type route struct {
+	template  plugin.Template
+	operation *gateway.Operation
+}
+
+// New returns the endpoint's door.
+func New(endpoint *gateway.Endpoint) *Door {
+	d := &Door{endpoint: endpoint}
+	for _, operation := range endpoint.Operations {
+		if path := endpoint.Plugin.RESTPath(operation.Operation); path != "" {
+			d.routes = append(d.routes, route{plugin.ParseTemplate(strings.TrimSuffix(path, "/")), operation})
+		}
+	}
+	slices.SortStableFunc(d.routes, func(a, b route) int { return a.template.Compare(b.template) })
+	return d
+}
+
+// Serve answers one HTTP request.
+func (d *Door) Serve(c *fiber.Ctx) error {
+	e := d.endpoint
+	call := gateway.Call{Request: e.Receive(c, policy.REST)}
+	// The origin may be shared with the product's own pages, so a browser must
+	// neither render nor keep anything that comes through here.
+	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
+	c.Set(fiber.HeaderContentSecurityPolicy, "sandbox; default-src 'none'")
+	c.Set(fiber.HeaderCacheControl, "no-store")
+	if answered, err := e.CheckOrigin(c, "GET, POST, PUT, PATCH, DELETE"); answered {
+		return nil
+	} else if err != nil {
+		return e.Refuse(c, &call.Request, err)
+	}
+	if err := e.Admit(c, &call.Request); err != nil {
+		return e.Refuse(c, &call.Request, err)
+	}
+	route, segments, err := d.match(c)
+	if err != nil {
+		return e.Refuse(c, &call.Request, err)
+	}
+	call.Operation = route.operation
+	call.Malformed = read(c, &call, route.template, segments)
+	result := e.Run(context.Background(), &call)
+	return d.send(c, &call.Request, &result)
+}
+
+// match returns the request's route and its path's decoded segments.
+func (d *Door) match(c *fiber.Ctx) (_ *route, segments []string, err error) {
+	segments = strings.Split(strings.TrimSuffix(string(c.Request().URI().PathOriginal()[1:]), "/"), "/")
+	for i := range segments {
+		if segments[i], err = url.PathUnescape(segments[i]); err != nil || !utf8.ValidString(segments[i]) {
+			return nil, nil, fault.New(fault.InvalidRequest, "The path is not properly percent-encoded UTF-8.")
+		}
+	}
+	var others []string
+	for i := range d.routes {
+		if route := &d.routes[i]; route.template.Match(segments, nil) {
+			if route.operation.Method == c.Method() {
+				return route, segments, nil
+			}
+			others = append(others, route.operation.Method)
+		}
+	}
+	if len(others) == 0 {
+		return nil, nil, fault.New(fault.NotFound, "%s has no operation at this path.", d.endpoint.Plugin.Title)
+	}
+	slices.Sort(others)
+	allowed := strings.Join(slices.Compact(others), ", ")
+	c.Set(fiber.HeaderAllow, allowed)
+	return nil, nil, fault.New(fault.MethodNotAllowed, "This path takes %s.", allowed)
+}
+
+func (d *Door) send(c *fiber.Ctx, request *gateway.Request, result *gateway.Result) error {
+	if limit := result.Limit; limit.First.Rate.Enforced() {
+		c.Set("X-RateLimit-Limit", strconv.Itoa(limit.First.Rate.Count))
+		c.Set("X-RateLimit-Remaining", strconv.Itoa(limit.Remaining))
+		c.Set("X-RateLimit-Reset", strconv.FormatInt(request.Start.Add(limit.Reset+time.Second-1).Unix(), 10))
+	}
+	reply, response := result.Reply, c.Response()
+	if reply == nil {
+		return d.endpoint.SendError(c, request, result.Err)
+	}
+	response.SetStatusCode(reply.Status())
+	response.Header.SetContentTypeBytes(reply.ContentType())
+	for _, name := range replyHeaders {
+		if value := reply.Header(name); len(value) > 0 {
+			response.Header.SetBytesV(name, value)
+		}
+	}
+	if result.Form == gateway.Binary || result.Form == gateway.Text {
+		_, parameters, _ := mime.ParseMediaType(string(reply.Header(fiber.HeaderContentDisposition)))
+		c.Set(fiber.HeaderContentDisposition, mime.FormatMediaType("attachment", parameters))
+	}
+	if reply.Streaming() {
+		response.Header.SetContentEncodingBytes(reply.Header(fiber.HeaderContentEncoding))
+		response.SetBodyStream(reply.Stream(), reply.Length()) // the server closes it
+		return nil
+	}
+	response.SetBody(reply.Body())
+	result.Close()
+	return nil
+}

@@ -1,0 +1,138 @@
+// Package server wires a configuration into a running gateway: the stages, the
+// doors and the two listeners. It owns the order of starting and stopping.
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/audit"
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
+)
+
+// shutdownTimeout lets a call that has just begun reach the default backend deadline.
+const shutdownTimeout = 35 * time.Second
+
+// Options are what a server needs besides its configuration.
+type Options struct {
+	Version string
+	Log     *slog.Logger
+	// Public and Ops are the bound listeners. The server closes them.
+	Public, Ops net.Listener
+}
+
+// Server is one gateway process.
+type Server struct {
+	Options
+	config  *config.Config
+	gateway *gateway.Gateway
+	mounted atomic.Pointer[mounted]
+	// stopping fails readiness, and has clients drop their kept connections.
+	stopping atomic.Bool
+}
+
+// Listen binds the public and the ops address.
+func Listen(ctx context.Context, public, ops string) (_, _ net.Listener, err error) {
+	var listeners [2]net.Listener
+	if listeners[0], err = new(net.ListenConfig).Listen(ctx, "tcp", public); err != nil {
+		return nil, nil, err
+	}
+	if listeners[1], err = new(net.ListenConfig).Listen(ctx, "tcp", ops); err != nil {
+		return nil, nil, errors.Join(err, listeners[0].Close())
+	}
+	return listeners[0], listeners[1], nil
+}
+
+// Run serves until ctx ends. Then it fails readiness, keeps serving for the
+// drain delay, lets calls finish, and stores the last records.
+func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) error {
+	defer options.Public.Close()
+	defer options.Ops.Close()
+	s := &Server{Options: options, config: c}
+
+	// The stages outlive ctx: calls still need them while the server drains.
+	var stages sync.WaitGroup
+	running, stopStages := context.WithCancel(context.WithoutCancel(ctx))
+	defer stages.Wait()
+	defer stopStages()
+	if err := s.startStages(running, db, &stages); err != nil {
+		return err
+	}
+	var drain context.CancelFunc
+	s.gateway.Draining, drain = context.WithCancel(running)
+	defer drain()
+	if err := s.mount(c); err != nil {
+		return err
+	}
+
+	public, ops := s.publicApp(), s.opsServer()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return public.Server().Serve(lingering{s.Public}) })
+	group.Go(func() error { return ignoreClosed(ops.Serve(s.Ops)) })
+	s.Log.Info("serving", "listen", s.Public.Addr().String(), "ops_listen", s.Ops.Addr().String(), "version", s.Version)
+
+	<-ctx.Done()
+	s.Log.Info("stopping", "drain_delay", time.Duration(c.DrainDelay).String())
+	s.stopping.Store(true)
+	time.Sleep(time.Duration(c.DrainDelay))
+	drain()
+	err := public.ShutdownWithTimeout(shutdownTimeout)
+	_ = s.Public.Close() // in case Serve had not yet begun
+	return errors.Join(err, ops.Close(), group.Wait())
+}
+
+// startStages builds the gateway, and runs its background work until ctx ends.
+func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.WaitGroup) (err error) {
+	c, g := s.config, &gateway.Gateway{Log: s.Log, Metrics: telemetry.NewMetrics(s.Version)}
+	s.gateway = g
+	if g.Realms, err = realm.Open(ctx, db); err != nil {
+		return err
+	}
+	if g.Feed, err = g.Realms.Follow(ctx, time.Duration(c.DatabaseGrace)); err != nil {
+		return err
+	}
+	stages.Go(func() { g.Feed.Run(ctx, s.Log) })
+	g.Metrics.Gauge("gatehouse_change_feed_age_seconds", "Time since the database's change feed was last read.",
+		func() float64 { return g.Feed.Age(time.Now()).Seconds() })
+
+	g.Records = audit.NewRecorder(db, s.Log, g.Metrics.Dropped)
+	stages.Go(func() {
+		g.Records.Run(ctx, audit.Retention{Audit: time.Duration(c.Retention.Audit), Usage: time.Duration(c.Retention.Usage)})
+	})
+
+	var redis *limit.Redis
+	if c.Redis != "" {
+		if redis, err = limit.DialRedis(ctx, c.Redis, s.Log); err != nil {
+			return err
+		}
+		stages.Go(func() {
+			defer redis.Close()
+			redis.Watch(ctx)
+		})
+		g.Metrics.Gauge("gatehouse_redis_up", "1 while rate limits are shared through Redis. Absent without Redis.",
+			func() float64 { return map[bool]float64{true: 1}[redis.Up()] })
+	}
+	g.Limiter = limit.New(redis)
+
+	if g.Tracer, err = telemetry.NewTracer(ctx, s.Version, s.Log); g.Tracer != nil {
+		stages.Go(func() {
+			<-ctx.Done()
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+			defer cancel()
+			_ = g.Tracer.Close(ctx) // the tracer logs its own failures
+		})
+	}
+	return err
+}
