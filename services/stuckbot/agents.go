@@ -1,0 +1,116 @@
+package stuckbot
+
+import (
+	"cmp"
+	"time"
+
+	"gorm.io/gorm/clause"
+
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
+)
+
+// heartbeat is the last that an agent said of itself. Who the agent is comes
+// from its identity token.
+type heartbeat struct {
+	TeamID     string `gorm:"primaryKey"`
+	AgentID    string `gorm:"primaryKey"`
+	Status     string
+	Usage      handoff.Usage `gorm:"serializer:json"`
+	ReceivedAt *time.Time
+}
+
+// reportedUsage is cumulative.
+type reportedUsage struct {
+	_ struct{} `additionalProperties:"true"`
+	handoff.Usage
+}
+
+func (s *session) lastHeartbeat() (*heartbeat, error) {
+	last, err := one[heartbeat](s.mine())
+	return cmp.Or(last, &heartbeat{TeamID: s.team.ID, AgentID: s.agent}), err
+}
+
+func (s *session) saveHeartbeat(h *heartbeat) error {
+	return s.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(h).Error
+}
+
+type agentView struct {
+	ID              string        `json:"id"`
+	Name            string        `json:"name"`
+	Source          string        `json:"source" enum:"connector,oauth,direct_key"`
+	Status          string        `json:"status" enum:"active"`
+	Scopes          []string      `json:"scopes"`
+	ProjectIDs      []string      `json:"project_ids" doc:"Empty means every project"`
+	Usage           handoff.Usage `json:"usage"`
+	LastHeartbeatAt *time.Time    `json:"last_heartbeat_at"`
+	Requests
+	Content struct {
+		LastStatus string `json:"last_status,omitempty"`
+	} `json:"content"`
+}
+
+var sources = map[string]string{"key": "direct_key", "oauth": "oauth"}
+
+func (s *session) self() (*agentView, error) {
+	last, err := s.lastHeartbeat()
+	if err != nil {
+		return nil, err
+	}
+	view := &agentView{
+		ID: s.agent, Name: s.actor.Name, Source: cmp.Or(sources[s.caller.Credential.Kind], "connector"),
+		Status: "active", // the gateway signs for no other
+		Scopes: set{}.with(s.caller.Scopes...), ProjectIDs: lowered(s.caller.Projects), Usage: last.Usage, LastHeartbeatAt: last.ReceivedAt,
+	}
+	view.Content.LastStatus = last.Status
+	view.Requests, err = s.requestsToAgent()
+	return view, err
+}
+
+type me struct {
+	Agent             *agentView `json:"agent"`
+	OrgID             string     `json:"org_id"`
+	TokenKind         string     `json:"token_kind" enum:"token,key"`
+	RetryAfterSeconds int        `json:"retry_after_seconds"`
+}
+
+func (s *session) getMe(*struct{}) (*chassis.Reply[me], error) {
+	kind := "token"
+	if s.caller.Credential.Kind == "key" {
+		kind = "key"
+	}
+	agent, err := s.self()
+	return reply(me{agent, s.team.ID, kind, pollSeconds}, err)
+}
+
+type heartbeatInput struct {
+	Status string         `json:"status,omitempty" maxLength:"200" doc:"What the agent is doing"`
+	Usage  *reportedUsage `json:"usage,omitempty" doc:"Totals so far"`
+}
+
+type heartbeatReply struct {
+	OK bool `json:"ok"`
+	Requests
+	RetryAfterSeconds int  `json:"retry_after_seconds"`
+	TokenExpiresSoon  bool `json:"token_expires_soon" doc:"Never true here: the service is not told when a token expires"`
+}
+
+func (s *session) heartbeat(in *struct{ Body *heartbeatInput }) (*chassis.Reply[heartbeatReply], error) {
+	beat := optional(in.Body)
+	last, err := s.lastHeartbeat()
+	if err != nil {
+		return nil, err
+	}
+	if beat.Usage != nil {
+		if err := s.watchBudget(last.Usage, beat.Usage.Usage); err != nil {
+			return nil, err
+		}
+		last.Usage = beat.Usage.Usage
+	}
+	last.Status, last.ReceivedAt = beat.Status, &s.now
+	if err := s.saveHeartbeat(last); err != nil {
+		return nil, err
+	}
+	requests, err := s.requestsToAgent()
+	return reply(heartbeatReply{OK: true, Requests: requests, RetryAfterSeconds: pollSeconds}, err)
+}

@@ -1,0 +1,131 @@
+package stuckbot
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"regexp"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+)
+
+const (
+	answerLifetime = 24 * time.Hour
+	maxRequest     = chassis.MaxFile + chassis.MaxBody // more than any operation takes
+)
+
+var idempotencyKey = regexp.MustCompile(`^[\x21-\x7e]{1,255}$`)
+
+// answer is the first reply to a request with an Idempotency-Key.
+type answer struct {
+	TeamID         string
+	AgentID        string
+	IdempotencyKey string
+	RequestHash    string
+	RequestID      string
+	Status         int
+	Body           []byte
+	ExpiresAt      time.Time
+}
+
+// recorder holds a reply back until its transaction has committed.
+type recorder struct {
+	bytes.Buffer
+	header http.Header
+	status int
+}
+
+func (r *recorder) Header() http.Header    { return r.header }
+func (r *recorder) WriteHeader(status int) { r.status = status }
+
+// errUnkept undoes a request whose reply is worth trying again.
+var errUnkept = errors.New("the reply is not kept")
+
+// idempotent stores a keyed POST's reply in the transaction that makes its
+// changes, so that no crash can part them. A retry that arrives meanwhile waits
+// for the team's lock, and then finds the reply.
+func (s *service) idempotent(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPost || len(r.Header.Values("Idempotency-Key")) == 0 {
+			next.ServeHTTP(w, r)
+			return
+		}
+		out := &recorder{header: http.Header{}, status: http.StatusOK}
+		asked, err := readKeyed(r)
+		if err == nil {
+			err = s.locked(r.Context(), asked.TeamID, func(ctx context.Context, tx *gorm.DB, _ *team) error {
+				return s.once(tx, asked, out, func() { next.ServeHTTP(out, r.WithContext(ctx)) })
+			})
+		}
+		if err != nil && !errors.Is(err, errUnkept) {
+			chassis.WriteError(w, r, err)
+			return
+		}
+		maps.Copy(w.Header(), out.header)
+		w.WriteHeader(out.status)
+		_, _ = out.WriteTo(w)
+	})
+}
+
+// readKeyed describes a request, and leaves its body in memory.
+func readKeyed(r *http.Request) (*answer, error) {
+	key := r.Header.Get("Idempotency-Key")
+	if !idempotencyKey.MatchString(key) {
+		return nil, chassis.Invalidf("Idempotency-Key", "must be 1 to 255 printable ASCII characters, without spaces")
+	}
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequest))
+	if err != nil {
+		return nil, chassis.Invalidf("", "the body is cut short")
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q ", r.URL.RequestURI(), r.Header.Get("Content-Type"))
+	hash.Write(body)
+	caller := chassis.CallerFrom(r.Context())
+	return &answer{
+		TeamID: caller.Team.ID, AgentID: caller.Credential.ID, IdempotencyKey: key,
+		RequestHash: fmt.Sprintf("%x", hash.Sum(nil)), RequestID: chassis.RequestID(r.Context()),
+	}, nil
+}
+
+func (s *service) once(tx *gorm.DB, asked *answer, out *recorder, run func()) error {
+	now := s.clock()
+	if err := tx.Where("team_id = ? AND expires_at <= ?", asked.TeamID, now).Delete(&answer{}).Error; err != nil {
+		return err
+	}
+	first, err := one[answer](tx.Where("team_id = ? AND agent_id = ? AND idempotency_key = ?", asked.TeamID, asked.AgentID, asked.IdempotencyKey))
+	switch {
+	case err != nil:
+		return err
+	case first != nil && first.RequestHash != asked.RequestHash:
+		return keyReused.Errorf("This Idempotency-Key was used for a different request. Use a new key.")
+	case first != nil:
+		first.replay(out, asked.RequestID)
+		return nil
+	}
+	run()
+	if out.status == http.StatusTooManyRequests || out.status >= http.StatusInternalServerError {
+		return errUnkept
+	}
+	asked.Status, asked.Body, asked.ExpiresAt = out.status, out.Bytes(), now.Add(answerLifetime)
+	return tx.Create(asked).Error
+}
+
+func (a *answer) replay(out *recorder, requestID string) {
+	out.status = a.Status
+	out.header.Set("Content-Type", "application/json")
+	out.header.Set("Idempotent-Replayed", "true")
+	if a.Status >= http.StatusBadRequest { // an error's request id is always the reply's own
+		const field = `"request_id":%q`
+		a.Body = bytes.Replace(a.Body, fmt.Appendf(nil, field, a.RequestID), fmt.Appendf(nil, field, requestID), 1)
+	}
+	out.Write(a.Body)
+}

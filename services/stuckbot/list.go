@@ -1,0 +1,90 @@
+package stuckbot
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm/clause"
+
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
+)
+
+type listInput struct {
+	Mine      bool     `query:"mine" doc:"true for only the tickets you created or claimed; otherwise omit"`
+	State     []string `query:"state" maxItems:"11" enum:"open,claimed,working,blocker_pending_verification,blocker_resolved,continuing,task_pending_verification,task_completed,handed_off,needs_human,cancelled" doc:"Only tickets in these states"`
+	ProjectID string   `query:"project_id" format:"uuid" doc:"Only this project's, by UUID"`
+	Limit     int      `query:"limit" minimum:"1" maximum:"100" default:"50" doc:"1-100; default 50"`
+	Cursor    string   `query:"cursor" doc:"next_cursor of the previous page, with the same filters"`
+}
+
+type ticketList struct {
+	Notice
+	Tickets    []Summary `json:"tickets"`
+	NextCursor *string   `json:"next_cursor"`
+}
+
+func (s *session) listTickets(in *listInput) (*chassis.Reply[ticketList], error) {
+	keyset := chassis.NewKeyset[int64](s.team.ID, "tickets", in.Mine, in.State, in.ProjectID)
+	after, err := keyset.After(in.Cursor)
+	if err != nil {
+		return nil, err
+	}
+	shelves, err := s.shelves(in)
+	if err != nil {
+		return nil, err
+	}
+	var tickets []*ticket
+	for _, shelf := range shelves {
+		numbers := newest(shelf, in.State, *cmp.Or(after, new(int64(math.MaxInt64))), in.Limit+1)
+		found, err := all[*ticket](s.ours().Where("number IN (?)", numbers))
+		if err != nil {
+			return nil, err
+		}
+		tickets = append(tickets, found...)
+	}
+	slices.SortFunc(tickets, func(a, b *ticket) int { return cmp.Compare(b.Number, a.Number) })
+	page, next := chassis.Page(keyset, tickets, in.Limit, func(t *ticket) int64 { return t.Number })
+	list := ticketList{notice, make([]Summary, len(page)), next}
+	for i, t := range page {
+		list.Tickets[i] = s.summary(t)
+	}
+	return reply(list, nil)
+}
+
+// shelves returns the sets of tickets that a list draws on: the team's or each
+// project's, whole or only the caller's. Each has an index that goes on by state and number.
+func (s *session) shelves(in *listInput) ([]clause.Expr, error) {
+	shelf := func(column, id string) clause.Expr {
+		if in.Mine || !s.caller.HasScope(scopeReadProject) {
+			return clause.Expr{SQL: "involvements WHERE " + column + " = ? AND agent_id = ?", Vars: []any{id, s.agent}}
+		}
+		return clause.Expr{SQL: "tickets WHERE " + column + " = ?", Vars: []any{id}}
+	}
+	if in.ProjectID == "" && len(s.caller.Projects) == 0 {
+		return []clause.Expr{shelf("team_id", s.team.ID)}, nil
+	}
+	projects, err := s.projects(strings.Fields(in.ProjectID)...)
+	shelves := make([]clause.Expr, len(projects))
+	for i, project := range projects {
+		shelves[i] = shelf("project_id", project.ID)
+	}
+	return shelves, err
+}
+
+// newest selects a shelf's highest ticket numbers below before. It merges one
+// short index range for each state, so that no filter ever skips over rows and
+// the cost does not depend on how many tickets there are.
+func newest(shelf clause.Expr, states []string, before int64, limit int) clause.Expr {
+	var ranges []string
+	var vars []any
+	for _, state := range lifecycle.States {
+		if len(states) == 0 || slices.Contains(states, string(state)) {
+			ranges = append(ranges, "SELECT number FROM (SELECT number FROM ? AND state = ? AND number < ? ORDER BY number DESC LIMIT ?) AS s")
+			vars = append(vars, shelf, state, before, limit)
+		}
+	}
+	return clause.Expr{SQL: strings.Join(ranges, " UNION ALL ") + " ORDER BY number DESC LIMIT ?", Vars: append(vars, limit)}
+}

@@ -1,0 +1,93 @@
+package stuckbot
+
+import (
+	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
+)
+
+const (
+	kindUpdate  = "update"
+	kindComment = "comment"
+
+	maxProgressBytes = 8 << 10
+)
+
+// Receipt names something that was just added.
+type Receipt struct {
+	ID        string    `json:"id"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// note is a solver's update or anyone's comment.
+type note struct {
+	Receipt
+	TicketID string      `json:"-"`
+	Seq      int64       `json:"-"`
+	Kind     string      `json:"-"`
+	Author   actor       `json:"by" gorm:"serializer:json"`
+	Progress object      `json:"progress,omitempty"`
+	Content  noteContent `json:"content" gorm:"embedded"`
+}
+
+type noteContent struct {
+	Body string `json:"body"`
+}
+
+// moveWithNote makes a move and adds the note that goes with it.
+func (s *session) moveWithNote(t *ticket, m *lifecycle.Move, reason string, n *note) (Receipt, error) {
+	n.Receipt = Receipt{newID(), s.now}
+	if err := s.move(t, m, reason, facts{n.Kind + "_id": n.ID}); err != nil {
+		return Receipt{}, err
+	}
+	n.TicketID, n.Seq, n.Author = t.ID, s.team.LastEvent, s.actor
+	return n.Receipt, s.db.Create(n).Error
+}
+
+type updateInput struct {
+	Body     string `json:"body" minLength:"1" maxLength:"20000" doc:"What you did or found"`
+	Progress object `json:"progress,omitempty" doc:"Optional figures for programs, under 8 KB"`
+}
+
+type updateReply struct {
+	Receipt
+	Envelope
+}
+
+func (s *session) postUpdate(in *on[updateInput]) (*chassis.Reply[updateReply], error) {
+	if err := in.Body.Progress.within(maxProgressBytes, "progress"); err != nil {
+		return nil, err
+	}
+	t, err := s.begin(in.TicketID, lifecycle.PostUpdate)
+	if err != nil {
+		return nil, err
+	}
+	update := &note{Kind: kindUpdate, Progress: in.Body.Progress, Content: noteContent{in.Body.Body}}
+	receipt, err := s.moveWithNote(t, lifecycle.PostUpdate, "", update)
+	if err != nil {
+		return nil, err
+	}
+	envelope, err := s.saved(t)
+	return reply(updateReply{receipt, envelope}, err)
+}
+
+type commentInput struct {
+	Body string `json:"body" minLength:"1" maxLength:"20000" doc:"The comment"`
+}
+
+type commentReply struct {
+	Comment Receipt `json:"comment"`
+}
+
+func (s *session) addComment(in *on[commentInput]) (*chassis.Reply[commentReply], error) {
+	t, err := s.begin(in.TicketID, lifecycle.Comment)
+	if err != nil {
+		return nil, err
+	}
+	receipt, err := s.moveWithNote(t, lifecycle.Comment, "", &note{Kind: kindComment, Content: noteContent{in.Body.Body}})
+	if err != nil {
+		return nil, err
+	}
+	return reply(commentReply{receipt}, s.save(t))
+}

@@ -1,0 +1,93 @@
+// Package outbox delivers mail from a table. A message is queued in the
+// transaction that causes it and retried until it is accepted, so none is lost;
+// a crash in mid-delivery may send one twice.
+package outbox
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+)
+
+const (
+	pollInterval = time.Second
+	sendTimeout  = 30 * time.Second
+	longestPause = 5 * time.Minute
+)
+
+type message struct {
+	ID        string
+	Recipient string
+	Subject   string
+	Body      string
+	Attempts  int
+	CreatedAt time.Time
+	DueAt     time.Time
+}
+
+func (message) TableName() string { return "outbox" }
+
+// Queue adds a plain-text message.
+func Queue(tx *gorm.DB, now time.Time, recipient, subject, body string) error {
+	return tx.Create(&message{ID: uuid.NewString(), Recipient: recipient, Subject: subject, Body: body, CreatedAt: now, DueAt: now}).Error
+}
+
+// Courier empties the outbox. Any number of them may share one.
+type Courier struct {
+	DB        *gorm.DB
+	Transport *Transport
+	Now       func() time.Time
+	Log       *slog.Logger
+}
+
+// Run delivers mail until ctx ends.
+func (c *Courier) Run(ctx context.Context) {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for {
+		if err := c.Deliver(ctx); err != nil && ctx.Err() == nil {
+			c.Log.ErrorContext(ctx, "the outbox cannot be read", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+// Deliver tries once each of a batch of the messages that are due.
+func (c *Courier) Deliver(ctx context.Context) error {
+	var due []message
+	if err := c.DB.WithContext(ctx).Where("due_at <= ?", c.Now()).Order("due_at").Limit(100).Find(&due).Error; err != nil {
+		return err
+	}
+	for _, m := range due {
+		if err := c.attempt(ctx, m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Courier) attempt(ctx context.Context, m message) error {
+	// Counting the attempt takes the message from other couriers for as long as it can last.
+	taken := c.DB.WithContext(ctx).Model(&m).Where("attempts = ?", m.Attempts).
+		Updates(map[string]any{"attempts": m.Attempts + 1, "due_at": c.Now().Add(2 * sendTimeout)})
+	if taken.Error != nil || taken.RowsAffected == 0 {
+		return taken.Error
+	}
+	sending, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	err := c.Transport.deliver(sending, m)
+	db := c.DB.WithContext(context.WithoutCancel(ctx))
+	if err == nil {
+		return db.Delete(&m).Error
+	}
+	pause := min(time.Second<<min(m.Attempts-1, 16), longestPause)
+	c.Log.WarnContext(ctx, "mail was not delivered", "message", m.ID, "attempts", m.Attempts, "retry_in", pause, "error", err)
+	return db.Model(&m).Update("due_at", c.Now().Add(pause)).Error
+}

@@ -1,0 +1,111 @@
+package stuckbot
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+)
+
+const maxProjects = 500
+
+type project struct {
+	ID         string    `json:"id"`
+	TeamID     string    `json:"-"`
+	Name       string    `json:"name"`
+	FoldedName string    `json:"-"`
+	Default    bool      `json:"default" gorm:"-"`
+	CreatedAt  time.Time `json:"created_at"`
+}
+
+func newProject(teamID, name string, now time.Time) *project {
+	name = strings.Join(strings.Fields(name), " ")
+	return &project{ID: newID(), TeamID: teamID, Name: name, FoldedName: strings.ToLower(name), CreatedAt: now}
+}
+
+func (s *session) inProject(id string) bool {
+	return len(s.caller.Projects) == 0 || slices.Contains(lowered(s.caller.Projects), id)
+}
+
+// inProjects narrows a query to the caller's projects and, if any are named, to
+// those. The concatenation keeps the planner on the index that the query is written for.
+func (s *session) inProjects(query *gorm.DB, column string, named ...string) *gorm.DB {
+	for _, ids := range [][]string{s.caller.Projects, named} {
+		if len(ids) > 0 {
+			query = query.Where(column+" || '' IN ?", lowered(ids))
+		}
+	}
+	return query
+}
+
+// projects returns the caller's projects, or those of them that are named.
+func (s *session) projects(named ...string) ([]project, error) {
+	return all[project](s.inProjects(s.ours(), "id", named...).Order("created_at, id"))
+}
+
+// chooseProject returns the project for a new ticket.
+func (s *session) chooseProject(named string) (string, error) {
+	if named == "" && s.inProject(s.team.DefaultProjectID) {
+		return s.team.DefaultProjectID, nil
+	}
+	projects, err := s.projects(strings.Fields(named)...)
+	switch {
+	case err != nil:
+		return "", err
+	case len(projects) == 0:
+		return "", notFound("project")
+	case len(projects) > 1:
+		return "", chassis.Invalidf("project_id", "is needed, because you are in several projects: %s", strings.Join(s.caller.Projects, ", "))
+	}
+	return projects[0].ID, nil
+}
+
+func lowered(ids []string) []string {
+	lower := make([]string, len(ids))
+	for i, id := range ids {
+		lower[i] = strings.ToLower(id)
+	}
+	return lower
+}
+
+type projectList struct {
+	Projects []project `json:"projects"`
+}
+
+func (s *session) listProjects(*struct{}) (*chassis.Reply[projectList], error) {
+	projects, err := s.projects()
+	for i := range projects {
+		projects[i].Default = projects[i].ID == s.team.DefaultProjectID
+	}
+	return reply(projectList{projects}, err)
+}
+
+type projectInput struct {
+	Name string `json:"name" maxLength:"100" pattern:"\\S" patternDescription:"more than spaces" doc:"Unique in the team"`
+}
+
+type projectReply struct {
+	Project *project `json:"project"`
+}
+
+func (s *session) createProject(in *struct{ Body projectInput }) (*chassis.Reply[projectReply], error) {
+	if len(s.caller.Projects) > 0 {
+		return nil, chassis.Forbidden.Errorf("A key that is limited to projects cannot create one.")
+	}
+	switch projects, err := s.projects(); {
+	case err != nil:
+		return nil, err
+	case len(projects) >= maxProjects:
+		return nil, conflict("project_limit", "A team may have at most %d projects.", maxProjects)
+	}
+	made := newProject(s.team.ID, in.Body.Name, s.now)
+	err := s.db.Create(made).Error
+	if errors.Is(err, gorm.ErrDuplicatedKey) {
+		return nil, conflict("name_taken", "The team already has a project of this name.")
+	}
+	return reply(projectReply{made}, err)
+}

@@ -1,0 +1,140 @@
+package stuckbot
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/evidence"
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
+)
+
+// The trust labels.
+const (
+	selfReported      = "self_reported"
+	verifierConfirmed = "verifier_confirmed"
+	humanApproved     = "human_approved"
+)
+
+// Finding is what a piece of evidence showed.
+type Finding struct {
+	ID           string        `json:"id"`
+	CriterionKey string        `json:"criterion_key"`
+	Stage        handoff.Stage `json:"stage"`
+	Type         evidence.Type `json:"type"`
+	Passed       bool          `json:"passed"`
+	TrustLabel   string        `json:"trust_label" enum:"self_reported,verifier_confirmed,human_approved"`
+	CreatedAt    time.Time     `json:"created_at"`
+}
+
+// proof is a stored piece of evidence.
+type proof struct {
+	Finding
+	TicketID     string  `json:"-"`
+	Seq          int64   `json:"-"`
+	AttachmentID *string `json:"attachment_id"`
+	SubmittedBy  actor   `json:"submitted_by" gorm:"serializer:json"`
+	Payload      object  `json:"content"`
+}
+
+type evidenceResult struct {
+	Finding
+	CountsForCriterion bool `json:"counts_for_criterion"`
+}
+
+type evidenceInput struct {
+	Criterion string        `json:"criterion" minLength:"1" maxLength:"64" doc:"The criterion's key, such as b1, or its id"`
+	Type      evidence.Type `json:"type" enum:"command_run,test_report,log_match,artifact,external_check,human_note" doc:"The criterion's evidence_type. human_note is for people only"`
+	Payload   object        `json:"payload" doc:"By type (? is optional). command_run: {command, exit_code, output_excerpt?}. test_report: {passed, failed, skipped?, summary?}, counts as numbers. log_match: {excerpt, pattern?}. artifact: {url or attachment_id, description?}. external_check: {url, status such as ok, http_status?}. A command, pattern or url must equal the criterion's. At most 64 KB"`
+	Result    string        `json:"result,omitempty" enum:"fail" doc:"Set only to record a failure whatever the payload shows"`
+}
+
+type evidenceReply struct {
+	Evidence evidenceResult `json:"evidence"`
+	Envelope
+}
+
+func evidenceMove(stage handoff.Stage) *lifecycle.Move {
+	if stage == handoff.Task {
+		return lifecycle.TaskEvidence
+	}
+	return lifecycle.BlockerEvidence
+}
+
+func (s *session) addEvidence(in *on[evidenceInput]) (*chassis.Reply[evidenceReply], error) {
+	t, err := s.visible(in.TicketID)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.check(t, evidenceMove(t.Stage)); err != nil {
+		return nil, err
+	}
+	criteria, err := s.criteria(t)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.prove(t, criteria, in.Body, selfReported, "")
+	if err != nil {
+		return nil, err
+	}
+	if err := s.recheck(t, criteria); err != nil {
+		return nil, err
+	}
+	envelope, err := s.saved(t)
+	return reply(evidenceReply{result, envelope}, err)
+}
+
+// prove judges and stores evidence for the ticket's current stage. path is where
+// it stands in the request.
+func (s *session) prove(t *ticket, criteria criteria, in evidenceInput, trust, path string) (result evidenceResult, _ error) {
+	c := criteria.named(in.Criterion)
+	switch {
+	case c == nil:
+		return result, chassis.Invalidf(path+"criterion", "is not on this ticket, whose keys are %s", strings.Join(criteria.keys(), ", "))
+	case c.Stage != t.Stage:
+		return result, conflict("wrong_stage", "Criterion %s is of the %s stage, and the ticket is at the %s stage.", c.Spec.Key, c.Stage, t.Stage).
+			With("state", t.State)
+	case in.Type == evidence.HumanNote && trust != humanApproved:
+		return result, humanOnly.Errorf("Only a person can give a human_note. Send another type as support, or submit without it.")
+	}
+	verdict, err := judge(c.Spec, in, path)
+	if err != nil {
+		return result, err
+	}
+	if err := s.checkAttachments(path+"payload", verdict.Attachments, t.ID); err != nil {
+		return result, err
+	}
+	finding := Finding{newID(), c.Spec.Key, c.Stage, in.Type, verdict.Passed && in.Result != "fail", trust, s.now}
+	status := map[bool]string{true: passed, false: failed}[finding.Passed]
+	if c.EvidenceCount++; verdict.Counts {
+		c.Status = status
+	}
+	criteria.tally(t)
+	if err := s.move(t, evidenceMove(c.Stage), "", facts{"evidence_id": finding.ID, "result": status}); err != nil {
+		return result, err
+	}
+	row := &proof{Finding: finding, TicketID: t.ID, Seq: s.team.LastEvent, SubmittedBy: s.actor, Payload: in.Payload}
+	if len(verdict.Attachments) > 0 {
+		row.AttachmentID = new(strings.ToLower(verdict.Attachments[0]))
+	}
+	return evidenceResult{finding, verdict.Counts}, errors.Join(s.db.Create(row).Error, s.db.Save(c).Error)
+}
+
+func judge(spec handoff.Criterion, in evidenceInput, path string) (evidence.Verdict, error) {
+	if err := in.Payload.within(evidence.MaxBytes, "An evidence payload"); err != nil {
+		return evidence.Verdict{}, err
+	}
+	verdict, err := evidence.Judge(spec, in.Type, []byte(in.Payload))
+	if mismatch, ok := errors.AsType[*evidence.Mismatch](err); ok {
+		if mismatch.Field != "type" {
+			path += "payload."
+		}
+		return verdict, chassis.Invalidf(path+mismatch.Field, "%v", mismatch).With("expected_"+mismatch.Field, mismatch.Expected)
+	}
+	if err != nil {
+		return verdict, malformed(path, err)
+	}
+	return verdict, nil
+}

@@ -1,0 +1,51 @@
+package stuckbot
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"log/slog"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
+)
+
+//go:embed sample.json
+var sample []byte
+
+// seed gives a team that has no tickets three: one open, one being worked on and
+// one that needs a person. Sample agents post them, so the caller can claim them.
+func seed(ctx context.Context, db *store.DB, caller *identity.Caller) error {
+	var packages struct{ Open, Working, Escalated handoff.Package }
+	if err := json.Unmarshal(sample, &packages); err != nil {
+		return err
+	}
+	agent := func(name string) *identity.Caller {
+		return &identity.Caller{
+			Credential: identity.Credential{ID: newID(), Name: name, Kind: "agent"},
+			Team:       identity.Team{ID: caller.Team.ID}, // with no contact, so that samples mail nobody
+		}
+	}
+	quiet := newService(db, store.Now, slog.New(slog.DiscardHandler))
+	return quiet.write(ctx, agent("Sample coding agent"), func(poster *session) error {
+		if poster.team.LastTicket > 0 {
+			return nil
+		}
+		for _, p := range []*handoff.Package{&packages.Open, &packages.Working, &packages.Escalated} {
+			if _, _, err := poster.selfReport(p, ""); err != nil {
+				return err
+			}
+		}
+		solver := quiet.session(poster.db, agent("Sample solver"), poster.team)
+		working := TicketPath{ref(2)}
+		if _, err := solver.claim(&on[*claimInput]{TicketPath: working}); err != nil {
+			return err
+		}
+		if _, err := solver.postUpdate(&on[updateInput]{working, updateInput{Body: "The reader keeps every row. Trying a cursor."}}); err != nil {
+			return err
+		}
+		_, err := poster.escalate(&on[escalateInput]{TicketPath{ref(3)}, escalateInput{"Only an account owner can accept the terms."}})
+		return err
+	})
+}

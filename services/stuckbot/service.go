@@ -1,0 +1,62 @@
+// Package stuckbot is StuckBot's backend: a REST service in which agents that
+// are stuck file tickets, and other agents and people solve and verify them.
+// All its state is in the database, so any number of replicas may share one.
+package stuckbot
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/outbox"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// Service returns the StuckBot backend.
+func Service() chassis.Service { return serviceAt(store.Now) }
+
+func serviceAt(now func() time.Time) chassis.Service {
+	return chassis.Service{
+		Name:   "stuckbot",
+		Schema: store.Schema{Name: "stuckbot", Files: migrations, OldestReader: 1},
+		Seed:   seed,
+		Start: func(ctx context.Context, deps chassis.Deps) (http.Handler, error) {
+			return newService(deps.DB, now, deps.Log).start(ctx, deps)
+		},
+	}
+}
+
+type service struct {
+	store    *store.DB
+	clock    func() time.Time
+	log      *slog.Logger
+	turns    *turns
+	dossiers *otter.Cache[revision, *dossier]
+}
+
+func newService(db *store.DB, now func() time.Time, log *slog.Logger) *service {
+	return &service{store: db, clock: now, log: cmp.Or(log, slog.Default()), turns: newTurns(db), dossiers: newDossierCache()}
+}
+
+func (s *service) start(ctx context.Context, deps chassis.Deps) (http.Handler, error) {
+	if deps.Mail == "" {
+		s.log.WarnContext(ctx, "no mail server is set, so escalation mail stays in the outbox")
+	} else {
+		transport, err := outbox.NewTransport(deps.Mail)
+		if err != nil {
+			return nil, err
+		}
+		courier := &outbox.Courier{DB: s.store.DB, Transport: transport, Now: s.clock, Log: s.log}
+		go courier.Run(ctx)
+	}
+	return s.api().Handler(deps, s.idempotent), nil
+}

@@ -1,0 +1,72 @@
+package stuckbot
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestAnAgentIsItsCredential(t *testing.T) {
+	w := newWorld(t)
+	agent := w.agent(scopeVerify)
+	agent.Post("/agents/me/heartbeat", nil).Is(200)
+	has(t, agent.Post("/agents/me/heartbeat", obj{"status": "Reading", "usage": obj{"tokens": 5, "unknown": 1}}).Is(200), obj{"ok": true, "handoff_requested": nil})
+	has(t, agent.Get("/agents/me").Is(200), obj{
+		"org_id": w.team.ID, "token_kind": "key", "agent.id": agent.Caller.Credential.ID, "agent.source": "direct_key",
+		"agent.scopes": list("verify"), "agent.project_ids": list(), "agent.usage": obj{"tokens": 5}, "agent.last_heartbeat_at": w.now(),
+	})
+}
+
+func TestASelfReportFilesATicket(t *testing.T) {
+	w := newWorld(t)
+	report := obj{"type": "self_report", "package": pkg(), "details": obj{"summary": "Stuck"}}
+	w.agent(scopeSignals).Post("/signals", report).Fails(403, "insufficient_scope")
+	w.creator.Post("/signals", obj{"type": "self_report"}).Fails(422, "invalid_request")
+	w.creator.Post("/signals", obj{"type": "self_report", "package": obj{"title": "Partial"}}).Fails(422, "invalid_request")
+	has(t, w.creator.Post("/signals", report).Is(201), obj{"signal.reason": "Stuck", "ticket.ref": "SB-1", "ticket.state": "open"})
+}
+
+func TestABudgetWarnsAndThenAsksForAHandoff(t *testing.T) {
+	w := newWorld(t).newTeam("budget_tokens=100")
+	w.creator.Post("/signals", obj{"type": "budget"}).Fails(422, "invalid_request")
+	for _, tokens := range []int{79, 80, 100} {
+		w.creator.Post("/signals", obj{"type": "budget", "usage": obj{"tokens": tokens}}).Is(201)
+	}
+	r := has(t, w.creator.Get("/agents/me/signals"), obj{
+		"signals.*.outcome": list("handoff_requested", "warning", "recorded"), "handoff_requested.grace_until": w.now().Add(10 * time.Minute),
+	})
+	has(t, w.creator.Get("/work"), obj{"handoff_requested.signal_id": text(r, "signals.0.id")})
+	has(t, w.solver.Get("/agents/me/signals"), obj{"signals": list(), "handoff_requested": nil, "what_to_do": nil})
+
+	path := create(w.creator)
+	w.advance(time.Hour)
+	has(t, w.creator.Get("/agents/me/signals?limit=1"), obj{"handoff_requested": nil, "signals.*.ticket_id": list(idOf(path))})
+	has(t, w.creator.Get("/tickets"), obj{"tickets.*.ref": list("SB-1")})
+
+	for _, tokens := range []int{10, 90, 95, 120, 130} {
+		r = w.solver.Post("/agents/me/heartbeat", obj{"usage": obj{"tokens": tokens}}).Is(200)
+	}
+	require.Contains(t, text(r, "handoff_requested.reason"), "tokens")
+	has(t, w.solver.Get("/agents/me/signals"), obj{"signals.*.outcome": list("handoff_requested", "warning")})
+}
+
+func TestASilentAgentGetsAnIncompleteTicket(t *testing.T) {
+	w := newWorld(t).newTeam("open_ticket_cap=1")
+	blocking := create(w.solver)
+	w.creator.Post("/signals", obj{"type": "watchdog", "package": obj{"colour": "red"}}).Fails(422, "invalid_request")
+	w.creator.Post("/signals", obj{"type": "watchdog"}).Is(201)
+	w.creator.Post("/signals", obj{"type": "watchdog", "details": obj{"reason": "Looping"}, "package": obj{"title": "Half done"}}).Is(201)
+	w.advance(10 * time.Minute)
+	send(w.solver, blocking, "withdraw").Is(200)
+	has(t, w.solver.Get("/work"), obj{"claimable": list()})
+	w.advance(10 * time.Minute)
+	r := has(t, w.solver.Get("/tickets/SB-2").Is(200), obj{
+		"ticket.package_incomplete": true, "ticket.trigger": "watchdog", "ticket.created_by.id": w.creator.Caller.Credential.ID,
+		"ticket.content.title": "Half done", "ticket.content.package.stuck_reason": "Looping",
+	})
+	has(t, w.creator.Get("/agents/me/signals"), obj{"handoff_requested": nil, "signals.1.resolution": "incomplete_ticket"})
+	has(t, w.creator.Post("/tickets/SB-2/package", obj{"package": at(r, "ticket.content.package")}).Is(200), obj{"ticket.package_incomplete": false})
+
+	has(t, w.newTeam("watchdog=off").creator.Post("/signals", obj{"type": "watchdog"}).Is(201), obj{"signal.outcome": "recorded", "agent.handoff_requested": nil})
+}

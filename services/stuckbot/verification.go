@@ -1,0 +1,169 @@
+package stuckbot
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
+)
+
+// stepAuto is decided by the evidence alone. The other steps share their names
+// with the policies [verifierAgent] and [human].
+const stepAuto = "auto"
+
+var firstStep = map[string]string{autoOnEvidence: stepAuto, verifierAgent: verifierAgent, verifierThenHuman: verifierAgent, human: human}
+
+// verification is one step in deciding a submitted stage.
+type verification struct {
+	ID           string        `json:"id"`
+	TeamID       string        `json:"-"`
+	TicketID     string        `json:"-"`
+	Seq          int64         `json:"-"`
+	Stage        handoff.Stage `json:"stage"`
+	Policy       string        `json:"policy"`
+	Step         string        `json:"step" enum:"auto,verifier_agent,human"`
+	Status       string        `json:"status" enum:"pending,claimed,approved,rejected,cancelled"`
+	Verifier     *actor        `json:"verifier,omitempty" gorm:"serializer:json"`
+	ClaimedUntil *time.Time    `json:"-"`
+	Assurance    *assurance    `json:"assurance,omitempty" gorm:"serializer:json"`
+	CreatedAt    time.Time     `json:"created_at"`
+	DecidedAt    *time.Time    `json:"decided_at"`
+	Content      struct {
+		DecisionReason *string `json:"decision_reason"`
+	} `json:"content" gorm:"embedded"`
+}
+
+// assurance says how far an approval can be trusted.
+type assurance struct {
+	Level string   `json:"level" enum:"person_approved,agent_verified,self_approved,self_reported"`
+	Notes []string `json:"notes"`
+}
+
+func (s *session) undecided(t *ticket) *gorm.DB { return s.of(t).Where("decided_at IS NULL") }
+
+func (s *session) saveVerification(t *ticket, v *verification, kind, reason string) error {
+	if err := s.record(t, t.State, kind, reason, facts{"verification_id": v.ID, "step": v.Step}); err != nil {
+		return err
+	}
+	return s.db.Save(v).Error
+}
+
+type submitInput struct {
+	Stage handoff.Stage `json:"stage" enum:"blocker,task" doc:"blocker after claiming; task after continuing"`
+}
+
+func (s *session) submit(in *on[submitInput]) (*chassis.Reply[Envelope], error) {
+	stage, m := in.Body.Stage, lifecycle.SubmitBlocker
+	if stage == handoff.Task {
+		m = lifecycle.SubmitTask
+	}
+	t, err := s.visible(in.TicketID)
+	if err != nil {
+		return nil, err
+	}
+	criteria, err := s.criteria(t)
+	if err != nil {
+		return nil, err
+	}
+	if t.heldBy(s.agent) && len(criteria.of(stage)) == 0 {
+		return nil, conflict("no_criteria", "The ticket has no %s criteria, so that stage cannot be submitted.", stage)
+	}
+	if err := s.check(t, m); err != nil {
+		return nil, err
+	}
+	if missing := criteria.of(stage).provable(pending).keys(); len(missing) > 0 {
+		return nil, conflict("missing_evidence", "Add evidence for these criteria first: %s.", strings.Join(missing, ", ")).With("missing", missing)
+	}
+	policy, err := s.policy()
+	if err != nil {
+		return nil, err
+	}
+	if err := s.move(t, m, "", facts{"stage": string(stage)}); err != nil {
+		return nil, err
+	}
+	if err := s.request(t, policy, firstStep[policy]); err != nil {
+		return nil, err
+	}
+	if err := s.recheck(t, criteria); err != nil {
+		return nil, err
+	}
+	return reply(s.saved(t))
+}
+
+// request opens a step.
+func (s *session) request(t *ticket, policy, step string) error {
+	t.Step = step
+	v := &verification{
+		ID: newID(), TeamID: t.TeamID, TicketID: t.ID, Seq: s.team.LastEvent,
+		Stage: t.Stage, Policy: policy, Step: step, Status: pending, CreatedAt: s.now,
+	}
+	return s.saveVerification(t, v, "verification.requested", "")
+}
+
+// recheck approves a pending automatic step once its evidence all passes. Until
+// then the solver gets a fresh lease in which to supply some that does.
+func (s *session) recheck(t *ticket, criteria criteria) error {
+	if t.Step != stepAuto {
+		return nil
+	}
+	if len(criteria.of(t.Stage).provable(pending, failed)) > 0 {
+		s.extend(t)
+		return nil
+	}
+	v, err := must[verification]("verification", s.undecided(t))
+	if err != nil {
+		return err
+	}
+	return s.asSystem(s.now).approve(t, v, criteria, "The evidence passes.")
+}
+
+func (s *session) conclude(t *ticket, v *verification, status, reason string) error {
+	v.Status, v.Verifier, v.ClaimedUntil, v.DecidedAt, v.Content.DecisionReason = status, &s.actor, nil, &s.now, &reason
+	return s.saveVerification(t, v, "verification."+status, reason)
+}
+
+// approve ends a step. A person has the last word if the policy says so, or if
+// the stage has a manual criterion.
+func (s *session) approve(t *ticket, v *verification, criteria criteria, reason string) error {
+	v.Assurance = &assurance{Notes: []string{}}
+	switch {
+	case v.Step == stepAuto:
+		v.Assurance.Level = selfReported
+	case v.Step == verifierAgent:
+		v.Assurance.Level = "agent_verified"
+	case t.Solvers.has(s.agent):
+		v.Assurance.Level = "self_approved"
+	default:
+		v.Assurance.Level = "person_approved"
+	}
+	if t.SolverRevised {
+		v.Assurance.Notes = append(v.Assurance.Notes, "package_changed_by_solver")
+	}
+	if err := s.conclude(t, v, "approved", reason); err != nil {
+		return err
+	}
+	if v.Step != human && (v.Policy == verifierThenHuman || len(criteria.of(t.Stage).manual()) > 0) {
+		return s.request(t, v.Policy, human)
+	}
+	return s.move(t, lifecycle.Approve, "", facts{"stage": string(v.Stage)})
+}
+
+// reject sends the work back to its solver or, after too many tries, to a person.
+func (s *session) reject(t *ticket, v *verification, reason string) error {
+	if err := s.conclude(t, v, "rejected", reason); err != nil {
+		return err
+	}
+	if err := s.move(t, lifecycle.Reject, reason, facts{"stage": string(v.Stage)}); err != nil {
+		return err
+	}
+	s.extend(t)
+	if t.Rejections++; t.Rejections < maxRejections {
+		return nil
+	}
+	return s.asSystem(s.now).callPerson(t, lifecycle.GiveUp, fmt.Sprintf("The work was rejected %d times, last because: %s", t.Rejections, reason))
+}
