@@ -108,11 +108,12 @@ func load(b *testing.B, c client, rows int) {
 		const entry = "$numbers INSERT INTO search_entries SELECT $seq, $team, 'task', CAST(1000000000 + n AS TEXT)"
 		words := "(SELECT words FROM samples WHERE k = CASE WHEN n < 30 THEN 365 ELSE n % 365 END)"
 		if s.postgres {
+			parts := []string{words}
 			for _, size := range runSizes {
-				words += fmt.Sprintf(" || ' r%d_' || to_hex($seq >> %[1]d)", size)
+				parts = append(parts, fmt.Sprintf("' r%d_' || to_hex($seq >> %[1]d)", size))
 			}
 			exec("DROP INDEX search_terms") // building it afterwards is much quicker
-			exec(entry + ", (" + words + ")::tsvector FROM numbers")
+			exec(entry + ", (" + strings.Join(parts, " || ") + ")::tsvector FROM numbers")
 			exec("CREATE INDEX search_terms ON search_entries USING GIN (terms) WITH (fastupdate = off)")
 		} else {
 			exec(entry + " FROM numbers")

@@ -63,7 +63,7 @@ func (s *sampler) addAll() {
 	day := func(offset int) string { return store.Now().AddDate(0, 0, offset).Format(time.DateOnly) }
 
 	freight := add(s, organizations, object{"name": "Example Freight", "industry": "Logistics", "website": "https://freight.example.com"})
-	cafe := add(s, organizations, object{"name": "Café Exemple", "industry": "Hospitality", "website": "https://cafe.example.com", "notes": "Twelve branches; prefers calls."})
+	cafe := add(s, organizations, object{"name": "Example Café", "industry": "Hospitality", "website": "https://cafe.example.com", "notes": "Twelve branches; prefers calls."})
 	buyer := add(s, contacts, object{"name": "Procurement lead", "email": "procurement@freight.example.com", "organizationId": freight})
 	manager := add(s, contacts, object{"name": "Operations manager", "email": "operations@cafe.example.com", "organizationId": cafe})
 

@@ -107,12 +107,12 @@ func narrowTime(s *session, in *timeFilter, query *gorm.DB) (*gorm.DB, error) {
 	// Pages go by id, because a date can be edited while someone pages, and no
 	// index gives a range of dates in that order. So each day in the range offers
 	// its own newest page, and the cost follows the days and not the entries.
-	days := s.totals(whose, "day", from, to).Select("date AS day")
+	days := s.totals(whose, "day", from, to).Select("date AS day").Order("date DESC")
 	ofDay := query.Select("id").Where("date = days.day")
-	offered := s.db.Raw("SELECT e.id FROM (?) days CROSS JOIN time_entries e WHERE e.team_id = ? AND e.id IN (?)", days, s.team, ofDay)
-	if s.postgres {
-		offered = s.db.Raw("SELECT e.id FROM (?) days, LATERAL (?) e", days, ofDay)
+	offered := "SELECT e.id FROM (?) days, LATERAL (?) e"
+	if !s.postgres { // SQLite has no LATERAL, but a table function may refer to the row before it
+		offered = "SELECT e.value FROM (?) days, json_each((SELECT json_group_array(id) FROM (?))) e"
 	}
-	newest := s.db.Raw("WITH offered AS MATERIALIZED (?) SELECT id FROM offered ORDER BY id DESC LIMIT ?", offered, in.size()+1)
+	newest := s.db.Raw(offered+" ORDER BY 1 DESC LIMIT ?", days, ofDay, in.size()+1)
 	return s.from("time_entries").Where("id IN (?)", newest).Order("id DESC"), nil
 }
