@@ -33,16 +33,17 @@ func TestAPackageComesBackAsItWasSent(t *testing.T) {
 func TestBadPackagesAreRefusedWithTheCause(t *testing.T) {
 	w := newWorld(t)
 	for cause, change := range map[string]obj{
-		"package.title":                {"title": "a\x00b"},
-		"package.objective":            {"objective": ""},
-		"package.colour":               {"colour": "red"},
-		"package.completed[0]":         {"completed": list(obj{"what": "x", "more": 1})},
-		"package.labels[0]":            {"labels": list("Has Space")},
-		"package.context.environment":  {"context": obj{"environment": obj{"a": list()}}},
-		"package.blocker_criteria":     {"blocker_criteria": list()},
-		"at least one entry in task":   {"task_criteria": list()},
-		"two criteria have the key":    {"blocker_criteria": list(check("manual", obj{"key": "a"}), check("manual", obj{"key": "a"}))},
-		"a new ticket has no attachme": {"context": obj{"attachment_ids": list(newID())}},
+		"package.title":               {"title": "a\x00b"},
+		"package.objective":           {"objective": ""},
+		"too costly to match":         {"blocker_criteria": list(check("log_match", obj{"pattern": ".{1000}.{1000}.{1000}"}))},
+		"package.colour":              {"colour": "red"},
+		"package.completed[0]":        {"completed": list(obj{"what": "x", "more": 1})},
+		"package.labels[0]":           {"labels": list("Has Space")},
+		"package.context.environment": {"context": obj{"environment": obj{"a": list()}}},
+		"package.blocker_criteria":    {"blocker_criteria": list()},
+		"at least one entry in task":  {"task_criteria": list()},
+		"two criteria have the key":   {"blocker_criteria": list(check("manual", obj{"key": "a"}), check("manual", obj{"key": "a"}))},
+		"has no attachments":          {"context": obj{"attachment_ids": list(newID())}},
 	} {
 		require.Contains(t, w.creator.Post("/tickets", obj{"package": pkg(change)}).Fails(422, "invalid_request").Message, cause)
 	}
@@ -66,12 +67,8 @@ func TestTheSamePackageIsOneTicket(t *testing.T) {
 
 func TestTheHourlyCap(t *testing.T) {
 	w := newWorld(t).newTeam("hourly_ticket_cap=3")
-	servers := []*chassistest.Server{w.server, w.replica()}
 	var paths []string
-	for _, r := range together(10, func(i int) func() *response {
-		creator, body := servers[i%2].As(w.creator.Caller).Under(prefix), obj{"package": pkg()}
-		return func() *response { return creator.Post("/tickets", body) }
-	}) {
+	for _, r := range together(w.across(10, w.agent), func(c *client) *response { return c.Post("/tickets", obj{"package": pkg()}) }) {
 		if r.Status == 201 {
 			paths = append(paths, "/tickets/"+text(r, "ticket.id"))
 			continue
@@ -121,10 +118,8 @@ func TestAWriteThatCannotGetItsTurnIsBusy(t *testing.T) {
 func TestIdempotencyKeys(t *testing.T) {
 	w := newWorld(t)
 	path := create(w.creator)
-	servers := []*chassistest.Server{w.server, w.replica()}
-	replies := together(10, func(i int) func() *response {
-		keyed := servers[i%2].As(w.creator.Caller).Under(prefix).WithHeader("Idempotency-Key", "one")
-		return func() *response { return send(keyed, path, "comments") }
+	replies := together(w.across(10, func(...string) *client { return w.creator }), func(c *client) *response {
+		return send(c.WithHeader("Idempotency-Key", "one"), path, "comments")
 	})
 	replays := 0
 	for _, r := range replies {

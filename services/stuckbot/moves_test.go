@@ -168,32 +168,39 @@ func TestLeasesRunOut(t *testing.T) {
 
 func TestOfFiftyClaimsOneWins(t *testing.T) {
 	w := newWorld(t)
-	path := create(w.creator)
-	servers := []*chassistest.Server{w.server, w.replica()}
-	replies := together(50, func(i int) func() *response {
-		agent := servers[i%2].As(w.agent().Caller).Under(prefix)
-		return func() *response { return agent.Post(path+"/claim", nil) }
-	})
-	var winners []any
-	for _, r := range replies {
-		if r.Status == 200 {
-			winners = append(winners, at(r, "ticket.claim.holder.id"))
-		} else {
-			r.Fails(409, "already_claimed")
+	agents := w.across(50, w.agent)
+	for range 5 { // the replicas do not collide in every round
+		path := create(w.creator)
+		var winners []any
+		for _, r := range together(agents, func(c *client) *response { return send(c, path, "claim") }) {
+			if r.Status == 200 {
+				winners = append(winners, at(r, "ticket.claim.holder.id"))
+			} else {
+				r.Fails(409, "already_claimed")
+			}
 		}
+		require.Equal(t, list(at(w.creator.Get(path), "ticket.claim.holder.id")), winners)
 	}
-	require.Equal(t, list(at(w.creator.Get(path), "ticket.claim.holder.id")), winners)
 }
 
-// together prepares n requests, and then sends them all at once.
-func together(n int, prepare func(int) func() *response) []*response {
-	replies, start := make([]*response, n), make(chan struct{})
+// across returns n clients, half of them on a second replica, whose tokens have been seen.
+func (w *world) across(n int, agent func(...string) *client) []*client {
+	servers, clients := []*chassistest.Server{w.server, w.replica()}, make([]*client, n)
+	for i := range clients {
+		clients[i] = servers[i%2].As(agent().Caller).Under(prefix)
+		clients[i].Get("/agents/me").Is(200)
+	}
+	return clients
+}
+
+// together has every client send a request at once.
+func together(clients []*client, request func(*client) *response) []*response {
+	replies, start := make([]*response, len(clients)), make(chan struct{})
 	var group sync.WaitGroup
-	for i := range n {
-		request := prepare(i)
+	for i, c := range clients {
 		group.Go(func() {
 			<-start
-			replies[i] = request()
+			replies[i] = request(c)
 		})
 	}
 	close(start)

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,11 +62,11 @@ func (p logMatch) passes(c handoff.Criterion) (bool, error) {
 	if pattern == "" {
 		return false, malformed("payload.pattern", "is needed, because the criterion has none")
 	}
-	if err := handoff.CheckPattern(pattern); err != nil {
-		return false, malformed("payload.pattern", err.Error())
-	}
 	if strings.Contains(p.Excerpt, pattern) {
 		return true, nil
+	}
+	if size := handoff.Searchable(pattern); size > 0 && size < len(p.Excerpt) {
+		return false, malformed("payload.excerpt", fmt.Sprintf("may be at most %d bytes for a pattern this large", size))
 	}
 	expression, err := regexp.Compile(pattern)
 	return err == nil && expression.MatchString(p.Excerpt), nil

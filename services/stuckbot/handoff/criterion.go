@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"regexp/syntax"
@@ -70,8 +71,8 @@ func (p *Package) Normalize() error {
 			return fmt.Errorf("two criteria have the key %q", c.Key)
 		}
 		taken[c.Key] = true
-		if err := CheckPattern(c.Pattern); err != nil {
-			return err
+		if size := Searchable(c.Pattern); size > 0 && size < shortExcerpt {
+			return errors.New("a criterion's pattern is too costly to match; use smaller {n} repeats")
 		}
 	}
 	position := map[Stage]int{}
@@ -86,17 +87,23 @@ func (p *Package) Normalize() error {
 	return nil
 }
 
-// maxPatternSteps bounds a compiled pattern, since matching takes time in
-// proportion to it. Every pattern without counted repeats fits.
-const maxPatternSteps = 2100
+// Matching takes time in proportion to a compiled pattern's size times the text's
+// length, and a team's other writes wait for it.
+const (
+	maxMatchCost = 5_000_000
+	shortExcerpt = 2000 // bytes that any accepted pattern can search
+)
 
-// CheckPattern refuses a regular expression that is too costly to match. A
-// pattern that is not one is fine: it is searched for as text.
-func CheckPattern(pattern string) error {
-	if parsed, err := syntax.Parse(pattern, syntax.Perl); err == nil {
-		if program, err := syntax.Compile(parsed.Simplify()); err != nil || len(program.Inst) > maxPatternSteps {
-			return fmt.Errorf("a pattern expands to more than %d steps; use smaller {n} repeats", maxPatternSteps)
-		}
+// Searchable returns how many bytes a pattern may search as a regular expression.
+// It is 0 for a pattern that is not one, which is only searched for as text.
+func Searchable(pattern string) int {
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return 0
 	}
-	return nil
+	program, err := syntax.Compile(parsed.Simplify())
+	if err != nil {
+		return 0
+	}
+	return max(1, maxMatchCost/len(program.Inst))
 }
