@@ -25,7 +25,7 @@ linters:
     depguard:
       rules:
         core-names-no-product:
-          files: ["**/internal/**", "!$test"]
+          files: ["**/internal/**", "!$test", "!**/gatewaytest/**"]
           deny:
             - {pkg: github.com/gatehouse-mcp/gatehouse/plugins, desc: only main lists the plugins}
             - {pkg: github.com/gatehouse-mcp/gatehouse/services, desc: only main lists the services}

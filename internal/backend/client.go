@@ -5,8 +5,8 @@ package backend
 
 import (
 	"cmp"
-	"fmt"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"net"

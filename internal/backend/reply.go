@@ -9,7 +9,7 @@ import (
 )
 
 // maxUpload leaves room for multipart framing around the largest file.
-const maxUpload = MaxFile + 16<<10
+const maxUpload = MaxFile + 64<<10
 
 // ErrUploadTooLarge refuses an upload.
 var ErrUploadTooLarge = fault.New(fault.PayloadTooLarge, "The upload is over the limit of %d MiB.", MaxFile>>20)

@@ -66,7 +66,7 @@ func (e *Endpoint) handle(ctx context.Context, call *Call) (_ *backend.Reply, er
 }
 
 func (h host) Caller() *identity.Caller  { return h.call.Caller.identity }
-func (h host) Draining() <-chan struct{} { return h.endpoint.gateway.Draining.Done() }
+func (h host) Draining() context.Context { return h.endpoint.gateway.Draining }
 
 func (h host) Poll(ctx context.Context, operation string, arguments plugin.Arguments) (jsontext.Value, error) {
 	done, err := h.endpoint.polls.take(ctx, h.call.Caller.Team.ID)

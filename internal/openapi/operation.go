@@ -21,7 +21,7 @@ type builder struct {
 	plugin   *plugin.Plugin
 	document *document
 	handlers map[string]plugin.Handler
-	taken    map[string]string // the operation that has each name and each route
+	taken    map[string]string            // the operation that has each name and each route
 	routes   map[string][]plugin.Template // all that the backend is known to serve, by method
 }
 

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,6 +13,11 @@ import (
 
 // Arguments are a call's validated arguments. Numbers are json.Number.
 type Arguments = schema.Arguments
+
+// Bind copies arguments into a struct with json tags.
+func Bind(arguments Arguments, target any) error {
+	return json.Unmarshal([]byte(schema.Text(arguments)), target)
+}
 
 // Handler is an operation that takes more than one request. It runs after the
 // call is authorized and validated. Its context ends at the operation's
@@ -37,9 +43,9 @@ type Host interface {
 	// Poll is Call for requests that repeat. It waits for its turn in a budget
 	// that all polling shares, so that polls never crowd out calls.
 	Poll(ctx context.Context, operation string, arguments Arguments) (jsontext.Value, error)
-	// Draining is closed when the gateway shuts down. A handler that waits
+	// Draining ends when the gateway shuts down. A handler that waits
 	// answers then with what it has.
-	Draining() <-chan struct{}
+	Draining() context.Context
 
 	// Issue makes an agent credential under the caller's, with no more than its
 	// scopes and projects. Revoking the caller's ends it.

@@ -20,10 +20,10 @@ type Operation struct {
 	Method, Path string
 	// Template is Path, parsed. Rivals are the backend's other routes that a
 	// crafted path argument could turn it into.
-	Template Template
-	Rivals   []Template
-	Parameters   []Parameter
-	Input        *schema.Schema
+	Template   Template
+	Rivals     []Template
+	Parameters []Parameter
+	Input      *schema.Schema
 	// BodyType is the media type of the request body, or "" if there is none.
 	BodyType     string
 	BodyRequired bool

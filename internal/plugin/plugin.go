@@ -112,3 +112,8 @@ func (p *Plugin) RESTPath(operation *Operation) string {
 	}
 	return p.Paths.REST + operation.Path
 }
+
+// Tools returns the operations that are offered over MCP.
+func (p *Plugin) Tools() []*Operation {
+	return slices.DeleteFunc(slices.Clone(p.Operations), func(operation *Operation) bool { return !operation.Tool })
+}

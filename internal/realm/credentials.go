@@ -57,7 +57,9 @@ func (c *Credential) Status() string {
 	return "active"
 }
 
-func passed(deadline *time.Time, now time.Time) bool { return deadline != nil && !now.Before(*deadline) }
+func passed(deadline *time.Time, now time.Time) bool {
+	return deadline != nil && !now.Before(*deadline)
+}
 
 // CredentialFilter selects credentials. Empty fields match anything.
 type CredentialFilter struct {
@@ -144,6 +146,9 @@ func (r Realm) Rotate(ctx context.Context, id string, rotation Rotation) (issued
 	err := r.changeCredential(ctx, id, func(c *change, credential *Credential) (err error) {
 		if status := credential.Status(); status != "active" {
 			return fault.New(fault.Conflict, "this credential is %s; create a new one", status)
+		}
+		if credential.Kind != plugin.Key && credential.Kind != plugin.Enrollment && rotation.Lifetime == 0 {
+			return fault.New(fault.Conflict, "this credential renews its own secret; it can only be revoked")
 		}
 		now := store.Now()
 		own := c.Model(&secretRow{}).Where("credential_id = ?", credential.ID).Session(&gorm.Session{})

@@ -58,7 +58,9 @@ func NewMetrics(version string) *Metrics {
 }
 
 // Handler serves the metrics.
-func (m *Metrics) Handler() http.Handler { return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}) }
+func (m *Metrics) Handler() http.Handler {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+}
 
 // Gauge adds a metric that is read at each scrape.
 func (m *Metrics) Gauge(name, help string, read func() float64) {

@@ -1,0 +1,190 @@
+// Package cli owns the commands. Each parses its flags, calls the package that
+// does the work, and prints the result.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+)
+
+const (
+	configName = "gatehouse.yaml"
+	devDir     = ".gatehouse"
+)
+
+// BuiltIn is the products that are compiled into the binary.
+type BuiltIn struct {
+	Plugins  []openapi.Folder
+	Services []Service
+}
+
+// app is the state that all commands share.
+type app struct {
+	BuiltIn
+	configPath string
+}
+
+// Main runs the command line and returns the exit code.
+func Main(builtIn BuiltIn) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if err := (&app{BuiltIn: builtIn}).root().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "gatehouse:", err)
+		return 1
+	}
+	return 0
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "gatehouse",
+		Short: "Give product backends remote MCP endpoints, with keys, policy, limits and usage",
+		Example: `  gatehouse dev
+  gatehouse serve --config gatehouse.yaml`,
+		Version: version(), SilenceUsage: true, SilenceErrors: true,
+	}
+	root.PersistentFlags().StringVar(&a.configPath, "config", "",
+		"configuration file (default $GATEHOUSE_CONFIG, ./gatehouse.yaml, then the one that dev wrote)")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	cobra.EnableCommandSorting = false
+	section("Run:", a.dev(), a.serve(), a.service(), a.check(), a.routes(), a.migrate())
+	section("Manage:", a.team(), a.member(), a.key(), a.policy())
+	section("Look back:", a.usage(), a.audit())
+	root.AddCommand(versionCommand())
+	return root
+}
+
+// group returns a command that only holds others, and shows their first examples.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	parent := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	var examples []string
+	for _, command := range commands {
+		first, _, _ := strings.Cut(command.Example, "\n")
+		examples = append(examples, first)
+	}
+	parent.Example = strings.Join(examples, "\n")
+	parent.AddCommand(commands...)
+	return parent
+}
+
+// takes requires one argument for each name.
+func takes(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != len(names) {
+			return fmt.Errorf("%s takes %s; see `%s --help`", cmd.Name(), cmp.Or(strings.Join(names, " "), "only flags"), cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
+// required marks flags that must be given.
+func required(cmd *cobra.Command, flags ...string) {
+	for _, flag := range flags {
+		cobra.CheckErr(cmd.MarkFlagRequired(flag))
+	}
+}
+
+// load finds and reads the configuration. The one that dev wrote is the last
+// resort, and never one for serve.
+func (a *app) load(orDev bool) (*config.Config, error) {
+	candidates := []string{configName}
+	if orDev {
+		candidates = append(candidates, filepath.Join(devDir, configName))
+	}
+	if given := cmp.Or(a.configPath, os.Getenv("GATEHOUSE_CONFIG")); given != "" {
+		return config.Load(given, a.Plugins)
+	}
+	for _, path := range candidates {
+		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+			return config.Load(path, a.Plugins)
+		}
+	}
+	return nil, errors.New("there is no gatehouse.yaml here; pass --config FILE, or try `gatehouse dev`, which needs none")
+}
+
+// session is a command's hold on one environment.
+type session struct {
+	realm.Realm
+	printer
+	ctx         context.Context
+	config      *config.Config
+	db          *store.DB
+	environment string
+}
+
+// inRealm makes cmd run with the database open, in the environment that --env names.
+func (a *app) inRealm(cmd *cobra.Command, run func(s *session, args []string) error) *cobra.Command {
+	environment := cmd.Flags().String("env", "", "environment (may be left out when there is only one)")
+	output := printerFor(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		s := &session{ctx: cmd.Context(), printer: *output}
+		if s.config, err = a.load(true); err != nil {
+			return err
+		}
+		if s.environment, err = chooseEnvironment(s.config, *environment); err != nil {
+			return err
+		}
+		if s.db, err = store.Open(s.ctx, s.config.Database, s.config.DatabasePool, store.Gateway); err != nil {
+			return err
+		}
+		defer s.db.Close()
+		realms, err := realm.Open(s.ctx, s.db)
+		if err != nil {
+			return err
+		}
+		s.Realm = realms.Realm(s.environment, operator())
+		return run(s, args)
+	}
+	return cmd
+}
+
+func chooseEnvironment(c *config.Config, given string) (string, error) {
+	names, given := c.EnvironmentNames(), strings.ToLower(given)
+	switch {
+	case given == "" && len(names) == 1:
+		return names[0], nil
+	case !slices.Contains(names, given):
+		return "", fmt.Errorf("choose an environment with --env: %s", strings.Join(names, ", "))
+	}
+	return given, nil
+}
+
+func (s *session) endpoint(product string) (*config.Endpoint, error) {
+	return s.config.Endpoint(s.environment, strings.ToLower(product))
+}
+
+// operator is who the audit trail says ran the command.
+func operator() realm.Actor {
+	name := "unknown"
+	if current, err := user.Current(); err == nil {
+		name = current.Username
+	}
+	return realm.Actor{Name: cmp.Or(os.Getenv("GATEHOUSE_OPERATOR"), name), Door: "cli"}
+}

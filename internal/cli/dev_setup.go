@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+)
+
+const (
+	demoTeam  = "demo"
+	demoOwner = "demo@example.com"
+)
+
+// remember returns the text kept in one of the data folder's files. If there is
+// none, or it is no longer good, it keeps and returns a fresh one.
+func (s *sandbox) remember(name string, good func(string) bool, fresh func() (string, error)) (string, error) {
+	path := filepath.Join(s.dir, name)
+	kept, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	if text := strings.TrimSpace(string(kept)); good(text) {
+		return text, nil
+	}
+	text, err := fresh()
+	if err != nil {
+		return "", err
+	}
+	return text, os.WriteFile(path, []byte(text+"\n"), 0o600)
+}
+
+// writeConfig writes the file that the other commands find, and loads it.
+func (s *sandbox) writeConfig() (*config.Config, error) {
+	secret, err := s.remember("secret", func(kept string) bool { return kept != "" }, func() (string, error) { return rand.Text() + rand.Text(), nil })
+	if err != nil {
+		return nil, err
+	}
+	bound := s.Public.Addr().(*net.TCPAddr)
+	origin := "http://" + bound.String()
+	if bound.IP.IsUnspecified() || config.CanonicalHost(bound.String()) != bound.String() {
+		origin = fmt.Sprintf("http://localhost:%d", bound.Port)
+	}
+	var file bytes.Buffer
+	fmt.Fprintf(&file, "# `gatehouse dev` writes this file at each start, so edits are lost. Copy it to start your own.\n"+
+		"listen: %q\nops_listen: %q\ndatabase: sqlite:gatehouse.db\nsecrets: [%s]\nenvironments:\n  %s:\n    products:\n",
+		bound, s.Ops.Addr(), secret, devEnvironment)
+	for _, folder := range s.Plugins {
+		p, err := folder.Load()
+		if err != nil {
+			return nil, err
+		}
+		if service := s.services[p.Name]; service != nil {
+			fmt.Fprintf(&file, "      %s:\n        url: %s\n        backend: {url: \"http://%s\"}\n", p.Name, origin+p.Paths.MCP, service.listener.Addr())
+		}
+	}
+	path := filepath.Join(s.dir, configName)
+	if err := errors.Join(os.WriteFile(path, file.Bytes(), 0o600), s.hideFromGit()); err != nil {
+		return nil, err
+	}
+	return config.Load(path, s.Plugins)
+}
+
+// hideFromGit keeps the default folder's secrets out of whatever repository it is in.
+func (s *sandbox) hideFromGit() error {
+	if filepath.Base(s.dir) != devDir {
+		return nil
+	}
+	return os.WriteFile(filepath.Join(s.dir, ".gitignore"), []byte("*\n"), 0o600)
+}
+
+// seed makes sure of the team demo, its owner, a key for each endpoint and the
+// sample data. It returns the keys by product.
+func (s *sandbox) seed(ctx context.Context, c *config.Config, db *store.DB) (map[string]string, error) {
+	realms, err := realm.Open(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	local := realms.Realm(devEnvironment, realm.Actor{Name: "gatehouse dev", Door: "cli"})
+	if _, err := local.CreateTeam(ctx, demoTeam, realm.TeamSettings{Attributes: map[string]string{"contact": demoOwner}}); err != nil && !fault.Is(err, fault.Conflict) {
+		return nil, err
+	}
+	keys := map[string]string{}
+	for _, endpoint := range c.Endpoints {
+		name := endpoint.Plugin.Name
+		principal := func(key string) (*realm.Principal, error) {
+			return local.Principal(ctx, name, realm.Ref{Hash: realm.HashOf([]byte(key))})
+		}
+		keys[name], err = s.remember(name+".key", func(kept string) bool {
+			found, err := principal(kept)
+			return err == nil && found.Check(store.Now()) == nil && slices.Equal(found.Credential.Scopes, endpoint.Plugin.OpenScopes())
+		}, func() (string, error) { return demoKey(ctx, local, endpoint) })
+		if err != nil {
+			return nil, err
+		}
+		if service := s.services[name]; service != nil {
+			owner, err := principal(keys[name])
+			if err != nil {
+				return nil, err
+			}
+			if err := service.Seed(ctx, service.db, owner.Identity(owner.Credential.Scopes)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return keys, nil
+}
+
+func demoKey(ctx context.Context, local realm.Realm, endpoint *config.Endpoint) (string, error) {
+	if _, err := local.SetMember(ctx, demoTeam, realm.MemberSettings{Email: demoOwner, Role: policy.Owner}); err != nil {
+		return "", err
+	}
+	issued, err := local.CreateKey(ctx, endpoint, realm.KeySpec{Team: demoTeam, Creator: demoOwner, Name: "dev", AllScopes: true})
+	if err != nil {
+		return "", err
+	}
+	return issued.Secret, nil
+}
+
+// greet prints what a newcomer needs for a first call.
+func (s *sandbox) greet(c *config.Config, keys map[string]string) {
+	var out strings.Builder
+	fmt.Fprintf(&out, "Gatehouse is running: environment %s, team %s, data in %s. Ctrl-C stops it.\n", devEnvironment, demoTeam, s.dir)
+	for _, e := range c.Endpoints {
+		header := fmt.Sprintf(`"Authorization: Bearer %s"`, keys[e.Plugin.Name])
+		fmt.Fprintf(&out, "\n%s (%d tools)\n  Endpoint  %s\n  Key       %s\n\n", e.Plugin.Title, len(e.Plugin.Tools()), e.URL, keys[e.Plugin.Name])
+		fmt.Fprintf(&out, "  curl %s -H %s -H \"Content-Type: application/json\" -d '{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/list\"}'\n", e.URL, header)
+		fmt.Fprintf(&out, "  claude mcp add --transport http %s %s --header %s\n", e.Plugin.Name, e.URL, header)
+	}
+	fmt.Fprintf(&out, "\nMetrics     http://%s/metrics\n\n", s.Ops.Addr())
+	fmt.Print(out.String())
+}

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
+)
+
+// durationFlag is a length of time, written as in the configuration.
+type durationFlag struct{ target *time.Duration }
+
+func (f durationFlag) Set(text string) error {
+	return (*yamlfile.Duration)(f.target).UnmarshalText([]byte(text))
+}
+func (durationFlag) String() string { return "" }
+func (durationFlag) Type() string   { return "duration" }
+
+// momentFlag is a time: a date, an RFC 3339 time, or how long ago.
+type momentFlag struct{ target *time.Time }
+
+func (f momentFlag) Set(text string) (err error) {
+	var ago time.Duration
+	if (durationFlag{&ago}).Set(text) == nil {
+		*f.target = time.Now().Add(-ago)
+		return nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if *f.target, err = time.Parse(layout, text); err == nil {
+			return nil
+		}
+	}
+	return errors.New("expected how long ago (24h, 7d), a date in UTC (2030-01-31) or an RFC 3339 time")
+}
+func (momentFlag) String() string { return "" }
+func (momentFlag) Type() string   { return "time" }
+
+// ifGiven returns a text flag's value, or nil if the flag was left out.
+func ifGiven(cmd *cobra.Command, name string) *string {
+	if flag := cmd.Flags().Lookup(name); flag.Changed {
+		return new(flag.Value.String())
+	}
+	return nil
+}

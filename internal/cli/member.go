@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+)
+
+func (a *app) member() *cobra.Command {
+	return group("member", "Manage the people in a team", a.memberSet(), a.memberList(), a.memberRemove())
+}
+
+// teamFlag adds a required --team.
+func teamFlag(cmd *cobra.Command) *string {
+	defer required(cmd, "team")
+	return cmd.Flags().String("team", "", "the team's slug")
+}
+
+func (a *app) memberSet() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "set EMAIL", Short: "Add a member, or change their role", Args: takes("EMAIL"),
+		Example: "  gatehouse member set lead@example.com --team acme --role admin",
+	}
+	var settings realm.MemberSettings
+	team := teamFlag(cmd)
+	cmd.Flags().StringVar((*string)(&settings.Role), "role", "", "owner, admin, member or viewer")
+	cmd.Flags().String("external-id", "", "the product's own id for the person")
+	cmd.Flags().BoolVar(&settings.Force, "force", false, "demote even the team's last owner")
+	required(cmd, "role")
+	return a.inRealm(cmd, func(s *session, args []string) error {
+		settings.Email, settings.ExternalID = args[0], ifGiven(cmd, "external-id")
+		member, err := s.SetMember(s.ctx, *team, settings)
+		if err != nil {
+			return orForce(err)
+		}
+		return s.done(member, "%s now has the role %s in %s.", member.Email, member.Role, *team)
+	})
+}
+
+func orForce(err error) error {
+	if errors.Is(err, realm.ErrLastOwner) {
+		return fmt.Errorf("%w, or pass --force", err)
+	}
+	return err
+}
+
+func (a *app) memberList() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List a team's members", Example: "  gatehouse member list --team acme", Args: takes()}
+	team := teamFlag(cmd)
+	return a.inRealm(cmd, func(s *session, _ []string) error {
+		members, err := s.Members(s.ctx, *team)
+		if err != nil {
+			return err
+		}
+		return table(s.printer, members, []string{"email", "role", "id", "external id"}, func(member realm.Member) []string {
+			return []string{member.Email, string(member.Role), member.ID, text(member.ExternalID)}
+		})
+	})
+}
+
+func (a *app) memberRemove() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "remove EMAIL", Short: "Remove a member, and revoke their credentials for good", Args: takes("EMAIL"),
+		Example: "  gatehouse member remove lead@example.com --team acme",
+	}
+	team := teamFlag(cmd)
+	force := cmd.Flags().Bool("force", false, "remove even the team's last owner")
+	return a.inRealm(cmd, func(s *session, args []string) error {
+		if err := s.RemoveMember(s.ctx, *team, args[0], *force); err != nil {
+			return orForce(err)
+		}
+		return s.done(map[string]string{"removed": args[0]}, "Removed %s from %s, and revoked their credentials.", args[0], *team)
+	})
+}

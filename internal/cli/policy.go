@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+)
+
+func (a *app) policy() *cobra.Command {
+	return group("policy", "Manage the rules that take operations or scopes away from teams", a.policyDeny(), a.policyList(), a.policyRemove())
+}
+
+func (a *app) policyDeny() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "deny [PATTERN]", Short: "Deny the operations that match a pattern, or a scope", Args: cobra.MaximumNArgs(1),
+		Example: `  gatehouse policy deny 'update_*' --team acme --product steerd --role member
+  gatehouse policy deny --scope cvs:read --all-teams --product steerd`,
+	}
+	var rule realm.Rule
+	product := productFlag(cmd)
+	cmd.Flags().StringVar(&rule.Team, "team", "", "the team that the rule binds")
+	allTeams := cmd.Flags().Bool("all-teams", false, "bind every team of the environment")
+	cmd.Flags().StringVar(&rule.Scope, "scope", "", "deny this scope, which the backend is then not told of")
+	cmd.Flags().StringVar((*string)(&rule.Role), "role", "", "bind only this role")
+	return a.inRealm(cmd, func(s *session, args []string) error {
+		if *allTeams == (rule.Team != "") {
+			return errors.New("pass either --team SLUG or --all-teams")
+		}
+		endpoint, err := s.endpoint(*product)
+		if err != nil {
+			return err
+		}
+		rule.Pattern = cmp.Or(args...)
+		saved, err := s.Deny(s.ctx, endpoint.Plugin, rule)
+		if err != nil {
+			return err
+		}
+		return s.done(saved, "Rule %s denies %s to %s.", saved.ID, saved, cmp.Or(saved.Team, "all teams"))
+	})
+}
+
+func (a *app) policyList() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List rules", Example: "  gatehouse policy list --team acme", Args: takes()}
+	team := cmd.Flags().String("team", "", "only the rules that bind this team")
+	product := cmd.Flags().String("product", "", "only this product's")
+	return a.inRealm(cmd, func(s *session, _ []string) error {
+		product, err := s.knownProduct(*product)
+		if err != nil {
+			return err
+		}
+		rules, err := s.Rules(s.ctx, *team, product)
+		if err != nil {
+			return err
+		}
+		return table(s.printer, rules, []string{"id", "team", "product", "denies"}, func(rule realm.Rule) []string {
+			return []string{rule.ID, cmp.Or(rule.Team, "(all)"), rule.Product, rule.String()}
+		})
+	})
+}
+
+func (a *app) policyRemove() *cobra.Command {
+	cmd := &cobra.Command{Use: "remove ID", Short: "Remove a rule", Example: "  gatehouse policy remove ID", Args: takes("ID")}
+	team := cmd.Flags().String("team", "", "refuse unless the rule is this team's")
+	return a.inRealm(cmd, func(s *session, args []string) error {
+		if err := s.RemoveRule(s.ctx, args[0], *team); err != nil {
+			return err
+		}
+		return s.done(map[string]string{"removed": args[0]}, "Removed the rule %s.", args[0])
+	})
+}

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/server"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
+)
+
+func (a *app) serve() *cobra.Command {
+	return &cobra.Command{
+		Use: "serve", Short: "Run the gateway", Example: "  gatehouse serve --config gatehouse.yaml", Args: takes(),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := a.load(false)
+			if err != nil {
+				return err
+			}
+			db, err := store.Open(cmd.Context(), c.Database, c.DatabasePool, store.Gateway)
+			if err != nil {
+				return err
+			}
+			defer db.Close()
+			log, flush := telemetry.NewLog(os.Stderr)
+			defer flush()
+			options := server.Options{Version: version(), Log: log}
+			if options.Public, options.Ops, err = server.Listen(cmd.Context(), c.Listen, c.OpsListen); err != nil {
+				return err
+			}
+			return server.Run(cmd.Context(), c, db, options)
+		},
+	}
+}
+
+func (a *app) routes() *cobra.Command {
+	cmd := &cobra.Command{Use: "routes", Short: "Print every public path that the gateway answers", Example: "  gatehouse routes --json", Args: takes()}
+	output := printerFor(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		c, err := a.load(true)
+		if err != nil {
+			return err
+		}
+		return table(*output, server.Routes(c), []string{"environment", "product", "serves", "url"}, func(route server.Route) []string {
+			if route.Prefix {
+				route.Path += "/*"
+			}
+			return []string{route.Environment, route.Product, route.Serves, route.Origin + route.Path}
+		})
+	}
+	return cmd
+}
+
+func (a *app) migrate() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "migrate", Short: "Bring the gateway's database up to date", Example: "  gatehouse migrate", Args: takes(),
+		Long: "Bring the gateway's database up to date. Every command that opens it does this too.",
+	}
+	output := printerFor(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		c, err := a.load(true)
+		if err != nil {
+			return err
+		}
+		db, err := store.Connect(cmd.Context(), c.Database, c.DatabasePool)
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		current, err := db.Migrate(cmd.Context(), store.Gateway)
+		if err != nil {
+			return err
+		}
+		return output.done(map[string]int64{"schema_version": current}, "The database is at schema version %d.", current)
+	}
+	return cmd
+}
+
+// release is set by the linker in a release build.
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" && info.Main.Version != "(devel)" {
+		return cmp.Or(info.Main.Version, "dev")
+	}
+	return cmp.Or(release, "dev")
+}
+
+func versionCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "version", Short: "Print the version", Example: "  gatehouse version", Args: takes()}
+	output := printerFor(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		platform := fmt.Sprintf("%s %s/%s", runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		return output.done(map[string]string{"version": version(), "platform": platform}, "gatehouse %s (%s)", version(), platform)
+	}
+	return cmd
+}
