@@ -25,6 +25,7 @@ type sandbox struct {
 	*app
 	server.Options
 	dir, listen, opsListen string
+	added                  []string // DIR=BACKEND_URL
 	services               map[string]*sandboxService
 }
 
@@ -39,12 +40,14 @@ func (a *app) dev() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "dev", Short: "Run the gateway and the built-in products on this machine, with sample data", Args: takes(),
 		Example: `  gatehouse dev
-  gatehouse dev --listen 127.0.0.1:4000 --data /tmp/trial`,
+  gatehouse dev --listen 127.0.0.1:4000 --data /tmp/trial
+  gatehouse dev --plugin plugins/alerts=http://127.0.0.1:9093/api/v2`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.run(cmd.Context()) },
 	}
 	cmd.Flags().StringVar(&s.listen, "listen", "127.0.0.1:3100", "address of the endpoints")
 	cmd.Flags().StringVar(&s.opsListen, "ops-listen", "127.0.0.1:9100", "address of metrics and probes")
 	cmd.Flags().StringVar(&s.dir, "data", devDir, "folder for the databases, the keys and gatehouse.yaml")
+	cmd.Flags().StringArrayVar(&s.added, "plugin", nil, "also serve a plugin folder, as DIR=BACKEND_URL (repeatable)")
 	return cmd
 }
 
@@ -87,7 +90,7 @@ func (s *sandbox) run(ctx context.Context) (err error) {
 
 	log, flush := telemetry.NewLog(os.Stderr)
 	defer flush()
-	s.Log, s.Version = log, version()
+	s.Log, s.Version, s.Terminal = log, version(), os.Stdout
 	// The services stop after the gateway, whose last calls still need them.
 	group, ctx := errgroup.WithContext(ctx)
 	backends, stopBackends := context.WithCancel(context.WithoutCancel(ctx))
@@ -102,6 +105,6 @@ func (s *sandbox) run(ctx context.Context) (err error) {
 		defer stopBackends()
 		return server.Run(ctx, c, db, s.Options)
 	})
-	s.greet(c, keys)
+	group.Go(func() error { return s.greet(ctx, c, db, keys) })
 	return group.Wait()
 }

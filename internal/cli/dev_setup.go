@@ -6,15 +6,18 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
@@ -67,11 +70,41 @@ func (s *sandbox) writeConfig() (*config.Config, error) {
 			fmt.Fprintf(&file, "      %s:\n        url: %s\n        backend: {url: \"http://%s\"}\n", p.Name, origin+p.Paths.MCP, service.listener.Addr())
 		}
 	}
+	if err := s.writeAdded(&file, origin); err != nil {
+		return nil, err
+	}
 	path := filepath.Join(s.dir, configName)
 	if err := errors.Join(os.WriteFile(path, file.Bytes(), 0o600), s.hideFromGit()); err != nil {
 		return nil, err
 	}
 	return config.Load(path, s.Plugins)
+}
+
+// writeAdded continues the file with the plugins of --plugin. Only a backend
+// that keeps teams apart is sent identity tokens: any other may refuse them.
+func (s *sandbox) writeAdded(file io.Writer, origin string) error {
+	var folders []string
+	for _, added := range s.added {
+		dir, backend, ok := strings.Cut(added, "=")
+		if !ok {
+			return fmt.Errorf("--plugin takes DIR=BACKEND_URL, not %q", added)
+		}
+		p, err := openapi.Folder{Name: dir, Files: os.DirFS(dir)}.Load()
+		if err != nil {
+			return err
+		}
+		if dir, err = filepath.Abs(dir); err != nil {
+			return err
+		}
+		auth := config.AuthShared
+		if p.MultiTenant {
+			auth = config.AuthIdentity
+		}
+		folders = append(folders, strconv.Quote(dir))
+		fmt.Fprintf(file, "      %s:\n        url: %s/%[1]s/mcp\n        backend: {url: %[3]q, auth: %s}\n        teams: [%s]\n", p.Name, origin, backend, auth, demoTeam)
+	}
+	_, err := fmt.Fprintf(file, "plugins: [%s]\n", strings.Join(folders, ", "))
+	return err
 }
 
 // hideFromGit keeps the default folder's secrets out of whatever repository it is in.
@@ -128,18 +161,4 @@ func demoKey(ctx context.Context, local realm.Realm, endpoint *config.Endpoint) 
 		return "", err
 	}
 	return issued.Secret, nil
-}
-
-// greet prints what a newcomer needs for a first call.
-func (s *sandbox) greet(c *config.Config, keys map[string]string) {
-	var out strings.Builder
-	fmt.Fprintf(&out, "Gatehouse is running: environment %s, team %s, data in %s. Ctrl-C stops it.\n", devEnvironment, demoTeam, s.dir)
-	for _, e := range c.Endpoints {
-		header := fmt.Sprintf(`"Authorization: Bearer %s"`, keys[e.Plugin.Name])
-		fmt.Fprintf(&out, "\n%s (%d tools)\n  Endpoint  %s\n  Key       %s\n\n", e.Plugin.Title, len(e.Plugin.Tools()), e.URL, keys[e.Plugin.Name])
-		fmt.Fprintf(&out, "  curl %s -H %s -H \"Content-Type: application/json\" -d '{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/list\"}'\n", e.URL, header)
-		fmt.Fprintf(&out, "  claude mcp add --transport http %s %s --header %s\n", e.Plugin.Name, e.URL, header)
-	}
-	fmt.Fprintf(&out, "\nMetrics     http://%s/metrics\n\n", s.Ops.Addr())
-	fmt.Print(out.String())
 }

@@ -61,7 +61,10 @@ func Load(path string, builtIn []openapi.Folder) (*Config, error) {
 	if err := c.Platform.Check(slices.Collect(maps.Values(plugins))); err != nil {
 		return nil, err
 	}
-	return c, c.resolveEndpoints(plugins, at.At("environments"))
+	if err := c.resolveEndpoints(plugins, at.At("environments")); err != nil {
+		return nil, err
+	}
+	return c, c.resolveLogins(at.At("environments"))
 }
 
 // expand replaces "${NAME}" from the environment. "$${" is a plain "${".

@@ -42,6 +42,9 @@ func (e *Endpoint) RESTPath() string {
 	return e.Plugin.Paths.REST
 }
 
+// MetadataPath returns where the endpoint's RFC 9728 metadata is, on its origin.
+func (e *Endpoint) MetadataPath() string { return "/.well-known/oauth-protected-resource" + e.Path }
+
 // CanonicalHost returns the form of a Host header that requests are routed by:
 // lower case, without a default port, and with one name for loopback.
 func CanonicalHost(host string) string {

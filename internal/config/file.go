@@ -50,11 +50,15 @@ type Retention struct {
 
 // Environment is one key realm.
 type Environment struct {
+	Login `yaml:",inline"`
+
 	Products map[string]Product `yaml:"products"`
 }
 
 // Product is one product's settings in one environment.
 type Product struct {
+	Login `yaml:",inline"`
+
 	URL     string  `yaml:"url"`
 	Backend Backend `yaml:"backend"`
 	// Teams are the slugs that may use the endpoint, or ["*"].

@@ -49,8 +49,11 @@ func (e *Endpoint) Admit(c *fiber.Ctx, request *Request) (err error) {
 	if request.Caller, err = e.authenticate(secret, request.Start); err != nil {
 		return err
 	}
-	if request.Door == policy.MCP && request.Caller.Credential.Kind == plugin.Enrollment {
+	switch kind := request.Caller.Credential.Kind; {
+	case kind == plugin.Enrollment && request.Door == policy.MCP:
 		return fault.New(fault.WrongTokenType, "An enrollment secret only registers agents, over REST. Use the agent's token here.")
+	case kind == plugin.OAuth && request.Door == policy.REST:
+		return fault.New(fault.WrongTokenType, "An OAuth token works only on its MCP endpoint. Use a key here.")
 	}
 	return nil
 }

@@ -46,10 +46,13 @@ func (e *Endpoint) ErrorJSON(request *Request, failure *fault.Error) []byte {
 // SendError answers with an error's HTTP status, headers and body.
 func (e *Endpoint) SendError(c *fiber.Ctx, request *Request, failure *fault.Error) error {
 	status := cmp.Or(failure.Status, e.Plugin.Errors[failure.Code].Status, failure.Code.Status())
-	if failure.Code == fault.MissingToken {
-		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
-	} else if status == fiber.StatusUnauthorized {
-		c.Set(fiber.HeaderWWWAuthenticate, `Bearer error="invalid_token"`)
+	if status == fiber.StatusUnauthorized {
+		// It names no scope: clients would then ask for only those.
+		challenge := `Bearer resource_metadata="` + e.Origin + e.MetadataPath() + `"`
+		if failure.Code != fault.MissingToken {
+			challenge += `, error="invalid_token"`
+		}
+		c.Set(fiber.HeaderWWWAuthenticate, challenge)
 	}
 	if failure.RetryAfter > 0 {
 		c.Set(fiber.HeaderRetryAfter, strconv.Itoa(failure.RetrySeconds()))

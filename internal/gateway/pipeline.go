@@ -73,6 +73,11 @@ func (e *Endpoint) perform(ctx context.Context, call *Call, result *Result) (err
 	if err := operation.Input.Check(call.Arguments); err != nil {
 		return err
 	}
+	if operation.Preset != nil {
+		if err := operation.Preset(call.Arguments, call.Caller.identity); err != nil {
+			return err
+		}
+	}
 	request, err := backend.Encode(operation.Operation, call.Arguments)
 	if err != nil {
 		return err

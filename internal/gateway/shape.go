@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -71,6 +72,13 @@ func formOf(reply *backend.Reply, operation *plugin.Operation) (Form, error) {
 	switch {
 	case len(body) == 0:
 		return Empty, nil
+	case operation.Filter != nil:
+		filtered, err := operation.Filter(body)
+		if err != nil {
+			return Empty, errors.New("the reply's fields cannot be filtered") // the cause may quote them
+		}
+		reply.SetBody(filtered)
+		return jsonForm(bytes.TrimSpace(filtered))
 	case operation.ReturnsJSON || schema.IsJSON(string(reply.ContentType())):
 		return jsonForm(body)
 	case utf8.Valid(body) && bytes.IndexByte(body, 0) < 0:

@@ -100,7 +100,7 @@ func (b builder) guard(d *draft, entry operationEntry, at yamlfile.Place) error 
 		}
 	}
 	for _, kind := range entry.Credentials {
-		if b.plugin.KeyPrefixes[kind] == "" {
+		if b.plugin.Prefix(kind) == "" {
 			return at.At("credentials").Errorf("%q is not among the plugin's key_prefixes", kind)
 		}
 	}

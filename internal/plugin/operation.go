@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
@@ -31,6 +32,13 @@ type Operation struct {
 	Upload, Download bool
 	// ReturnsJSON says that a success with a body is a JSON object or array.
 	ReturnsJSON bool
+
+	// Preset, if set, adds the arguments that are fixed or bound to the caller.
+	// It runs after validation, and its error refuses the call.
+	Preset func(schema.Arguments, *identity.Caller) error
+	// Filter, if set, returns a success's body without the fields that callers
+	// may not see. It fails on a body that is not JSON.
+	Filter func(body []byte) ([]byte, error)
 
 	Scopes Requirement
 	// Credentials are the kinds that may call it.

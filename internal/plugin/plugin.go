@@ -3,6 +3,7 @@
 package plugin
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -53,10 +54,11 @@ const (
 	Key        Kind = "key"
 	Agent      Kind = "agent"
 	Enrollment Kind = "enrollment" // can only register agents
+	OAuth      Kind = "oauth"      // a person's approval of one MCP client
 )
 
 // Kinds lists every kind of credential.
-var Kinds = []Kind{Key, Agent, Enrollment}
+var Kinds = []Kind{Key, Agent, Enrollment, OAuth}
 
 // Paths are where the product is served on an origin.
 type Paths struct {
@@ -116,4 +118,13 @@ func (p *Plugin) RESTPath(operation *Operation) string {
 // Tools returns the operations that are offered over MCP.
 func (p *Plugin) Tools() []*Operation {
 	return slices.DeleteFunc(slices.Clone(p.Operations), func(operation *Operation) bool { return !operation.Tool })
+}
+
+// Prefix returns the start of a kind's secrets, or "" if the product has no
+// such credentials. Every product has OAuth connections.
+func (p *Plugin) Prefix(kind Kind) string {
+	if kind == OAuth {
+		return cmp.Or(p.KeyPrefixes[OAuth], p.KeyPrefixes[Agent], p.KeyPrefixes[Key])
+	}
+	return p.KeyPrefixes[kind]
 }

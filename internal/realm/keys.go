@@ -115,12 +115,12 @@ func (c *change) create(endpoint *config.Endpoint, team *Team, credential *Crede
 		return nil, err
 	}
 	c.record(team, p.Name, string(credential.Kind)+".create", credential.ID)
-	return c.issue(credential, p.KeyPrefixes[credential.Kind], lifetime)
+	return c.issue(credential, p.Prefix(credential.Kind), lifetime)
 }
 
 func (c *Credential) check(p *plugin.Plugin) error {
 	switch {
-	case p.KeyPrefixes[c.Kind] == "":
+	case p.Prefix(c.Kind) == "":
 		return invalid("kind", "%s has no %s credentials", p.Name, c.Kind)
 	case len(c.Scopes) == 0 && len(p.Scopes) > 0:
 		return invalid("scopes", "choose at least one scope")

@@ -23,9 +23,11 @@ func (s *Server) opsServer() *http.Server {
 		fmt.Fprintln(w, "ready")
 	})
 	mux.HandleFunc("GET /jwks/{environment}", func(w http.ResponseWriter, r *http.Request) {
-		if signer := s.mounted.Load().signers[r.PathValue("environment")]; signer != nil {
-			signer.ServeHTTP(w, r)
-			return
+		for _, endpoint := range s.mounted.Load().endpoints {
+			if endpoint.Environment == r.PathValue("environment") {
+				endpoint.Signer.ServeHTTP(w, r)
+				return
+			}
 		}
 		http.Error(w, "no such environment", http.StatusNotFound)
 	})

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/mcp"
 	"github.com/gatehouse-mcp/gatehouse/internal/rest"
 )
@@ -57,29 +56,15 @@ func keySet(_ *Server, e *gateway.Endpoint) (fiber.Handler, error) {
 	return func(c *fiber.Ctx) error { return c.Type("json").Send(e.Signer.KeySet()) }, nil
 }
 
-// mounted is a configuration as it is served.
-type mounted struct {
-	router  gateway.Router
-	signers map[string]*identity.Signer // by environment
-}
-
-// mount serves a configuration's endpoints.
-func (s *Server) mount(c *config.Config) error {
-	endpoints, err := s.gateway.Endpoints(c)
-	if err != nil {
-		return err
-	}
+// routes builds the handler of each of the configuration's routes.
+func (s *Server) routes(c *config.Config, endpoints []*gateway.Endpoint) ([]gateway.Route, error) {
 	var routes []gateway.Route
-	signers := map[string]*identity.Signer{}
 	for _, route := range Routes(c) {
-		endpoint := endpoints[route.endpoint]
-		handler, err := route.handler(s, endpoint)
+		handler, err := route.handler(s, endpoints[route.endpoint])
 		if err != nil {
-			return err
+			return nil, err
 		}
 		routes = append(routes, gateway.Route{Host: route.host, Path: route.Path, Prefix: route.Prefix, Handler: handler})
-		signers[endpoint.Environment] = endpoint.Signer
 	}
-	s.mounted.Store(&mounted{gateway.NewRouter(routes), signers})
-	return nil
+	return routes, nil
 }

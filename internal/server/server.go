@@ -5,6 +5,7 @@ package server
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"sync"
@@ -31,12 +32,15 @@ type Options struct {
 	Log     *slog.Logger
 	// Public and Ops are the bound listeners. The server closes them.
 	Public, Ops net.Listener
+	// Terminal, which only dev sets, is where sign-in links are printed.
+	Terminal io.Writer
 }
 
 // Server is one gateway process.
 type Server struct {
 	Options
-	config  *config.Config
+	config  *config.Config // as at start
+	db      *store.DB
 	gateway *gateway.Gateway
 	mounted atomic.Pointer[mounted]
 	// stopping fails readiness, and has clients drop their kept connections.
@@ -60,7 +64,7 @@ func Listen(ctx context.Context, public, ops string) (_, _ net.Listener, err err
 func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) error {
 	defer options.Public.Close()
 	defer options.Ops.Close()
-	s := &Server{Options: options, config: c}
+	s := &Server{Options: options, config: c, db: db}
 
 	// The stages outlive ctx: calls still need them while the server drains.
 	var stages sync.WaitGroup

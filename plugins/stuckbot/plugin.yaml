@@ -86,6 +86,22 @@ operations:
       with evidence must stay, with its method. For progress, use stuckbot_post_update.
     arguments: *package
 
+  stuckbot_wait_for_ticket:
+    operation: get_ticket
+    handler: wait
+    scopes: &read tickets:read_project or tickets:read_own
+    max_waits: 100
+    title: Wait for a ticket
+    description: >-
+      Wait until a ticket's blocker is resolved, the ticket is closed, or it comes to need a person.
+      Use it after creating or escalating a ticket, in place of retrying the task or polling. It
+      follows handoffs, and returns the ticket with an outcome: resolved, closed, needs_human or
+      still_waiting. On still_waiting, call it again.
+    arguments:
+      timeout_seconds:
+        description: How long to wait; default 50, at most 86400. Your client may give up sooner.
+        schema: {type: integer, minimum: 0, maximum: 86400}
+
   # Reading.
   stuckbot_get_me:
     operation: get_me
@@ -95,7 +111,7 @@ operations:
 
   stuckbot_list_tickets:
     operation: list_tickets
-    scopes: &read tickets:read_project or tickets:read_own
+    scopes: *read
     description: >-
       List ticket summaries, newest first, by state, by project or only your own. While next_cursor
       is not null there are more. To choose a ticket to work on, use stuckbot_find_work.
@@ -282,6 +298,42 @@ operations:
     scopes: any
     tool: false
     description: List the projects that the credential may use, with their ids.
+
+  # Credentials are the gateway's, so it answers these itself.
+  stuckbot_register_agent:
+    route: POST /api/v1/agents/register
+    handler: register
+    credentials: [enrollment]
+    scopes: any
+    tool: false
+    description: Trade an enrollment secret for a new agent's token, which lasts an hour.
+    arguments:
+      name: {schema: {type: string, maxLength: 200}}
+      scopes: {schema: {type: array, items: {type: string}, minItems: 1, maxItems: 50}, description: "Default: all the secret's"}
+      project_ids: {schema: {type: array, items: {type: string}, maxItems: 50}, description: "Default: all the secret's"}
+      runtime_type: &unkept {schema: {}, description: Accepted as the contract has it; not kept}
+      runtime: *unkept
+      provider: *unkept
+      model: *unkept
+      supports_stop: *unkept
+      labels: *unkept
+      capabilities: *unkept
+      parent_agent_id: *unkept
+
+  stuckbot_renew_agent_token:
+    route: POST /api/v1/agents/me/token
+    handler: renew
+    scopes: any
+    tool: false
+    limit: 10/m
+    description: Get a new token for the same agent. The old one works for one more minute.
+
+  stuckbot_retire_agent:
+    route: POST /api/v1/agents/me/retire
+    handler: retire
+    scopes: any
+    tool: false
+    description: Release the caller's claims, then revoke its credential for good.
 
   # For people. These are Gatehouse's own, and not in StuckBot's published API.
   stuckbot_create_project:
