@@ -1,0 +1,109 @@
+package stuckbot_test
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
+)
+
+const inFlight = `gatehouse_calls_in_flight{environment="local",product="stuckbot"}`
+
+// wait starts a wait, and returns once it has looked at the ticket.
+func (w *world) wait(client gatewaytest.Client, arguments object) <-chan gatewaytest.Response {
+	answer, before := make(chan gatewaytest.Response, 1), w.reads.Load()
+	go func() { answer <- client.Call("stuckbot_wait_for_ticket", arguments) }()
+	gatewaytest.Until(client.T, 10*time.Second, "the first look", func() bool { return w.reads.Load() > before })
+	return answer
+}
+
+func TestHowAWaitEnds(t *testing.T) {
+	type scene struct {
+		*world
+		*testing.T
+		creator, solver gatewaytest.Client
+		ticket          object
+	}
+	for name, c := range map[string]struct {
+		before, during func(scene)
+		want           string // the outcome and the state, or the error's code
+	}{
+		"resolved": {nil, func(s scene) { solve(s.solver, s.ticket) }, "resolved blocker_resolved"},
+		"resolved and continued between two looks": {nil, func(s scene) {
+			s.solver.Must("stuckbot_claim_ticket", s.ticket)
+			solve(s.solver, s.ticket)
+			s.solver.Must("stuckbot_continue_task", s.ticket)
+		}, "resolved (continuing|blocker_resolved)"},
+		"withdrawn": {nil, func(s scene) { s.creator.Must("stuckbot_withdraw_ticket", s.ticket) }, "closed cancelled"},
+		"escalated": {nil, func(s scene) { s.creator.Must("stuckbot_escalate", with(s.ticket, "reason", "Help.")) }, "needs_human needs_human"},
+		"escalated before it began": {func(s scene) {
+			s.creator.Must("stuckbot_escalate", with(s.ticket, "reason", "Help."))
+			s.ticket["timeout_seconds"] = 2
+		}, func(scene) {}, "still_waiting needs_human"},
+		"handed off, then resolved": {nil, func(s scene) {
+			s.solver.Must("stuckbot_claim_ticket", s.ticket)
+			child := s.solver.Must("stuckbot_handoff_ticket", with(s.ticket, "package", handoff("The child", "blocker_only"))).Text("child.ref")
+			solve(s.agent(), object{"ticket_id": child})
+		}, "resolved blocker_resolved"},
+		"resolved after an outage": {nil, func(s scene) {
+			s.down.Store(true)
+			failed := s.reads.Load() + 2
+			gatewaytest.Until(s.T, 10*time.Second, "polls to fail", func() bool { return s.reads.Load() >= failed })
+			s.down.Store(false)
+			solve(s.solver, s.ticket)
+		}, "resolved blocker_resolved"},
+		"revoked":  {nil, func(s scene) { require.NoError(s.T, s.Realm("local").Revoke(s.Context(), s.creator.ID)) }, "token_revoked"},
+		"shutdown": {nil, func(s scene) { s.Stop() }, "still_waiting open"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := scene{world: start(t), T: t}
+			s.creator, s.solver = s.agent("tickets:create", "tickets:read_own"), s.agent()
+			if s.ticket = create(s.creator, "Waited for"); c.before != nil {
+				c.before(s)
+			}
+			answer := s.wait(s.creator, s.ticket)
+			c.during(s)
+			got := <-answer
+			assert.Regexp(t, "^"+c.want+"$", cmp.Or(got.Code(), got.Text("outcome")+" "+got.Text("ticket.state")))
+		})
+	}
+}
+
+func TestWaitsAreCappedAndFreedWhenClientsLeave(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	client := w.agent()
+	ticket := create(client, "Waited for")
+	ctx, leave := context.WithCancel(t.Context())
+	for range 100 {
+		require.NoError(t, openWait(ctx, client, with(ticket, "timeout_seconds", 3600)))
+	}
+	gatewaytest.Until(t, 10*time.Second, "the waits to open", func() bool { return w.Metric(inFlight) == "100" && w.reads.Load() > 150 })
+	assert.Contains(t, client.Call("stuckbot_wait_for_ticket", ticket).Text("error.message"), "limit of 100 calls waiting")
+	assert.Equal(t, "497", client.REST("GET", "/api/v1/agents/me", "").Header.Get("X-RateLimit-Remaining"), "a wait counts once, however often it polls")
+	leave()
+	gatewaytest.Until(t, 20*time.Second, "the waits to end", func() bool { return w.Metric(inFlight) == "0" })
+	assert.Equal(t, "still_waiting", client.Must("stuckbot_wait_for_ticket", with(ticket, "timeout_seconds", 0)).Text("outcome"))
+}
+
+// openWait starts a wait whose connection stays open until ctx ends.
+func openWait(ctx context.Context, client gatewaytest.Client, arguments object) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, client.URL, strings.NewReader(gatewaytest.CallBody("stuckbot_wait_for_ticket", arguments)))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+client.Secret)
+	response, err := client.HTTP.Do(request)
+	if err == nil {
+		context.AfterFunc(ctx, func() { response.Body.Close() })
+	}
+	return err
+}
