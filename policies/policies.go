@@ -13,3 +13,8 @@ var Model string
 //
 //go:embed platform.csv
 var Platform []byte
+
+// Cases is the shipped cases.yaml.
+//
+//go:embed cases.yaml
+var Cases []byte

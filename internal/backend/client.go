@@ -41,6 +41,11 @@ func New(backend config.Backend) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	settings, err := backend.TLS.Client()
+	if err != nil {
+		return nil, err
+	}
+	settings.ServerName = base.Hostname()
 	secure := base.Scheme == "https"
 	return &Client{
 		config: backend,
@@ -49,7 +54,7 @@ func New(backend config.Backend) (*Client, error) {
 			Addr:                      fasthttp.AddMissingPort(base.Host, secure),
 			IsTLS:                     secure,
 			Name:                      "gatehouse",
-			DialTimeout:               dialer(base),
+			DialTimeout:               dialer(secure, settings),
 			MaxConns:                  math.MaxInt32, // slots is the cap
 			MaxIdleConnDuration:       30 * time.Second,
 			MaxIdemponentCallAttempts: 1, // send decides what is safe to repeat
@@ -65,9 +70,13 @@ func New(backend config.Backend) (*Client, error) {
 // Envelope is what goes to the backend besides the arguments. No other header
 // of the caller's does.
 type Envelope struct {
-	TeamID, RequestID, Authorization string
+	TeamID, RequestID string
+	Auth              Header
 	Passed
 }
+
+// Header is one HTTP header. It is left out if its value is empty.
+type Header struct{ Name, Value string }
 
 // Passed is what a door hands on from the caller.
 type Passed struct {
@@ -125,16 +134,16 @@ func (c *Client) exchange(request *Request, envelope *Envelope, reply *Reply) er
 	for name, value := range c.config.Headers {
 		out.Header.Set(name, value)
 	}
-	for _, header := range [...][2]string{
-		{"Authorization", envelope.Authorization},
+	for _, header := range [...]Header{
+		envelope.Auth,
 		{"X-Request-Id", envelope.RequestID},
 		{"Traceparent", envelope.TraceParent},
 		{"Tracestate", envelope.TraceState},
 		{"Idempotency-Key", envelope.IdempotencyKey},
 		{"If-None-Match", envelope.IfNoneMatch},
 	} {
-		if header[1] != "" {
-			out.Header.Set(header[0], header[1])
+		if header.Value != "" {
+			out.Header.Set(header.Name, header.Value)
 		}
 	}
 	if upload := envelope.Upload; upload != nil {

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
-	"net/url"
 	"os"
 	"time"
 )
@@ -22,8 +21,7 @@ var errStale = errors.New("the kept connection is closed")
 // unsentError is a failure before any of the request left.
 type unsentError struct{ error }
 
-func dialer(base *url.URL) func(string, time.Duration) (net.Conn, error) {
-	secure := &tls.Config{ServerName: base.Hostname(), ClientSessionCache: tls.NewLRUClientSessionCache(0)}
+func dialer(secure bool, settings *tls.Config) func(string, time.Duration) (net.Conn, error) {
 	return func(address string, timeout time.Duration) (net.Conn, error) {
 		ctx, cancel := context.WithTimeout(context.Background(), min(timeout, dialTimeout))
 		defer cancel()
@@ -32,10 +30,10 @@ func dialer(base *url.URL) func(string, time.Duration) (net.Conn, error) {
 			return nil, unsentError{err}
 		}
 		plain := &conn{Conn: raw}
-		if base.Scheme != "https" {
+		if !secure {
 			return plain, nil
 		}
-		encrypted := tls.Client(plain, secure)
+		encrypted := tls.Client(plain, settings)
 		if err := encrypted.HandshakeContext(ctx); err != nil {
 			return nil, unsentError{errors.Join(err, raw.Close())}
 		}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -29,13 +31,19 @@ func (a *app) serve() *cobra.Command {
 			defer db.Close()
 			log, flush := telemetry.NewLog(os.Stderr)
 			defer flush()
-			options := server.Options{Version: version(), Log: log}
+			options := server.Options{Version: version(), Log: log, Reload: hangUps()}
 			if options.Public, options.Ops, err = server.Listen(cmd.Context(), c.Listen, c.OpsListen); err != nil {
 				return err
 			}
 			return server.Run(cmd.Context(), c, db, options)
 		},
 	}
+}
+
+func hangUps() <-chan os.Signal {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGHUP)
+	return signals
 }
 
 func (a *app) routes() *cobra.Command {

@@ -19,6 +19,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/seal"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
@@ -34,6 +35,12 @@ type Config struct {
 	// Endpoints are sorted by environment, then product.
 	Endpoints []*Endpoint
 	Platform  policy.Platform
+	// Loaded holds every plugin, served or not, by name.
+	Loaded  map[string]*plugin.Plugin
+	Keyring *seal.Keyring
+
+	file    string
+	builtIn []openapi.Folder
 }
 
 // Load reads the file at path. The built-in plugins need no entry in it.
@@ -42,26 +49,28 @@ func Load(path string, builtIn []openapi.Folder) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{File: defaults()}
+	c := &Config{File: defaults(), file: path, builtIn: builtIn}
 	at, err := yamlfile.Decode(path, data, &c.File, expand)
 	if err != nil {
 		return nil, err
 	}
-	c.anchor(filepath.Dir(path))
+	c.anchor()
 	if err := c.check(at); err != nil {
 		return nil, err
 	}
-	plugins, err := c.loadPlugins(builtIn, at.At("plugins"))
-	if err != nil {
+	if c.Keyring, err = seal.NewKeyring(c.Secrets); err != nil {
+		return nil, err
+	}
+	if c.Loaded, err = c.loadPlugins(builtIn, at.At("plugins")); err != nil {
 		return nil, err
 	}
 	if c.Platform, err = policy.LoadPlatform(c.Policies); err != nil {
 		return nil, at.At("policies").Errorf("%w", err)
 	}
-	if err := c.Platform.Check(slices.Collect(maps.Values(plugins))); err != nil {
+	if err := c.Platform.Check(slices.Collect(maps.Values(c.Loaded))); err != nil {
 		return nil, err
 	}
-	if err := c.resolveEndpoints(plugins, at.At("environments")); err != nil {
+	if err := c.resolveEndpoints(c.Loaded, at.At("environments")); err != nil {
 		return nil, err
 	}
 	return c, c.resolveLogins(at.At("environments"))
@@ -82,20 +91,33 @@ func expand(value string) (_ string, err error) {
 	}), err
 }
 
-// anchor makes relative paths start at the file's folder.
-func (c *Config) anchor(dir string) {
-	from := func(path string) string {
-		if path == "" || filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(dir, path)
+// Reload reads the same file again.
+func (c *Config) Reload() (*Config, error) { return Load(c.file, c.builtIn) }
+
+// Sources returns the files and folders that the configuration was read from.
+func (c *Config) Sources() []string {
+	sources := append([]string{c.file, c.Policies}, c.Plugins...)
+	for _, e := range c.Endpoints {
+		sources = append(sources, e.Backend.TLS.CA, e.Backend.TLS.Cert, e.Backend.TLS.Key)
 	}
+	return slices.DeleteFunc(sources, func(source string) bool { return source == "" })
+}
+
+// path makes a relative path start at the file's folder.
+func (c *Config) path(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(c.file), path)
+}
+
+func (c *Config) anchor() {
 	if file, ok := store.SQLiteFile(c.Database); ok {
-		c.Database = "sqlite:" + from(file)
+		c.Database = "sqlite:" + c.path(file)
 	}
-	c.Policies = from(c.Policies)
+	c.Policies = c.path(c.Policies)
 	for i, folder := range c.Plugins {
-		c.Plugins[i] = from(folder)
+		c.Plugins[i] = c.path(folder)
 	}
 }
 
@@ -120,6 +142,22 @@ func (c *Config) check(at yamlfile.Place) error {
 	}
 	if short := slices.IndexFunc(c.Secrets, func(secret string) bool { return len(secret) < minSecret }); short >= 0 || len(c.Secrets) == 0 {
 		return at.At("secrets", max(short, 0)).Errorf("expected a secret of %d or more characters; `openssl rand -hex 32` makes one", minSecret)
+	}
+	return c.checkAdmin(at)
+}
+
+func (c *Config) checkAdmin(at yamlfile.Place) error {
+	if err := checkListen(c.AdminListen); c.AdminListen != "" && err != nil {
+		return at.At("admin_listen").Errorf("%w", err)
+	}
+	taken := slices.Clone(c.Secrets)
+	for _, environment := range c.EnvironmentNames() {
+		for name, token := range c.Environments[environment].AdminTokens {
+			if len(token) < minSecret || slices.Contains(taken, token) {
+				return at.At("environments", environment, "admin_tokens", name).Errorf("expected %d or more characters, used nowhere else in this file", minSecret)
+			}
+			taken = append(taken, token)
+		}
 	}
 	return nil
 }

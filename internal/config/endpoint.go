@@ -27,6 +27,8 @@ type Endpoint struct {
 	Plugin      *plugin.Plugin
 	// Origin and Path are the two parts of URL. Host is what requests are routed by.
 	Origin, Path, Host string
+	// Place is where the file declares it.
+	Place yamlfile.Place
 }
 
 // Admits reports whether a team may use the endpoint.
@@ -71,14 +73,17 @@ func (c *Config) resolveEndpoints(plugins map[string]*plugin.Plugin, at yamlfile
 		}
 		for _, name := range slices.Sorted(maps.Keys(products)) {
 			at := at.At(environment, "products", name)
-			e := &Endpoint{Product: products[name], Environment: environment, Plugin: plugins[name]}
+			e := &Endpoint{Product: products[name], Environment: environment, Plugin: plugins[name], Place: at}
 			if e.Plugin == nil {
 				return at.Errorf("no plugin has this name; there are: %s", strings.Join(slices.Sorted(maps.Keys(plugins)), ", "))
 			}
-			for _, step := range []func(yamlfile.Place) error{e.resolveURLs, e.resolveBackend, e.resolveAccess} {
+			for _, step := range []func(yamlfile.Place) error{e.resolveURLs, e.resolveBackend, e.resolveAccess, e.checkExistingKeys} {
 				if err := step(at); err != nil {
 					return err
 				}
+			}
+			if err := e.Backend.TLS.load(c.path); err != nil {
+				return at.At("backend", "tls").Errorf("%w", err)
 			}
 			if err := c.add(e, at.At("url")); err != nil {
 				return err
@@ -132,8 +137,14 @@ func (e *Endpoint) resolveBackend(at yamlfile.Place) error {
 	b.Timeout = cmp.Or(b.Timeout, defaultBackend.Timeout)
 	b.MaxConcurrent = cmp.Or(b.MaxConcurrent, defaultBackend.MaxConcurrent)
 	b.PollsPerSecond = cmp.Or(b.PollsPerSecond, defaultBackend.PollsPerSecond)
-	if b.Auth != AuthIdentity && b.Auth != AuthShared {
-		return at.At("auth").Errorf("expected %s or %s", AuthIdentity, AuthShared)
+	if b.Auth != AuthIdentity && b.Auth != AuthShared && b.Auth != AuthStored {
+		return at.At("auth").Errorf("expected %s, %s or %s", AuthIdentity, AuthShared, AuthStored)
+	}
+	if b.SecretHeader != "" && (b.Auth != AuthStored || !httpguts.ValidHeaderFieldName(b.SecretHeader)) {
+		return at.At("secret_header").Errorf(`expected a header's name, together with "auth: stored"`)
+	}
+	if b.TLS.CA+b.TLS.Cert+b.TLS.Key != "" && base.Scheme != "https" {
+		return at.At("tls").Errorf("the backend's url must start with https://")
 	}
 	if b.MaxConcurrent < 0 || b.PollsPerSecond < 0 {
 		return at.Errorf("max_concurrent and polls_per_second cannot be negative")
@@ -161,6 +172,20 @@ func (e *Endpoint) resolveAccess(at yamlfile.Place) error {
 	}
 	if e.Limits = e.Limits.Or(e.Plugin.Limits).Or(limit.Defaults); e.Limits.AddressBurst < 0 {
 		return at.At("limits", "address_burst").Errorf("cannot be negative")
+	}
+	return nil
+}
+
+func (e *Endpoint) checkExistingKeys(at yamlfile.Place) error {
+	if !e.ExistingKeys {
+		return nil
+	}
+	declared := e.Plugin.ExistingKeys
+	if declared == nil || declared.Org == "" || declared.Scopes == "" {
+		return at.At("existing_keys").Errorf("the plugin must first say, under its own existing_keys, how to find a key's org and scopes")
+	}
+	if who := e.Plugin.Operation(declared.Operation); who == nil || who.Access != plugin.Read || who.Handler != nil || who.Input.Check(plugin.Arguments{}) != nil {
+		return at.At("existing_keys").Errorf("the plugin's who-am-I operation %q must be a backend read with no required argument", declared.Operation)
 	}
 	return nil
 }

@@ -16,6 +16,8 @@ type File struct {
 	// Listen serves MCP and REST. OpsListen serves metrics and probes, and is never public.
 	Listen    string `yaml:"listen"`
 	OpsListen string `yaml:"ops_listen"`
+	// AdminListen, if set, serves the management API. It is never public.
+	AdminListen string `yaml:"admin_listen"`
 	// Profiling adds Go's /debug/pprof to OpsListen.
 	Profiling bool `yaml:"profiling"`
 	// DrainDelay is how long the process keeps serving, unready, after it is told to stop.
@@ -52,7 +54,10 @@ type Retention struct {
 type Environment struct {
 	Login `yaml:",inline"`
 
-	Products map[string]Product `yaml:"products"`
+	// AdminTokens open the management API for this environment, by the name
+	// that the audit trail gives each.
+	AdminTokens map[string]string  `yaml:"admin_tokens"`
+	Products    map[string]Product `yaml:"products"`
 }
 
 // Product is one product's settings in one environment.
@@ -64,6 +69,8 @@ type Product struct {
 	// Teams are the slugs that may use the endpoint, or ["*"].
 	Teams  []string  `yaml:"teams"`
 	Limits limit.Set `yaml:"limits"`
+	// ExistingKeys also accepts, and forwards, keys that the product itself issued.
+	ExistingKeys bool `yaml:"existing_keys"`
 	// REST, if false, closes the REST door.
 	REST *bool `yaml:"rest"`
 	// AllowedOrigins are the web origins, besides its own, whose pages may call it.
@@ -74,6 +81,9 @@ type Product struct {
 type Backend struct {
 	URL  string `yaml:"url"`
 	Auth Auth   `yaml:"auth"`
+	// SecretHeader carries a stored secret as it is. The default is "Authorization: Bearer".
+	SecretHeader string `yaml:"secret_header"`
+	TLS          TLS    `yaml:"tls"`
 	// Headers are added to every request.
 	Headers       map[string]string `yaml:"headers"`
 	Timeout       yamlfile.Duration `yaml:"timeout"`
@@ -89,6 +99,7 @@ type Auth string
 const (
 	AuthIdentity Auth = "identity" // a signed token that names the caller
 	AuthShared   Auth = "shared"   // only the fixed headers
+	AuthStored   Auth = "stored"   // a secret kept for the team or the key
 )
 
 // Networks is a list of addresses and CIDR ranges.

@@ -49,10 +49,14 @@ func (e *Endpoint) Admit(c *fiber.Ctx, request *Request) (err error) {
 	if request.Caller, err = e.authenticate(secret, request.Start); err != nil {
 		return err
 	}
-	switch kind := request.Caller.Credential.Kind; {
-	case kind == plugin.Enrollment && request.Door == policy.MCP:
+	return checkDoor(request.Caller, request.Door)
+}
+
+func checkDoor(caller *Caller, door policy.Door) error {
+	switch kind := caller.Credential.Kind; {
+	case kind == plugin.Enrollment && door == policy.MCP:
 		return fault.New(fault.WrongTokenType, "An enrollment secret only registers agents, over REST. Use the agent's token here.")
-	case kind == plugin.OAuth && request.Door == policy.REST:
+	case kind == plugin.OAuth && door == policy.REST:
 		return fault.New(fault.WrongTokenType, "An OAuth token works only on its MCP endpoint. Use a key here.")
 	}
 	return nil

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/backend"
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
@@ -20,82 +22,108 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
 
+const loadTimeout = 5 * time.Second
+
 // Caller is one cache entry: all that a call needs to know of a credential.
 type Caller struct {
 	*realm.Principal
 
-	ref   realm.Ref
-	stamp realm.Stamp
-	// refusal, if set, is why the credential is no good here, and all else is unset.
+	source source
+	stamp  realm.Stamp
+	// until, if set, is when the entry must be read again even if nothing changed.
+	until time.Time
+	// refusal, if set, is why the credential is no good here, and what follows is unset.
 	refusal error
 
 	grant    *policy.Grant
 	identity *identity.Caller
-	token    atomic.Pointer[signedToken]
-	quotas   []limit.Quota
-	calls    telemetry.Outcomes
-	log      slog.Handler
+	// secret is what the backend gets in place of an identity token. If it needs
+	// one and there is none, blocked says so.
+	secret  backend.Header
+	blocked error
+	token   atomic.Pointer[signedToken]
+	quotas  []limit.Quota
+	calls   telemetry.Outcomes
+	log     slog.Handler
+}
+
+// source is what a caller is read from.
+type source struct {
+	realm.Ref
+	// existing is the secret of a key that the product issued.
+	existing string
 }
 
 type signedToken struct {
-	header  string
+	header  backend.Header
 	renewAt time.Time
 }
 
 // May reports whether the pipeline would authorize the caller.
 func (c *Caller) May(operation *Operation, door policy.Door) bool {
-	return c.grant.Allows(operation.index, door)
+	return c.blocked == nil && c.grant.Allows(operation.index, door)
 }
 
 var errUnknownSecret = fault.New(fault.InvalidToken, "This credential is not valid. It may have been mistyped, replaced or deleted.")
 
 func (e *Endpoint) authenticate(secret []byte, now time.Time) (*Caller, error) {
-	ref := realm.Ref{Hash: realm.HashOf(secret)}
-	cached, _ := e.callers.GetIfPresent(ref)
-	if cached == nil {
+	from := source{Ref: realm.Ref{Hash: realm.HashOf(secret)}}
+	cached, _ := e.callers.GetIfPresent(from.Ref)
+	switch {
+	case cached != nil:
+		from = cached.source
+	case e.isExistingKey(string(secret)):
+		from.existing = string(secret)
+	default:
 		if err := e.screen(string(secret)); err != nil {
 			return nil, err
 		}
 	}
-	return e.current(ref, cached, now)
+	return e.current(from, cached, now)
 }
 
 // Resolve returns a credential's caller as it stands now, or why it cannot call.
-func (e *Endpoint) Resolve(ref realm.Ref) (*Caller, error) {
-	cached, _ := e.callers.GetIfPresent(ref)
-	return e.current(ref, cached, time.Now())
+func (e *Endpoint) Resolve(ref realm.Ref) (*Caller, error) { return e.resolve(source{Ref: ref}) }
+
+func (e *Endpoint) resolve(from source) (*Caller, error) {
+	cached, _ := e.callers.GetIfPresent(from.Ref)
+	return e.current(from, cached, time.Now())
 }
 
 // screen refuses, without the database, a secret that cannot be this endpoint's.
 func (e *Endpoint) screen(secret string) error {
 	prefix, environment, ok := realm.ParseSecret(secret)
-	owner := slices.IndexFunc(e.config.Endpoints, func(other *config.Endpoint) bool {
-		return slices.Contains(slices.Collect(maps.Values(other.Plugin.KeyPrefixes)), prefix)
-	})
+	var owner *plugin.Plugin
+	for _, p := range e.config.Loaded {
+		if slices.Contains(slices.Collect(maps.Values(p.KeyPrefixes)), prefix) {
+			owner = p
+		}
+	}
 	switch {
-	case !ok || owner < 0:
+	case !ok || owner == nil:
 		return fault.New(fault.InvalidToken, "This is not a credential for %s in %s: its keys start with %s_%s_.",
-			e.Plugin.Title, e.Environment, e.Plugin.KeyPrefixes[plugin.Key], e.Environment)
-	case e.config.Endpoints[owner].Plugin != e.Plugin:
-		return fault.New(fault.InvalidToken, "This credential is for %s, but this endpoint is %s.", e.config.Endpoints[owner].Plugin.Name, e.Plugin.Name)
-	case environment != e.Environment:
+			e.Plugin.Title, e.Environment, e.Plugin.Prefix(plugin.Key), e.Environment)
+	case owner != e.Plugin:
+		return fault.New(fault.InvalidToken, "This credential is for %s, but this endpoint is %s.", owner.Name, e.Plugin.Name)
+	case environment != e.Environment && realm.LooksIssued(secret):
 		return fault.New(fault.InvalidToken, "This credential is for the environment %.32s, but this endpoint is in %s.", environment, e.Environment)
-	case !e.gateway.Realms.Genuine(secret):
+	case environment != e.Environment || !e.gateway.Realms.Genuine(secret):
 		return errUnknownSecret
 	}
 	return nil
 }
 
 // current reads the caller afresh if its team has changed since it was cached.
-func (e *Endpoint) current(ref realm.Ref, caller *Caller, now time.Time) (_ *Caller, err error) {
+func (e *Endpoint) current(from source, caller *Caller, now time.Time) (_ *Caller, err error) {
 	if err := e.gateway.Feed.Check(now); err != nil {
 		return nil, fault.Unavailable(err)
 	}
-	if caller == nil || !caller.stamp.Current() {
+	if caller == nil || !caller.stamp.Current() || !caller.until.IsZero() && now.After(caller.until) {
 		if caller != nil {
-			e.callers.Invalidate(ref)
+			e.callers.Invalidate(from.Ref)
 		}
-		if caller, err = e.callers.Get(context.Background(), ref, otter.LoaderFunc[realm.Ref, *Caller](e.load)); err != nil {
+		load := otter.LoaderFunc[realm.Ref, *Caller](func(ctx context.Context, _ realm.Ref) (*Caller, error) { return e.load(ctx, from) })
+		if caller, err = e.callers.Get(context.Background(), from.Ref, load); err != nil {
 			return nil, err
 		}
 	}
@@ -105,51 +133,78 @@ func (e *Endpoint) current(ref realm.Ref, caller *Caller, now time.Time) (_ *Cal
 	return caller, caller.Check(now)
 }
 
-func (e *Endpoint) load(ctx context.Context, ref realm.Ref) (_ *Caller, err error) {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+func (e *Endpoint) realm() realm.Realm { return e.gateway.Realms.Realm(e.Environment, realm.Actor{}) }
+
+func (e *Endpoint) load(ctx context.Context, from source) (_ *Caller, err error) {
+	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
-	c := &Caller{ref: ref}
-	c.stamp = e.gateway.Feed.Read(e.Environment, func() string {
-		if c.Principal, err = e.gateway.Realms.Realm(e.Environment, realm.Actor{}).Principal(ctx, e.Plugin.Name, ref); err != nil {
+	c := &Caller{source: from}
+	c.stamp = e.gateway.Feed.Read(e.Environment, func() (teamID string) {
+		if from.existing != "" {
+			err = e.readExistingKey(ctx, c)
+		} else if c.Principal, err = e.realm().Principal(ctx, e.Plugin.Name, from.Ref); fault.Is(err, fault.NotFound) {
+			c.refusal, err = errUnknownSecret, nil
+		}
+		if err != nil || c.refusal != nil {
 			return ""
 		}
+		err = e.equip(ctx, c)
 		return c.Team.ID
 	})
-	switch {
-	case fault.Is(err, fault.NotFound):
-		c.refusal = errUnknownSecret
-		return c, nil
-	case err != nil:
+	if _, known := errors.AsType[*fault.Error](err); err != nil && !known {
 		return nil, fault.Unavailable(err)
-	case !e.Admits(c.Team.Slug):
+	}
+	return c, err
+}
+
+// equip works out, once, what every call of a principal needs.
+func (e *Endpoint) equip(ctx context.Context, c *Caller) (err error) {
+	unattributed := c.source.existing != "" && c.Credential.Kind == plugin.Enrollment // its agents are checked when they call
+	if !e.Admits(c.Team.Slug) && !unattributed {
 		c.refusal = fault.New(fault.Forbidden, "The team %s is not among this endpoint's teams.", c.Team.Slug).With("layer", "endpoint")
-		return c, nil
+		return nil
 	}
 	if c.grant, err = e.policy.Grant(ctx, c.Subject()); err != nil {
-		return nil, err
+		return err
 	}
 	c.identity, c.calls = c.Identity(c.grant.Scopes), e.metrics.Team(c.Team.Slug)
 	c.log = e.log.With("team", c.Team.Slug, "credential", c.Credential.ID).Handler()
+	limits := c.Team.Limits[e.Plugin.Name].Or(e.Limits)
 	c.quotas = slices.Clip(slices.DeleteFunc([]limit.Quota{
-		{Name: "credential", Key: c.Credential.ID, Rate: e.Limits.Credential},
-		{Name: "team", Key: c.Team.ID + ":" + e.Plugin.Name, Rate: e.Limits.Team},
+		{Name: "credential", Key: c.Credential.ID, Rate: limits.Credential},
+		{Name: "team", Key: c.Team.ID + ":" + e.Plugin.Name, Rate: limits.Team},
 	}, func(quota limit.Quota) bool { return !quota.Rate.Enforced() }))
-	return c, nil
+
+	secret := c.source.existing
+	if secret == "" && e.Backend.Auth == config.AuthStored {
+		if secret, err = e.realm().BackendSecret(ctx, e.config.Keyring, c.Credential); secret == "" {
+			c.blocked = fault.New(fault.Forbidden, "No backend secret is stored for this credential or its team. Ask the operator to set one.").With("layer", "backend_secret")
+		}
+	}
+	c.secret = e.secretHeader(secret)
+	return err
+}
+
+func (e *Endpoint) secretHeader(secret string) backend.Header {
+	if secret == "" || e.Backend.SecretHeader != "" {
+		return backend.Header{Name: e.Backend.SecretHeader, Value: secret}
+	}
+	return backend.Header{Name: "Authorization", Value: "Bearer " + secret}
 }
 
 // authorization returns the header that tells the backend who calls. A token
 // is reused for most of its life, since signing costs as much as a whole call.
-func (e *Endpoint) authorization(c *Caller, now time.Time) (string, error) {
-	if e.Backend.Auth != config.AuthIdentity {
-		return "", nil
+func (e *Endpoint) authorization(c *Caller, now time.Time) (backend.Header, error) {
+	if c.secret.Value != "" || e.Backend.Auth != config.AuthIdentity {
+		return c.secret, nil
 	}
 	token := c.token.Load()
 	if token == nil || now.After(token.renewAt) {
 		signed, err := e.Signer.Sign(e.Plugin.Name, c.identity, now)
 		if err != nil {
-			return "", err
+			return backend.Header{}, err
 		}
-		token = &signedToken{"Bearer " + signed, now.Add(identity.Lifetime - 90*time.Second)}
+		token = &signedToken{e.secretHeader(signed), now.Add(identity.Lifetime - 90*time.Second)}
 		c.token.Store(token)
 	}
 	return token.header, nil

@@ -7,6 +7,8 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"reflect"
+	"sync/atomic"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -20,6 +22,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
 
@@ -28,6 +31,7 @@ const maxCallers = 50_000
 
 // Gateway is what all endpoints share.
 type Gateway struct {
+	DB      *store.DB
 	Realms  *realm.Store
 	Feed    *realm.Feed
 	Limiter *limit.Limiter
@@ -61,6 +65,8 @@ type Endpoint struct {
 	log       *slog.Logger
 	// refusalLog keeps strangers from filling the log.
 	refusalLog *rate.Limiter
+	// successors, once set, are the endpoints that a reload put in its place.
+	successors atomic.Pointer[[]*Endpoint]
 }
 
 // Operation is a plugin's operation at one endpoint.
@@ -117,6 +123,41 @@ func (g *Gateway) endpoint(c *config.Config, settings *config.Endpoint) (_ *Endp
 		e.Operations, e.byName[declared.Name] = append(e.Operations, operation), operation
 	}
 	return e, nil
+}
+
+// namesake returns the endpoint of the same product and environment, or nil.
+func (e *Endpoint) namesake(among []*Endpoint) *Endpoint {
+	for _, other := range among {
+		if other.Environment == e.Environment && other.Plugin.Name == e.Plugin.Name {
+			return other
+		}
+	}
+	return nil
+}
+
+// Succeed lets endpoints that are not served yet carry on from the old ones:
+// where settings are unchanged, they keep the connections and the counters.
+func Succeed(old, endpoints []*Endpoint) {
+	for _, e := range endpoints {
+		before := e.namesake(old)
+		if before != nil && reflect.DeepEqual(before.Backend, e.Backend) {
+			e.backend, e.polls = before.backend, before.polls
+		}
+		if before != nil && before.Limits == e.Limits {
+			e.addresses = before.addresses
+		}
+	}
+	for _, before := range old {
+		before.successors.Store(&endpoints)
+	}
+}
+
+// latest returns the endpoint as it is served now, or nil if it no longer is.
+func (e *Endpoint) latest() *Endpoint {
+	for e != nil && e.successors.Load() != nil {
+		e = e.namesake(*e.successors.Load())
+	}
+	return e
 }
 
 // Operation returns the operation with this name, or nil.

@@ -78,7 +78,11 @@ func (h host) Poll(ctx context.Context, operation string, arguments plugin.Argum
 }
 
 func (h host) Call(ctx context.Context, name string, arguments plugin.Arguments) (_ jsontext.Value, err error) {
-	call := Call{Request: h.call.Request, Operation: h.endpoint.Operation(name), Arguments: plugin.Arguments{}}
+	endpoint := h.endpoint.latest() // a wait may outlast a reload
+	if endpoint == nil {
+		return nil, fault.New(fault.NotFound, "This endpoint is no longer served.")
+	}
+	call := Call{Request: h.call.Request, Operation: endpoint.Operation(name), Arguments: plugin.Arguments{}}
 	call.TraceParent, call.TraceState = h.call.TraceParent, h.call.TraceState
 	maps.Copy(call.Arguments, arguments)
 	if call.Operation == nil || call.Operation.Download {
@@ -89,16 +93,16 @@ func (h host) Call(ctx context.Context, name string, arguments plugin.Arguments)
 	}
 	// A rotated key may have leaked, so its calls end. Other credentials replace
 	// their secrets as a matter of course, and theirs go on.
-	ref := call.Caller.ref
-	if call.Caller.Credential.Kind != plugin.Key {
-		ref = realm.Ref{ID: call.Caller.Credential.ID}
+	from := call.Caller.source
+	if call.Caller.Credential.Kind != plugin.Key && from.existing == "" {
+		from.Ref = realm.Ref{ID: call.Caller.Credential.ID}
 	}
-	if call.Caller, err = h.endpoint.Resolve(ref); err != nil {
+	if call.Caller, err = endpoint.resolve(from); err != nil {
 		return nil, err
 	}
 	var result Result
 	defer result.Close()
-	if err := h.endpoint.perform(ctx, &call, &result); err != nil {
+	if err := endpoint.perform(ctx, &call, &result); err != nil {
 		return nil, err
 	}
 	return bytes.Clone(result.Reply.Body()), nil

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -35,6 +36,8 @@ type Result struct {
 	Reply *backend.Reply
 	// Form says what a success's body is.
 	Form Form
+	// Replayed says that this is the answer to an earlier call with the same idempotency key.
+	Replayed bool
 	// Limit is what the rate limiter said.
 	Limit limit.Verdict
 
@@ -62,27 +65,42 @@ func (e *Endpoint) Run(ctx context.Context, call *Call) (result Result) {
 
 // perform is the pipeline from authorization to the shaped result. The calls
 // that a plugin's handler makes enter here.
-func (e *Endpoint) perform(ctx context.Context, call *Call, result *Result) (err error) {
-	operation := call.Operation
-	if err := call.Caller.grant.Authorize(operation.index, operation.Operation, call.Door); err != nil {
+func (e *Endpoint) perform(ctx context.Context, call *Call, result *Result) error {
+	operation, grant := call.Operation, call.Caller.grant
+	if err := cmp.Or(grant.Authorize(operation.index, operation.Operation, call.Door), call.Caller.blocked, call.Malformed); err != nil {
 		return err
 	}
-	if call.Malformed != nil {
-		return call.Malformed
-	}
-	if err := operation.Input.Check(call.Arguments); err != nil {
-		return err
-	}
-	if operation.Preset != nil {
-		if err := operation.Preset(call.Arguments, call.Caller.identity); err != nil {
-			return err
-		}
-	}
-	request, err := backend.Encode(operation.Operation, call.Arguments)
+	request, err := prepare(call)
 	if err != nil {
 		return err
 	}
-	if operation.Access != plugin.Read {
+	if err := grant.AuthorizeArguments(operation.index, operation.Operation, call.Door, call.Arguments); err != nil {
+		return err
+	}
+	if operation.Access != plugin.Read && call.IdempotencyKey != "" {
+		return e.writeOnce(ctx, call, request, result)
+	}
+	call.IdempotencyKey = ""
+	return e.execute(ctx, call, request, result)
+}
+
+// prepare validates the arguments, and leaves them as the backend will see them.
+func prepare(call *Call) (*backend.Request, error) {
+	operation := call.Operation
+	if err := operation.Input.Check(call.Arguments); err != nil {
+		return nil, err
+	}
+	if operation.Preset != nil {
+		if err := operation.Preset(call.Arguments, call.Caller.identity); err != nil {
+			return nil, err
+		}
+	}
+	return backend.Encode(operation.Operation, call.Arguments)
+}
+
+// execute audits a write, calls the backend or the handler, and shapes the result.
+func (e *Endpoint) execute(ctx context.Context, call *Call, request *backend.Request, result *Result) (err error) {
+	if call.Operation.Access != plugin.Read {
 		id, auditErr := e.gateway.Records.Begin(e.auditEntry(call, request.IDs))
 		if auditErr != nil {
 			return fault.Unavailable(auditErr)
@@ -90,9 +108,8 @@ func (e *Endpoint) perform(ctx context.Context, call *Call, result *Result) (err
 		result.audited = true
 		defer func() { e.gateway.Records.Finish(id, auditOutcome(fault.From(err))) }()
 	}
-
 	start := time.Now()
-	if operation.Handler != nil {
+	if call.isHandled() {
 		result.Reply, err = e.handle(ctx, call)
 	} else {
 		result.Reply, err = e.send(call, request, start)
@@ -100,7 +117,13 @@ func (e *Endpoint) perform(ctx context.Context, call *Call, result *Result) (err
 	if result.inBackend = max(time.Since(start), 1); err != nil {
 		return err
 	}
-	return result.shape(operation.Operation)
+	return result.shape(call.Operation.Operation)
+}
+
+// isHandled reports whether Go code answers the call. Handlers with a route look
+// after credentials, which for a key of the product's own is the backend's job.
+func (c *Call) isHandled() bool {
+	return c.Operation.Handler != nil && (c.Caller.source.existing == "" || c.Operation.Path == "")
 }
 
 // quotas returns the limits that a call counts against.
@@ -113,7 +136,7 @@ func quotas(call *Call) []limit.Quota {
 
 func (e *Endpoint) send(call *Call, request *backend.Request, now time.Time) (reply *backend.Reply, err error) {
 	envelope := backend.Envelope{TeamID: call.Caller.Team.ID, RequestID: call.ID, Passed: call.Passed}
-	if envelope.Authorization, err = e.authorization(call.Caller, now); err != nil {
+	if envelope.Auth, err = e.authorization(call.Caller, now); err != nil {
 		return nil, err
 	}
 	if tracer := e.gateway.Tracer; tracer != nil {

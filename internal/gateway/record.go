@@ -44,6 +44,9 @@ func (e *Endpoint) record(call *Call, result *Result, span telemetry.Span) {
 		slog.String("request_id", call.ID), slog.String("address", call.Address.String()),
 		slog.Int64("duration_us", took.Microseconds()), slog.Int64("backend_us", result.inBackend.Microseconds()),
 	)
+	if result.Replayed {
+		line.AddAttrs(slog.Bool("replayed", true))
+	}
 	if id := span.TraceID(); id != "" {
 		line.AddAttrs(slog.String("trace_id", id))
 	}
@@ -58,7 +61,7 @@ func (e *Endpoint) record(call *Call, result *Result, span telemetry.Span) {
 // must never become labels. Only the concurrency and wait limits come so late
 // that the backend's clock has started.
 func (r *Result) refusedByGateway() bool {
-	return r.Err != nil && (r.inBackend == 0 || r.Err.Code == fault.RateLimited && r.Err.Status == 0)
+	return r.Err != nil && r.Reply == nil && (r.inBackend == 0 || r.Err.Code == fault.RateLimited && r.Err.Status == 0)
 }
 
 func (e *Endpoint) auditEntry(call *Call, ids []string) audit.Entry {

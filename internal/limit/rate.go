@@ -4,6 +4,7 @@ package limit
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -77,6 +78,12 @@ func (s Set) Or(fallback Set) Set {
 	}
 	s.Credential, s.Team = cmp.Or(s.Credential, fallback.Credential), cmp.Or(s.Team, fallback.Team)
 	return s
+}
+
+// UnmarshalJSON reads the fields, which UnmarshalText would otherwise hide.
+func (s *Set) UnmarshalJSON(data []byte) error {
+	type fields Set
+	return json.Unmarshal(data, (*fields)(s))
 }
 
 // UnmarshalText reads "off" in place of the whole set.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,8 +26,8 @@ type encoded struct {
 	// noticeField is the notice as a field of an object. noticeLine is the start
 	// of a JSON string that holds the notice and a newline.
 	noticeField, noticeLine []byte
-	// modernEnd and modernListEnd are the last fields of results in 2026-07-28.
-	modernEnd, modernListEnd []byte
+	// modernEnd is the last fields of a result in 2026-07-28, with _meta left open.
+	modernEnd []byte
 }
 
 // Describe returns a tool as tools/list publishes it.
@@ -37,6 +38,10 @@ func Describe(operation *plugin.Operation) ([]byte, error) {
 		Destructive bool   `json:"destructiveHint"`
 		Idempotent  bool   `json:"idempotentHint"`
 	}
+	input, err := inputSchema(operation)
+	if err != nil {
+		return nil, err
+	}
 	return json.Marshal(struct {
 		Name        string         `json:"name"`
 		Title       string         `json:"title"`
@@ -44,9 +49,28 @@ func Describe(operation *plugin.Operation) ([]byte, error) {
 		InputSchema jsontext.Value `json:"inputSchema"`
 		Annotations annotations    `json:"annotations"`
 	}{
-		operation.Name, operation.Title, operation.Description, operation.Input.JSON,
+		operation.Name, operation.Title, operation.Description, input,
 		annotations{operation.Title, operation.Access == plugin.Read, operation.Destructive, operation.Idempotent},
 	})
+}
+
+var idempotencySchema = fmt.Appendf(nil, `{"type":"string","maxLength":%d,"description":%q}`, gateway.MaxIdempotencyKey,
+	"Optional. Any unique text; repeat it when you retry, and the change is made only once.")
+
+// inputSchema adds to a write's arguments the one that the door takes for itself.
+func inputSchema(operation *plugin.Operation) (jsontext.Value, error) {
+	if operation.Access == plugin.Read {
+		return operation.Input.JSON, nil
+	}
+	var root struct {
+		Properties map[string]jsontext.Value `json:"properties"`
+		Rest       jsontext.Value            `json:",embed"`
+	}
+	if err := json.Unmarshal(operation.Input.JSON, &root); err != nil {
+		return nil, err
+	}
+	root.Properties[gateway.IdempotencyArgument] = idempotencySchema
+	return json.Marshal(root, json.Deterministic(true))
 }
 
 func encodeOnce(endpoint *gateway.Endpoint, version string) (e encoded, err error) {
@@ -61,9 +85,8 @@ func encodeOnce(endpoint *gateway.Endpoint, version string) (e encoded, err erro
 	}
 	e.noticeField = appendQuote([]byte(`"`+plugin.NoticeKey+`":`), endpoint.Plugin.Notice)
 	e.noticeLine = bytes.TrimSuffix(appendQuote(nil, endpoint.Plugin.Notice+"\n"), []byte(`"`))
-	e.modernEnd = fmt.Appendf(nil, `,"resultType":"complete","_meta":{%q:{"name":%s,"version":%s}}`,
+	e.modernEnd = fmt.Appendf(nil, `,"resultType":"complete","_meta":{%q:{"name":%s,"version":%s}`,
 		mcpgo.MetaKeyServerInfo, appendQuote(nil, endpoint.Plugin.Name), appendQuote(nil, version))
-	e.modernListEnd = fmt.Appendf(nil, `,"ttlMs":%d,"cacheScope":"private"%s`, listTTL, e.modernEnd)
 	return e, nil
 }
 
@@ -76,15 +99,20 @@ func (d *Door) listTools(out []byte, caller *gateway.Caller, m *message) []byte 
 		}
 	}
 	if out = append(bytes.TrimSuffix(out, []byte(",")), ']'); m.modern {
-		out = append(out, d.encoded.modernListEnd...)
+		out = append(strconv.AppendInt(append(out, `,"ttlMs":`...), listTTL, 10), `,"cacheScope":"private"`...)
 	}
-	return append(out, "}}"...)
+	return d.appendEnd(out, m, false)
 }
 
 func (d *Door) callTool(ctx context.Context, out []byte, request *gateway.Request, m *message) []byte {
 	call := gateway.Call{Request: *request, Operation: m.tool}
 	call.TraceParent, call.TraceState = m.Params.Meta.TraceParent, m.Params.Meta.TraceState
 	call.Arguments, call.Malformed = readArguments(m.Params.Arguments)
+	if key, given := call.Arguments[gateway.IdempotencyArgument]; given && m.tool.Access != plugin.Read {
+		if delete(call.Arguments, gateway.IdempotencyArgument); key != nil {
+			call.IdempotencyKey = schema.Text(key)
+		}
+	}
 	result := d.endpoint.Run(ctx, &call)
 	defer result.Close()
 	if result.Err != nil {
@@ -93,8 +121,19 @@ func (d *Door) callTool(ctx context.Context, out []byte, request *gateway.Reques
 	} else {
 		out = d.appendSuccess(out, &result)
 	}
-	if m.modern {
-		out = append(out, d.encoded.modernEnd...)
+	return d.appendEnd(out, m, result.Replayed)
+}
+
+// appendEnd closes a result and its reply.
+func (d *Door) appendEnd(out []byte, m *message, replayed bool) []byte {
+	const mark = `"gatehouse/replayed":true`
+	switch {
+	case m.modern && replayed:
+		out = append(append(out, d.encoded.modernEnd...), ","+mark+"}"...)
+	case m.modern:
+		out = append(append(out, d.encoded.modernEnd...), '}')
+	case replayed:
+		out = append(out, `,"_meta":{`+mark+"}"...)
 	}
 	return append(out, "}}"...)
 }

@@ -4,6 +4,7 @@ package plugin
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -44,6 +45,43 @@ type Settings struct {
 	Limits       limit.Set                `yaml:"limits"`
 	Errors       map[fault.Code]ErrorName `yaml:"errors"`
 	Scopes       map[string]Scope         `yaml:"scopes"`
+	// Idempotency is "backend" if the backend honours the Idempotency-Key header.
+	// The gateway then forwards a key unique to the credential, and stores nothing.
+	Idempotency Idempotency `yaml:"idempotency"`
+	// ExistingKeys lets an endpoint accept keys that the product itself issued.
+	ExistingKeys *ExistingKeys `yaml:"existing_keys"`
+}
+
+// Idempotency says who makes a repeated write harmless.
+type Idempotency string
+
+// ByBackend leaves it to the backend. The default is the gateway.
+const ByBackend Idempotency = "backend"
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (i *Idempotency) UnmarshalText(text []byte) error {
+	if *i = Idempotency(strings.ToLower(string(text))); *i != ByBackend && *i != "gateway" {
+		return errors.New("expected gateway or backend")
+	}
+	return nil
+}
+
+// ExistingKeys says how to ask the backend whose key one of its own is. The
+// fields are paths into the answer, such as "agent.scopes".
+type ExistingKeys struct {
+	// Operation is the plugin's who-am-I operation: a read with no required argument.
+	Operation string `yaml:"operation"`
+	// Prefixes start the product's own keys, and nothing else is sent to it. The
+	// default is each of key_prefixes, followed by an underscore.
+	Prefixes []string `yaml:"prefixes"`
+	// Org is matched to a team's external id. Scopes is a list of scope names.
+	Org    string `yaml:"org"`
+	Scopes string `yaml:"scopes"`
+	// ID and Name are optional, and name the key in limits and records.
+	ID   string `yaml:"id"`
+	Name string `yaml:"name"`
+	// Role is optional. Without one in the answer, the role is member.
+	Role string `yaml:"role"`
 }
 
 // Kind is a kind of credential.
@@ -127,4 +165,12 @@ func (p *Plugin) Prefix(kind Kind) string {
 		return cmp.Or(p.KeyPrefixes[OAuth], p.KeyPrefixes[Agent], p.KeyPrefixes[Key])
 	}
 	return p.KeyPrefixes[kind]
+}
+
+// Operation returns the operation with this name, or nil.
+func (p *Plugin) Operation(name string) *Operation {
+	if i := slices.IndexFunc(p.Operations, func(operation *Operation) bool { return operation.Name == name }); i >= 0 {
+		return p.Operations[i]
+	}
+	return nil
 }

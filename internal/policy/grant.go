@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
 // Subject is everything about a caller that a rule can see.
@@ -43,6 +44,7 @@ type Policy struct {
 	plugin      *plugin.Plugin
 	platform    *enforcer
 	grants      *otter.Cache[string, *Grant]
+	conditions  *otter.Cache[conditionKey, *condition]
 }
 
 // New prepares the platform rules that concern one endpoint. Casbin's cost
@@ -53,7 +55,8 @@ func New(platform Platform, environment string, p *plugin.Plugin) (*Policy, erro
 	}))
 	return &Policy{
 		environment: environment, plugin: p, platform: enforcer,
-		grants: otter.Must(&otter.Options[string, *Grant]{MaximumSize: 4096}),
+		grants:     otter.Must(&otter.Options[string, *Grant]{MaximumSize: 4096}),
+		conditions: otter.Must(&otter.Options[conditionKey, *condition]{MaximumSize: 1024, Logger: &otter.NoopLogger{}}),
 	}, err
 }
 
@@ -63,12 +66,15 @@ type Grant struct {
 	Scopes []string
 	// mcp and rest hold what refuses each operation, by its index in the plugin.
 	mcp, rest []refusal
+	// judge is kept only if some answer depends on the arguments.
+	judge *judge
 }
 
 type refusal uint8
 
 const (
-	allowed refusal = iota
+	allowed     refusal = iota
+	conditional         // allowed unless a rule on its arguments says otherwise
 	wrongKind
 	lacksScope
 	byPlatform
@@ -88,32 +94,38 @@ func (p *Policy) Grant(ctx context.Context, subject Subject) (*Grant, error) {
 			return nil, err
 		}
 		grant := &Grant{Scopes: judge.scopes}
+		answer := func(operation *plugin.Operation, door Door) refusal {
+			d := judge.decide(operation, door, nil)
+			if d.refusal == allowed && d.pending {
+				grant.judge = judge
+				return conditional
+			}
+			return d.refusal
+		}
 		for _, operation := range p.plugin.Operations {
-			mcp, _ := judge.decide(operation, MCP)
-			rest, _ := judge.decide(operation, REST)
-			grant.mcp, grant.rest = append(grant.mcp, mcp), append(grant.rest, rest)
+			grant.mcp, grant.rest = append(grant.mcp, answer(operation, MCP)), append(grant.rest, answer(operation, REST))
 		}
 		return grant, nil
 	}))
 }
 
 // Explain returns each layer's verdict, from the code that makes a [Grant].
-func (p *Policy) Explain(subject Subject, operation *plugin.Operation, door Door) ([]Verdict, error) {
+// With nil arguments, conditions are named but not evaluated.
+func (p *Policy) Explain(subject Subject, operation *plugin.Operation, door Door, arguments schema.Arguments) ([]Verdict, error) {
 	judge, err := p.judge(subject)
 	if err != nil {
 		return nil, err
 	}
-	_, verdicts := judge.decide(operation, door)
-	return verdicts, nil
+	return judge.decide(operation, door, arguments).verdicts, nil
 }
 
 // Allows reports whether the plugin's operation at this index may be called.
-func (g *Grant) Allows(index int, door Door) bool { return g.refusal(index, door) == allowed }
+func (g *Grant) Allows(index int, door Door) bool { return g.refusal(index, door) <= conditional }
 
 // Authorize is [Grant.Allows] with an error that says which layer refused.
 func (g *Grant) Authorize(index int, operation *plugin.Operation, door Door) error {
 	switch g.refusal(index, door) {
-	case allowed:
+	case allowed, conditional:
 		return nil
 	case wrongKind:
 		return fault.New(fault.WrongTokenType, "%s needs a credential of the kind %v.", operation.Name, operation.Credentials)
@@ -126,6 +138,23 @@ func (g *Grant) Authorize(index int, operation *plugin.Operation, door Door) err
 	default:
 		return fault.New(fault.Forbidden, "A rule for this team denies %s.", operation.Name).With("layer", TeamLayer)
 	}
+}
+
+// AuthorizeArguments applies the rules with conditions to an authorized call.
+// An operation without such rules pays nothing.
+func (g *Grant) AuthorizeArguments(index int, operation *plugin.Operation, door Door, arguments schema.Arguments) error {
+	if g.refusal(index, door) != conditional {
+		return nil
+	}
+	d := g.judge.decide(operation, door, arguments)
+	if d.refusal == allowed {
+		return nil
+	}
+	layer := TeamLayer
+	if d.refusal == byPlatform {
+		layer = PlatformLayer
+	}
+	return fault.New(fault.Forbidden, "A %s rule denies %s when %s.", layer, operation.Name, d.condition).With("layer", layer)
 }
 
 func (g *Grant) refusal(index int, door Door) refusal {

@@ -2,10 +2,15 @@ package policy
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/maypok86/otter/v2"
+
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
 // judge puts one subject's questions to the three layers.
@@ -21,7 +26,9 @@ type judge struct {
 func (p *Policy) judge(subject Subject) (*judge, error) {
 	var given []Rule
 	for _, scope := range subject.Scopes {
-		given = append(given, Rule{Access: scopeAccess, Name: scope})
+		if _, known := p.plugin.Scopes[scope]; known {
+			given = append(given, Rule{Access: scopeAccess, Name: scope})
+		}
 	}
 	credential, err := newEnforcer(given)
 	if err != nil {
@@ -38,44 +45,107 @@ func (p *Policy) judge(subject Subject) (*judge, error) {
 			continue
 		}
 		j.held = append(j.held, scope)
-		if left, source := team.ask(q); left {
+		if left, rule := team.ask(q); left {
 			j.scopes = append(j.scopes, scope)
 		} else {
-			j.scopeDenials[scope] = source
+			j.scopeDenials[scope] = rule.Source
 		}
 	}
 	return j, nil
 }
 
 func (j *judge) question(door Door, access, name string) question {
-	return question{string(j.subject.Role), j.environment, j.plugin.Name, string(door), access, name}
+	return question{role: string(j.subject.Role), environment: j.environment, product: j.plugin.Name, door: string(door), access: access, name: name}
 }
 
-// decide returns the first layer's refusal, and every layer's verdict.
-func (j *judge) decide(operation *plugin.Operation, door Door) (refusal, []Verdict) {
+// decision is every layer's verdict on one call.
+type decision struct {
+	// refusal is that of the first layer to refuse.
+	refusal  refusal
+	verdicts []Verdict
+	// condition is that of the rule that refused, if it has one, with its failure.
+	condition string
+	// pending says that a rule's condition still needs the arguments.
+	pending bool
+}
+
+// decide asks all three layers. With nil arguments, no condition holds yet.
+func (j *judge) decide(operation *plugin.Operation, door Door, arguments schema.Arguments) (d decision) {
+	add := func(verdict Verdict, otherwise refusal, condition string) {
+		if d.verdicts = append(d.verdicts, verdict); !verdict.Allowed && d.refusal == allowed {
+			d.refusal, d.condition = otherwise, condition
+		}
+	}
+	hasScopes := operation.Scopes.MetBy(j.held)
+	if slices.Contains(operation.Credentials, j.subject.Kind) {
+		add(Verdict{ScopeLayer, hasScopes, "needs " + operation.Scopes.String()}, lacksScope, "")
+	} else {
+		add(Verdict{ScopeLayer, false, fmt.Sprintf("needs a credential of the kind %v", operation.Credentials)}, wrongKind, "")
+	}
+
 	q := j.question(door, string(operation.Access), operation.Name)
-	scope, platform, team := Verdict{Layer: ScopeLayer}, Verdict{Layer: PlatformLayer}, Verdict{Layer: TeamLayer}
-
-	scopeRefusal := lacksScope
-	scope.Allowed, scope.Reason = operation.Scopes.MetBy(j.held), "needs "+operation.Scopes.String()
-	if !slices.Contains(operation.Credentials, j.subject.Kind) {
-		scopeRefusal = wrongKind
-		scope.Allowed, scope.Reason = false, fmt.Sprintf("needs a credential of the kind %v", operation.Credentials)
+	ask := func(layer Layer, rules *enforcer) (Verdict, string) {
+		q.trial = &trial{policy: j.Policy, operation: operation, arguments: arguments}
+		ok, rule := rules.ask(q)
+		verdict, condition := Verdict{layer, ok, cmp.Or(rule.Source, "no rule allows it")}, rule.When
+		if q.trial.failure != nil {
+			condition += fmt.Sprintf(" (which cannot be evaluated: %.200s)", q.trial.failure)
+		}
+		if condition != "" {
+			verdict.Reason += ", when " + condition
+		} else if ok && q.trial.pending != "" {
+			d.pending, verdict.Reason = true, "allowed unless "+q.trial.pending
+		}
+		return verdict, condition
 	}
-	platform.Allowed, platform.Reason = j.platform.ask(q)
-	team.Allowed, team.Reason = j.team.ask(q)
-	if team.Allowed && scope.Allowed && !operation.Scopes.MetBy(j.scopes) {
-		team = Verdict{Layer: TeamLayer}
+	verdict, condition := ask(PlatformLayer, j.platform)
+	add(verdict, byPlatform, condition)
+	verdict, condition = ask(TeamLayer, j.team)
+	if hasScopes && !operation.Scopes.MetBy(j.scopes) {
+		verdict, condition = Verdict{Layer: TeamLayer}, ""
 		for _, needed := range slices.Concat(operation.Scopes...) {
-			team.Reason = cmp.Or(team.Reason, j.scopeDenials[needed])
+			verdict.Reason = cmp.Or(verdict.Reason, j.scopeDenials[needed])
 		}
 	}
+	add(verdict, byTeam, condition)
+	return d
+}
 
-	verdicts := []Verdict{scope, platform, team}
-	for i, refusal := range []refusal{scopeRefusal, byPlatform, byTeam} {
-		if !verdicts[i].Allowed {
-			return refusal, verdicts
+// trial is the arguments' side of one Casbin request.
+type trial struct {
+	policy    *Policy
+	operation *plugin.Operation
+	arguments schema.Arguments
+
+	cost    uint64
+	pending string // the conditions that were met without arguments
+	failure error
+}
+
+type conditionKey struct{ operation, expression string }
+
+// holds is the Casbin function. Only deny rules have conditions, so one that
+// cannot be evaluated holds.
+func (t *trial) holds(expression string) bool {
+	if t.arguments == nil {
+		if t.pending != "" {
+			t.pending += ", or "
+		}
+		t.pending += expression
+		return false
+	}
+	compiled, err := t.policy.conditions.Get(context.Background(), conditionKey{t.operation.Name, expression},
+		otter.LoaderFunc[conditionKey, *condition](func(context.Context, conditionKey) (*condition, error) {
+			return compileCondition(expression, t.operation)
+		}))
+	var holds bool
+	if err == nil {
+		var cost uint64
+		holds, cost, err = compiled.holds(t.arguments)
+		if t.cost += cost; t.cost > maxCost {
+			err = errors.New("the conditions together cost too much")
 		}
 	}
-	return allowed, verdicts
+	t.failure = cmp.Or(t.failure, err)
+	return holds || err != nil
 }

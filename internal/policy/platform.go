@@ -2,12 +2,11 @@ package policy
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,6 +17,9 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/policies"
 )
 
+// patternColumns are those before the condition.
+const patternColumns = 8
+
 // Platform is the operator's rules, which bind every team.
 type Platform []Rule
 
@@ -26,25 +28,13 @@ func LoadPlatform(dir string) (Platform, error) {
 	if dir == "" {
 		return parsePlatform("platform.csv", policies.Platform)
 	}
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
 	var platform Platform
-	for _, entry := range entries {
-		if !strings.EqualFold(filepath.Ext(entry.Name()), ".csv") {
-			continue
-		}
-		name := filepath.Join(dir, entry.Name())
-		data, err := os.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
+	if err := eachFile(dir, []string{".csv"}, func(name string, data []byte) error {
 		rules, err := parsePlatform(name, data)
-		if err != nil {
-			return nil, err
-		}
 		platform = append(platform, rules...)
+		return err
+	}); err != nil {
+		return nil, err
 	}
 	if !slices.ContainsFunc(platform, func(rule Rule) bool { return !rule.Deny }) {
 		return nil, fmt.Errorf("no .csv file in %s allows anything; the folder replaces the shipped rules, so start from a copy of policies/platform.csv", dir)
@@ -54,7 +44,7 @@ func LoadPlatform(dir string) (Platform, error) {
 
 func parsePlatform(name string, data []byte) (Platform, error) {
 	reader := csv.NewReader(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	reader.Comment, reader.FieldsPerRecord, reader.TrimLeadingSpace = '#', -1, true
+	reader.Comment, reader.FieldsPerRecord, reader.TrimLeadingSpace, reader.LazyQuotes = '#', -1, true, true
 	var platform Platform
 	for {
 		record, err := reader.Read()
@@ -64,7 +54,9 @@ func parsePlatform(name string, data []byte) (Platform, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		for i, column := range record {
-			record[i] = strings.ToLower(strings.Join(strings.Fields(column), ""))
+			if record[i] = strings.TrimSpace(column); i < patternColumns {
+				record[i] = strings.ToLower(strings.Join(strings.Fields(column), ""))
+			}
 		}
 		for len(record) > 0 && record[len(record)-1] == "" {
 			record = record[:len(record)-1]
@@ -82,17 +74,26 @@ func parsePlatform(name string, data []byte) (Platform, error) {
 }
 
 func parseRule(record []string) (Rule, error) {
-	if len(record) != 8 || record[0] != "p" || slices.Contains(record, "") {
+	var when string
+	if len(record) > patternColumns+1 {
+		return Rule{}, errors.New(`too many columns; put a condition that has commas in "double quotes", with 'single quotes' inside`)
+	} else if len(record) > patternColumns {
+		record, when = record[:patternColumns], record[patternColumns]
+	}
+	if len(record) != patternColumns || record[0] != "p" || slices.Contains(record, "") {
 		return Rule{}, errors.New(`expected eight columns between commas: "p, role, environment, product, door, access, operation, effect"`)
 	}
 	rule := Rule{
 		Role: record[1], Environment: record[2], Product: record[3], Door: record[4], Access: record[5], Name: record[6],
-		Deny: record[7] == "deny",
+		Deny: record[7] == "deny", When: when,
 	}
 	if !rule.Deny && record[7] != "allow" {
 		return rule, fmt.Errorf("the effect is %q; expected allow or deny", record[7])
 	}
-	return rule, errors.Join(
+	if !rule.Deny && when != "" {
+		return rule, errors.New("only a deny rule can have a condition")
+	}
+	return rule, cmp.Or(
 		checkColumn("role", rule.Role, Roles),
 		checkColumn("door", rule.Door, []Door{MCP, REST}),
 		checkColumn("access", rule.Access, []plugin.Access{plugin.Read, plugin.Write, plugin.Dangerous}),
@@ -110,11 +111,14 @@ func checkColumn[S ~string](column, pattern string, values []S) error {
 	return nil
 }
 
-// Check refuses a deny rule that names none of the plugins' operations.
+// Check runs [Rule.Check] on each deny rule.
 func (p Platform) Check(plugins []*plugin.Plugin) error {
 	for _, rule := range p {
-		if rule.Deny && !slices.ContainsFunc(plugins, func(p *plugin.Plugin) bool { return like(p.Name, rule.Product) && rule.Matches(p) }) {
-			return fmt.Errorf("%s: this deny rule matches no operation of any product; check the product and the operation's name", rule.Source)
+		if !rule.Deny {
+			continue
+		}
+		if err := rule.Check(plugins...); err != nil {
+			return fmt.Errorf("%s: %w", rule.Source, err)
 		}
 	}
 	return nil

@@ -6,15 +6,12 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/casbin/casbin/v2"
-	"github.com/casbin/casbin/v2/model"
-
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
-	"github.com/gatehouse-mcp/gatehouse/policies"
 )
 
 // Role is what a credential acts as: its creator's place in the team.
@@ -49,29 +46,60 @@ const scopeAccess = "scope"
 type Rule struct {
 	Role, Environment, Product, Door, Access, Name string
 	Deny                                           bool
+	// When is a condition on the arguments. Only a deny rule has one.
+	When string
 	// Source says where the rule comes from, for people.
 	Source string
 }
 
-// DenyOperations returns a team rule against the operations that match pattern.
-func DenyOperations(role Role, pattern, source string) Rule {
-	return Rule{Role: string(role), Access: "read|write|dangerous", Name: pattern, Deny: true, Source: source}
-}
+// The Access columns of team rules.
+const (
+	AnyOperation = "read|write|dangerous"
+	AnyWrite     = "write|dangerous"
+	AnyScope     = scopeAccess
+)
 
-// DenyScopes returns a team rule against the scopes that match pattern.
-func DenyScopes(role Role, pattern, source string) Rule {
-	return Rule{Role: string(role), Access: scopeAccess, Name: pattern, Deny: true, Source: source}
-}
-
-// Matches reports whether the rule names any of the plugin's operations or
-// scopes. One that names none is a mistake.
-func (r Rule) Matches(p *plugin.Plugin) bool {
-	if r.Access == scopeAccess {
-		return slices.ContainsFunc(p.ScopeNames(), func(scope string) bool { return like(scope, r.Name) })
+// Check refuses a deny rule that could not do its job on these plugins: one
+// with an alternative that names nothing, or a condition that does not fit
+// every operation that it names.
+func (r Rule) Check(plugins ...*plugin.Plugin) error {
+	for pattern := range strings.SplitSeq(r.Name, "|") {
+		matches := 0
+		for _, p := range plugins {
+			if !like(p.Name, r.Product) {
+				continue
+			}
+			if r.Access == scopeAccess && slices.ContainsFunc(p.ScopeNames(), func(scope string) bool { return like(scope, pattern) }) {
+				matches++
+			}
+			for _, operation := range p.Operations {
+				if !like(operation.Name, pattern) || !like(string(operation.Access), r.Access) {
+					continue
+				}
+				if matches++; r.When == "" {
+					break
+				}
+				if _, err := compileCondition(r.When, operation); err != nil {
+					return &ConditionError{operation, err}
+				}
+			}
+		}
+		if matches == 0 || pattern == "" {
+			return fmt.Errorf("%.80q matches no %s", pattern, cmp.Or(map[string]string{AnyScope: "scope", AnyWrite: "write"}[r.Access], "operation"))
+		}
 	}
-	return slices.ContainsFunc(p.Operations, func(operation *plugin.Operation) bool {
-		return like(operation.Name, r.Name) && like(string(operation.Access), r.Access)
-	})
+	return nil
+}
+
+// ConditionError is a condition that does not fit an operation.
+type ConditionError struct {
+	operation *plugin.Operation
+	cause     error
+}
+
+func (e *ConditionError) Error() string {
+	return fmt.Sprintf("the condition does not fit %s: %v; its arguments are: %s",
+		e.operation.Name, e.cause, strings.Join(slices.Sorted(maps.Keys(e.operation.Input.Shape().Properties)), ", "))
 }
 
 // like matches a value against alternatives such as "list_*|search", in any case.
@@ -92,48 +120,5 @@ func (r Rule) columns() []string {
 	if r.Deny {
 		effect = "deny"
 	}
-	return []string{r.Role, r.Environment, r.Product, r.Door, r.Access, r.Name, effect}
-}
-
-// question is one Casbin request.
-type question struct{ role, environment, product, door, access, name string }
-
-// enforcer is one layer's rules, ready to answer questions.
-type enforcer struct {
-	casbin *casbin.Enforcer
-	rules  []Rule
-}
-
-func newEnforcer(rules []Rule) (*enforcer, error) {
-	if len(rules) == 0 {
-		rules = []Rule{{Deny: true}} // Casbin would test an empty policy as one rule of empty, so matching, columns
-	}
-	definition, err := model.NewModelFromString(policies.Model)
-	if err != nil {
-		return nil, err
-	}
-	engine, err := casbin.NewEnforcer(definition)
-	if err != nil {
-		return nil, err
-	}
-	engine.AddFunction("like", func(args ...any) (any, error) { return like(args[0].(string), args[1].(string)), nil })
-	for _, rule := range rules {
-		if _, err := engine.AddPolicy(rule.columns()); err != nil {
-			return nil, fmt.Errorf("%s: %w", rule.Source, err)
-		}
-	}
-	return &enforcer{casbin: engine, rules: rules}, nil
-}
-
-// ask returns the answer and the source of the rule that gave it. A question
-// that cannot be evaluated is denied.
-func (e *enforcer) ask(q question) (allowed bool, source string) {
-	allowed, columns, err := e.casbin.EnforceEx(q.role, q.environment, q.product, q.door, q.access, q.name)
-	if err != nil {
-		return false, err.Error()
-	}
-	if i := slices.IndexFunc(e.rules, func(rule Rule) bool { return slices.Equal(rule.columns(), columns) }); i >= 0 {
-		source = e.rules[i].Source
-	}
-	return allowed, cmp.Or(source, "no rule matches")
+	return []string{r.Role, r.Environment, r.Product, r.Door, r.Access, r.Name, effect, r.When}
 }

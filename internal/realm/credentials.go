@@ -72,9 +72,17 @@ type CredentialFilter struct {
 
 // Credentials lists credentials, newest first.
 func (r Realm) Credentials(ctx context.Context, filter CredentialFilter) ([]Credential, error) {
-	query := r.credentials(r.db.WithContext(ctx)).Where(&Credential{Product: filter.Product})
+	query, err := r.filtered(r.db.WithContext(ctx), filter)
+	if err != nil {
+		return nil, err
+	}
+	return list[Credential](query)
+}
+
+func (r Realm) filtered(db *gorm.DB, filter CredentialFilter) (*gorm.DB, error) {
+	query := r.credentials(db).Where(&Credential{Product: filter.Product})
 	if filter.Team != "" {
-		team, err := r.Team(ctx, filter.Team)
+		team, err := r.team(db, filter.Team)
 		if err != nil {
 			return nil, err
 		}
@@ -89,7 +97,7 @@ func (r Realm) Credentials(ctx context.Context, filter CredentialFilter) ([]Cred
 	if filter.Before != "" {
 		query = query.Where("credentials.id < ?", filter.Before)
 	}
-	return list[Credential](query.Order("credentials.id DESC").Limit(cmp.Or(filter.Limit, -1)))
+	return query.Order("credentials.id DESC").Limit(cmp.Or(filter.Limit, -1)), nil
 }
 
 // Credential finds a credential by its id.
@@ -127,6 +135,34 @@ func (r Realm) Revoke(ctx context.Context, id string) error {
 		c.announce(credential.team(), credential.Product, string(credential.Kind)+".revoke", credential.ID)
 		return c.revoke("id = ? OR parent_id = ?", credential.ID, credential.ID)
 	})
+}
+
+// RevokeAll ends every live credential that the filter selects, and returns their ids.
+func (r Realm) RevokeAll(ctx context.Context, filter CredentialFilter) (ids []string, _ error) {
+	ids = []string{}
+	err := r.change(ctx, func(c *change) error {
+		query, err := r.filtered(c.DB, filter)
+		if err != nil {
+			return err
+		}
+		credentials, err := list[Credential](query.Where("credentials.revoked_at IS NULL"))
+		for _, credential := range credentials {
+			c.announce(credential.team(), credential.Product, string(credential.Kind)+".revoke", credential.ID)
+			ids = append(ids, credential.ID)
+		}
+		for some := range slices.Chunk(ids, batchRows) {
+			err = cmp.Or(err, c.revoke("id IN ?", some))
+		}
+		return err
+	})
+	return ids, err
+}
+
+// CredentialOf finds the credential that has, or lately had, a secret.
+func (r Realm) CredentialOf(ctx context.Context, secret string) (*Credential, error) {
+	hash := HashOf([]byte(secret))
+	return take[Credential](r.credentials(r.db.WithContext(ctx)).Where("credentials.id = (SELECT credential_id FROM secrets WHERE hash = ?)", hash[:]),
+		"no credential in %s has this secret, so it does not work there", r.environment)
 }
 
 func (c *change) revoke(where string, args ...any) error {

@@ -3,11 +3,8 @@ package realm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
-
-	"gorm.io/gorm"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
@@ -36,6 +33,8 @@ type MemberSettings struct {
 	ExternalID *string
 	// Force lets the team's last owner step down.
 	Force bool
+	// Source, such as "people.csv:12", starts the errors about this member.
+	Source string
 }
 
 // Members lists a team's members by email.
@@ -51,56 +50,58 @@ func (c *change) member(team *Team, email string) (*Member, error) {
 	return take[Member](c.Where("team_id = ? AND email = ?", team.ID, fold(email)), "%.80q is not a member of %s", email, team.Slug)
 }
 
-// SetMember adds a person to a team, or changes their role. Their credentials
-// act with the new role.
+// SetMember adds a person to a team, or changes them. Their credentials act
+// with the new role. A known external id with a new email is the same person.
 func (r Realm) SetMember(ctx context.Context, slug string, settings MemberSettings) (member *Member, _ error) {
-	err := r.changeTeam(ctx, slug, func(c *change, team *Team) (err error) {
-		if member, err = c.member(team, settings.Email); fault.Is(err, fault.NotFound) {
-			member = &Member{ID: newID(), TeamID: team.ID}
-		} else if err != nil {
+	if err := new(Member).apply(settings); err != nil {
+		return nil, err
+	}
+	err := r.changeMembers(ctx, slug, settings.Force, "email = ? OR external_id = ?", []any{fold(settings.Email), optional(text(settings.ExternalID))},
+		func(p *plan, team *Team, known []Member) error {
+			members, err := p.reconcileMembers(team, known, []MemberSettings{settings}, func(Member) bool { return false })
+			if err == nil {
+				member = &members[0]
+			}
 			return err
-		}
-		wasOwner := member.Role == policy.Owner
-		if err := member.apply(settings); err != nil {
-			return err
-		}
-		if err := c.Save(member).Error; errors.Is(err, gorm.ErrDuplicatedKey) {
-			return fault.New(fault.Conflict, "another member of %s has the external id %q", team.Slug, text(member.ExternalID))
-		} else if err != nil {
-			return err
-		}
-		c.announce(team, "", "member.set", member.Email+" "+string(member.Role))
-		return c.keepOwner(team, wasOwner && !settings.Force)
-	})
+		})
 	return member, err
 }
 
 // RemoveMember takes a person out of a team and revokes their credentials for
 // good. Force lets the team's last owner go.
 func (r Realm) RemoveMember(ctx context.Context, slug, email string, force bool) error {
-	return r.changeTeam(ctx, slug, func(c *change, team *Team) error {
-		member, err := c.member(team, email)
-		if err != nil {
-			return err
+	leaves := func(member Member) bool { return member.Email == fold(email) }
+	return r.changeMembers(ctx, slug, force, "email = ?", []any{fold(email)}, func(p *plan, team *Team, known []Member) error {
+		if !slices.ContainsFunc(known, leaves) {
+			return fault.New(fault.NotFound, "%.80q is not a member of %s", email, team.Slug)
 		}
-		if err := errors.Join(c.revoke("creator_id = ?", member.ID), c.Delete(member).Error); err != nil {
-			return err
-		}
-		c.announce(team, "", "member.remove", member.Email)
-		return c.keepOwner(team, member.Role == policy.Owner && !force)
+		_, err := p.reconcileMembers(team, known, nil, leaves)
+		return err
 	})
 }
 
-// keepOwner fails if the team needs an owner and has none left.
-func (c *change) keepOwner(team *Team, needed bool) error {
-	var owners int64
-	if !needed {
-		return nil
+// MemberByExternalID finds a team's member by the product's own id for them.
+func (r Realm) MemberByExternalID(ctx context.Context, team *Team, id string) (*Member, error) {
+	if err := checkText("external_id", id); err != nil {
+		return nil, err
 	}
-	if err := c.Model(&Member{}).Where("team_id = ? AND role = ?", team.ID, policy.Owner).Count(&owners).Error; err != nil || owners > 0 {
-		return err
-	}
-	return ErrLastOwner
+	return take[Member](r.db.WithContext(ctx).Where("team_id = ? AND external_id = ?", team.ID, id), "%s has no member with the external id %q", team.Slug, id)
+}
+
+// changeMembers plans and commits a change, given the team's owners and the
+// members that the condition finds.
+func (r Realm) changeMembers(ctx context.Context, slug string, force bool, where string, args []any, edit func(*plan, *Team, []Member) error) error {
+	return r.changeTeam(ctx, slug, func(c *change, team *Team) error {
+		known, err := list[Member](c.Where("team_id = ?", team.ID).Where("role = 'owner' OR "+where, args...))
+		if err != nil {
+			return err
+		}
+		p := &plan{change: c, ApplyOptions: ApplyOptions{Force: force}}
+		if err := edit(p, team, known); err != nil {
+			return err
+		}
+		return p.commit()
+	})
 }
 
 func (m *Member) apply(settings MemberSettings) error {

@@ -1,11 +1,17 @@
 package realm
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
 
@@ -25,6 +31,9 @@ type Principal struct {
 	Rules   []policy.Rule
 	// SecretExpiry is when the secret, or the credential's last one, ends.
 	SecretExpiry *time.Time
+
+	// role is that of a key which the product issued.
+	role policy.Role
 }
 
 // Principal reads a credential of a product. One that does not exist there is
@@ -51,12 +60,42 @@ func (r Realm) Principal(ctx context.Context, product string, ref Ref) (*Princip
 			return nil, err
 		}
 	}
+	return p, r.addRules(db, p)
+}
+
+// ExistingKey is what a product says of a key that it issued itself.
+type ExistingKey struct {
+	// Org is the external id of its team. An enrollment secret, whose team the
+	// product does not tell, has none.
+	Org, ID, Name string
+	Kind          plugin.Kind
+	Role          policy.Role
+	Scopes        []string
+}
+
+// ExistingPrincipal returns the principal of a key that the product issued.
+func (r Realm) ExistingPrincipal(ctx context.Context, product string, key ExistingKey) (_ *Principal, err error) {
+	p := &Principal{role: key.Role, Team: &Team{ID: r.environment, Slug: "(unknown)"}}
+	if key.Kind != plugin.Enrollment {
+		if p.Team, err = r.TeamByExternalID(ctx, key.Org); err != nil {
+			return nil, err
+		}
+	}
+	p.Credential = &Credential{
+		ID:     uuid.NewSHA1(uuid.Nil, fmt.Appendf(nil, "%s %s %s", p.Team.ID, product, key.ID)).String(),
+		TeamID: p.Team.ID, Product: product, Kind: key.Kind, Name: key.Name, Scopes: set(key.Scopes, fold),
+	}
+	return p, r.addRules(r.db.WithContext(ctx), p)
+}
+
+func (r Realm) addRules(db *gorm.DB, p *Principal) error {
+	product := p.Credential.Product
 	rules, err := list[Rule](db.Where("(team_id = ? AND product = ?) OR (team_id IS NULL AND product = ? AND environment = ?)",
 		p.Team.ID, product, product, r.environment).Order("id"))
 	for _, rule := range rules {
 		p.Rules = append(p.Rules, rule.Policy())
 	}
-	return p, err
+	return err
 }
 
 // Check returns why the credential cannot be used at now, or nil.
@@ -68,6 +107,8 @@ func (p *Principal) Check(now time.Time) error {
 		return fault.New(fault.TokenExpired, "This credential has expired.")
 	case passed(p.SecretExpiry, now):
 		return fault.New(fault.TokenExpired, "This secret has expired or been replaced.")
+	case p.Team.SuspendedAt != nil:
+		return fault.New(fault.Forbidden, "The team %s is suspended.", p.Team.Slug).With("layer", "suspension")
 	}
 	return nil
 }
@@ -75,7 +116,7 @@ func (p *Principal) Check(now time.Time) error {
 // Role is the creator's current role, or service.
 func (p *Principal) Role() policy.Role {
 	if p.Creator == nil {
-		return policy.Service
+		return cmp.Or(p.role, policy.Service)
 	}
 	return p.Creator.Role
 }

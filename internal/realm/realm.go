@@ -19,6 +19,9 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
+// batchRows is how many rows one statement writes.
+const batchRows = 50
+
 // Store holds the realms of all environments.
 type Store struct {
 	db          *store.DB
@@ -83,7 +86,7 @@ func (r Realm) change(ctx context.Context, edit func(*change) error) error {
 		for _, subject := range slices.Sorted(maps.Keys(c.touched)) {
 			rows = append(rows, changeRow{subject, position})
 		}
-		return errors.Join(tx.Clauses(clause.OnConflict{UpdateAll: true}).CreateInBatches(rows, 50).Error, audit.Store(tx, c.entries...))
+		return errors.Join(tx.Clauses(clause.OnConflict{UpdateAll: true}).CreateInBatches(rows, batchRows).Error, audit.Store(tx, c.entries...))
 	})
 }
 

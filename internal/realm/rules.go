@@ -3,12 +3,15 @@ package realm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"gorm.io/gorm"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
@@ -26,6 +29,10 @@ type Rule struct {
 	// Pattern names operations, or else Scope names scopes.
 	Pattern string `json:"pattern,omitempty"`
 	Scope   string `json:"scope,omitempty"`
+	// Writes narrows Pattern to the operations that change something.
+	Writes bool `json:"writes,omitempty"`
+	// When is a CEL condition on the arguments, such as "args.minutes > 600".
+	When string `gorm:"column:condition" json:"when,omitempty"`
 	// Role, if set, is the only one that the rule binds.
 	Role      policy.Role `json:"role,omitempty"`
 	CreatedAt time.Time   `json:"created_at"`
@@ -36,17 +43,23 @@ type Rule struct {
 
 // Policy returns the rule as Casbin enforces it.
 func (r Rule) Policy() policy.Rule {
+	rule := policy.Rule{Role: string(r.Role), Access: policy.AnyOperation, Name: r.Pattern, When: r.When, Deny: true, Source: "rule " + r.ID}
 	if r.Scope != "" {
-		return policy.DenyScopes(r.Role, r.Scope, "rule "+r.ID)
+		rule.Access, rule.Name = policy.AnyScope, r.Scope
+	} else if r.Writes {
+		rule.Access = policy.AnyWrite
 	}
-	return policy.DenyOperations(r.Role, r.Pattern, "rule "+r.ID)
+	return rule
 }
 
 // Deny adds a rule for the team rule.Team or, if that is empty, for all teams.
 // If the same rule is already there, it returns that one.
 func (r Realm) Deny(ctx context.Context, p *plugin.Plugin, rule Rule) (*Rule, error) {
 	rule.ID, rule.Environment, rule.Product = newID(), r.environment, p.Name
-	rule.Pattern, rule.Scope, rule.Role = strings.TrimSpace(rule.Pattern), fold(rule.Scope), policy.Role(fold(string(rule.Role)))
+	rule.Pattern, rule.Scope, rule.Role = strings.ReplaceAll(rule.Pattern, " ", ""), fold(rule.Scope), policy.Role(fold(string(rule.Role)))
+	if rule.When = strings.TrimSpace(rule.When); rule.Writes {
+		rule.Pattern = cmp.Or(rule.Pattern, "*")
+	}
 	if err := rule.check(p); err != nil {
 		return nil, err
 	}
@@ -80,9 +93,14 @@ func (r Rule) String() string {
 	words := r.Pattern
 	if r.Scope != "" {
 		words = "scope " + r.Scope
+	} else if r.Writes {
+		words = "writes that match " + r.Pattern
 	}
 	if r.Role != "" {
 		words += " for the role " + string(r.Role)
+	}
+	if r.When != "" {
+		words += " when " + r.When
 	}
 	return words
 }
@@ -93,12 +111,43 @@ func (r Rule) check(p *plugin.Plugin) error {
 		return invalid("pattern", "a rule denies either operations, by a pattern, or a scope")
 	case r.Role != "" && !slices.Contains(policy.Roles, r.Role):
 		return invalid("role", "%.80q is none of the roles %v", r.Role, policy.Roles)
-	case r.Scope != "" && !r.Policy().Matches(p):
-		return invalid("scope", "%s has no scope %.80q; it has %s", p.Name, r.Scope, strings.Join(p.ScopeNames(), ", "))
-	case !r.Policy().Matches(p):
-		return invalid("pattern", "%.80q matches no operation of %s", r.Pattern, p.Name)
+	case r.Scope != "" && r.When != "":
+		return invalid("when", "a condition goes with a pattern, not with a scope")
+	case !utf8.ValidString(r.When) || strings.ContainsRune(r.When, 0):
+		return invalid("when", "the condition is not text")
 	}
-	return cmp.Or(checkText("pattern", r.Pattern), checkText("scope", r.Scope))
+	if err := cmp.Or(checkText("pattern", r.Pattern), checkText("scope", r.Scope)); err != nil {
+		return err
+	}
+	err := r.Policy().Check(p)
+	switch _, inCondition := errors.AsType[*policy.ConditionError](err); {
+	case err == nil:
+		return nil
+	case inCondition:
+		return invalid("when", "%v", err)
+	case r.Scope != "":
+		return invalid("scope", "%v of %s; it has %s", err, p.Name, strings.Join(p.ScopeNames(), ", "))
+	}
+	return invalid("pattern", "%v of %s", err, p.Name)
+}
+
+// CheckRules fails if a change to a plugin has left a stored rule unable to
+// deny what it was meant to.
+func (s *Store) CheckRules(ctx context.Context, c *config.Config) error {
+	for _, endpoint := range c.Endpoints {
+		rules, err := list[Rule](s.db.WithContext(ctx).Select("MIN(id) AS id, pattern, scope, writes, condition").
+			Where("environment = ? AND product = ?", endpoint.Environment, endpoint.Plugin.Name).Group("pattern, scope, writes, condition"))
+		if err != nil {
+			return err
+		}
+		for _, rule := range rules {
+			if err := rule.Policy().Check(endpoint.Plugin); err != nil {
+				return endpoint.Place.Errorf("the stored rule %s, which denies %s, would no longer work: %w; "+
+					"undo the change to the plugin, or replace the rule (`gatehouse policy list`)", rule.ID, rule, err)
+			}
+		}
+	}
+	return nil
 }
 
 // Rules lists the rules that bind a team, or every rule if slug is empty.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base32"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -64,3 +65,9 @@ func (s *Store) checksum(text string) string {
 func hint(secret string) string {
 	return secret[:len(secret)-randomLength-checksumLength+4] + "…"
 }
+
+var secretShape = regexp.MustCompile(`^[a-z][a-z0-9]*_[a-z][a-z0-9-]*_[a-z2-7]{40,}`)
+
+// LooksIssued reports whether a secret has the form of Gatehouse's own, from
+// any installation, even with its end mistyped.
+func LooksIssued(secret string) bool { return secretShape.MatchString(secret) }

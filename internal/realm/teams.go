@@ -1,6 +1,7 @@
 package realm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -11,6 +12,8 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 const maxAttributes = 16
@@ -29,13 +32,18 @@ type Team struct {
 	ExternalID *string `json:"external_id"`
 	// Attributes are set by operators and told to backends.
 	Attributes map[string]string `gorm:"serializer:json" json:"attributes"`
-	CreatedAt  time.Time         `json:"created_at"`
+	// Limits replace the endpoint's, by product.
+	Limits      map[string]limit.Set `gorm:"serializer:json" json:"limits,omitempty"`
+	SuspendedAt *time.Time           `json:"suspended_at"`
+	CreatedAt   time.Time            `json:"created_at"`
 }
 
 // TeamSettings changes a team. What is nil or absent stays; what is empty is removed.
 type TeamSettings struct {
 	ExternalID *string
 	Attributes map[string]string
+	// Limits are rates as they are written, by product and then by "credential" or "team".
+	Limits map[string]map[string]string
 }
 
 // Team finds a team by its slug.
@@ -45,6 +53,15 @@ func (r Realm) Team(ctx context.Context, slug string) (*Team, error) {
 
 func (r Realm) team(db *gorm.DB, slug string) (*Team, error) {
 	return take[Team](db.Where("environment = ? AND slug = ?", r.environment, fold(slug)), "%s has no team %.80q", r.environment, slug)
+}
+
+// TeamByExternalID finds a team by the product's own id for it.
+func (r Realm) TeamByExternalID(ctx context.Context, id string) (*Team, error) {
+	if err := checkText("external_id", id); err != nil {
+		return nil, err
+	}
+	return take[Team](r.db.WithContext(ctx).Where("environment = ? AND external_id = ?", r.environment, id),
+		"%s has no team with the external id %q", r.environment, id)
 }
 
 // Teams lists the teams by slug.
@@ -88,6 +105,22 @@ func (r Realm) SetTeam(ctx context.Context, slug string, settings TeamSettings) 
 	return changed, err
 }
 
+// Suspend refuses every call of a team, or lets it call again. Nothing is revoked.
+func (r Realm) Suspend(ctx context.Context, slug string, suspended bool) (changed *Team, _ error) {
+	err := r.changeTeam(ctx, slug, func(c *change, team *Team) error {
+		if changed = team; suspended == (team.SuspendedAt != nil) {
+			return nil
+		}
+		operation := "team.resume"
+		if team.SuspendedAt = nil; suspended {
+			operation, team.SuspendedAt = "team.suspend", new(store.Now())
+		}
+		c.announce(team, "", operation, team.Slug)
+		return c.Save(team).Error
+	})
+	return changed, err
+}
+
 // DeleteTeam removes a team with its members, credentials and rules. Its audit
 // trail and usage stay, and so does its data in the backends.
 func (r Realm) DeleteTeam(ctx context.Context, slug string) error {
@@ -119,7 +152,32 @@ func (t *Team) apply(settings TeamSettings) error {
 	if len(t.Attributes) > maxAttributes {
 		return invalid("attributes", "a team has at most %d attributes", maxAttributes)
 	}
-	return checkText("external_id", text(t.ExternalID))
+	return cmp.Or(t.applyLimits(settings.Limits), checkText("external_id", text(t.ExternalID)))
+}
+
+func (t *Team) applyLimits(limits map[string]map[string]string) error {
+	for product, rates := range limits {
+		set := t.Limits[product]
+		for name, written := range rates {
+			rate := map[string]*limit.Rate{"credential": &set.Credential, "team": &set.Team}[fold(name)]
+			if rate == nil {
+				return invalid("limits", "a team's limits are credential and team, not %.40q", name)
+			}
+			if *rate = (limit.Rate{}); written == "" {
+				continue
+			}
+			if err := rate.UnmarshalText([]byte(written)); err != nil {
+				return invalid("limits", "the %s limit: %v", name, err)
+			}
+		}
+		if t.Limits == nil {
+			t.Limits = map[string]limit.Set{}
+		}
+		if t.Limits[product] = set; set == (limit.Set{}) {
+			delete(t.Limits, product)
+		}
+	}
+	return nil
 }
 
 func (t *Team) explain(err error) error {

@@ -22,7 +22,7 @@ import (
 )
 
 // replyHeaders are all that pass from the backend to the caller, besides the content type.
-var replyHeaders = []string{fiber.HeaderETag, fiber.HeaderRetryAfter, "Idempotent-Replayed"}
+var replyHeaders = []string{fiber.HeaderETag, fiber.HeaderRetryAfter}
 
 // Door serves one endpoint.
 type Door struct {
@@ -116,6 +116,9 @@ func (d *Door) send(c *fiber.Ctx, request *gateway.Request, result *gateway.Resu
 		if value := reply.Header(name); len(value) > 0 {
 			response.Header.SetBytesV(name, value)
 		}
+	}
+	if result.Replayed {
+		c.Set("Idempotent-Replayed", "true")
 	}
 	if result.Form == gateway.Binary || result.Form == gateway.Text {
 		_, parameters, _ := mime.ParseMediaType(string(reply.Header(fiber.HeaderContentDisposition)))

@@ -86,7 +86,7 @@ func TestOnlyListedHeadersPass(t *testing.T) {
 		gatewaytest.Echo(w, r)
 	}))
 	response := client.REST("POST", "/api/notes", `{"text":"a"}`, "Cookie", "a=b", "X-Team", "other", "Idempotency-Key", "k1", "X-Request-Id", "my-request-1")
-	assert.ElementsMatch(t, []string{"Accept", "Authorization", "Content-Length", "Content-Type", "Idempotency-Key", "User-Agent", "X-Request-Id"},
+	assert.ElementsMatch(t, []string{"Accept", "Authorization", "Content-Length", "Content-Type", "User-Agent", "X-Request-Id"},
 		slices.Collect(maps.Keys(response.Get("header").(gatewaytest.Object))))
 	assert.Equal(t, "my-request-1", response.Text("header.X-Request-Id.0"))
 	assert.NotContains(t, response.Body, client.Secret)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/replay"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
@@ -32,6 +34,8 @@ type Options struct {
 	Log     *slog.Logger
 	// Public and Ops are the bound listeners. The server closes them.
 	Public, Ops net.Listener
+	// Reload asks for the configuration to be read again.
+	Reload <-chan os.Signal
 	// Terminal, which only dev sets, is where sign-in links are printed.
 	Terminal io.Writer
 }
@@ -77,7 +81,7 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 	var drain context.CancelFunc
 	s.gateway.Draining, drain = context.WithCancel(running)
 	defer drain()
-	if err := s.mount(c); err != nil {
+	if err := s.mount(running, c); err != nil {
 		return err
 	}
 
@@ -85,6 +89,7 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return public.Server().Serve(lingering{s.Public}) })
 	group.Go(func() error { return ignoreClosed(ops.Serve(s.Ops)) })
+	group.Go(func() error { s.watch(ctx); return nil })
 	s.Log.Info("serving", "listen", s.Public.Addr().String(), "ops_listen", s.Ops.Addr().String(), "version", s.Version)
 
 	<-ctx.Done()
@@ -99,7 +104,7 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 
 // startStages builds the gateway, and runs its background work until ctx ends.
 func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.WaitGroup) (err error) {
-	c, g := s.config, &gateway.Gateway{Log: s.Log, Metrics: telemetry.NewMetrics(s.Version)}
+	c, g := s.config, &gateway.Gateway{DB: db, Log: s.Log, Metrics: telemetry.NewMetrics(s.Version)}
 	s.gateway = g
 	if g.Realms, err = realm.Open(ctx, db); err != nil {
 		return err
@@ -115,6 +120,8 @@ func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.Wai
 	stages.Go(func() {
 		g.Records.Run(ctx, audit.Retention{Audit: time.Duration(c.Retention.Audit), Usage: time.Duration(c.Retention.Usage)})
 	})
+
+	stages.Go(func() { replay.Expire(ctx, db, s.Log) })
 
 	var redis *limit.Redis
 	if c.Redis != "" {

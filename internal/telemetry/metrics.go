@@ -23,9 +23,10 @@ var secondsBuckets = []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25
 type Metrics struct {
 	registry *prometheus.Registry
 
-	calls, teamCalls, refusals, dropped *prometheus.CounterVec
-	duration, backendDuration, size     *prometheus.HistogramVec
-	inFlight                            *prometheus.GaugeVec
+	calls, teamCalls, refusals, dropped, reloads *prometheus.CounterVec
+	duration, backendDuration, size              *prometheus.HistogramVec
+	inFlight                                     *prometheus.GaugeVec
+	reloadFailed                                 prometheus.Gauge
 
 	mu    sync.Mutex
 	teams map[string]bool
@@ -46,6 +47,8 @@ func NewMetrics(version string) *Metrics {
 	m.teamCalls = counter("gatehouse_team_calls_total", "Calls by team. The outcome is ok, denied, rate_limited or error.", "environment", "product", "team", "outcome")
 	m.refusals = counter("gatehouse_refusals_total", "Requests that the gateway refused itself.", "environment", "product", "reason")
 	m.dropped = counter("gatehouse_records_dropped_total", "Records lost because too many waited for the database.", "record")
+	m.reloads = counter("gatehouse_config_reloads_total", "Attempts to reload the configuration. The outcome is ok or failed.", "outcome")
+	m.reloadFailed = auto.NewGauge(prometheus.GaugeOpts{Name: "gatehouse_config_reload_failed", Help: "1 while the files are bad and the last good configuration is served."})
 	m.duration = perTool("gatehouse_tool_call_duration_seconds", "Time from a call's arrival to its result.", secondsBuckets)
 	m.backendDuration = perTool("gatehouse_backend_duration_seconds", "The part of a call spent on the backend.", secondsBuckets)
 	m.size = perTool("gatehouse_result_size_bytes", "Size of a successful call's result.", prometheus.ExponentialBuckets(256, 4, 9))
@@ -65,6 +68,16 @@ func (m *Metrics) Handler() http.Handler {
 // Gauge adds a metric that is read at each scrape.
 func (m *Metrics) Gauge(name, help string, read func() float64) {
 	promauto.With(m.registry).NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
+}
+
+// Reloaded counts an attempt to reload the configuration.
+func (m *Metrics) Reloaded(ok bool) {
+	outcome, failed := "ok", 0.0
+	if !ok {
+		outcome, failed = "failed", 1
+	}
+	m.reloads.WithLabelValues(outcome).Inc()
+	m.reloadFailed.Set(failed)
 }
 
 // Dropped counts a lost record.

@@ -29,6 +29,9 @@ instructions: |
 
 limits: {address: 30/s, address_burst: 120, credential: 600/m, team: 6000/m}
 
+idempotency: backend
+existing_keys: {operation: stuckbot_get_me, org: org_id, scopes: agent.scopes, id: agent.id, name: agent.name}
+
 errors:
   invalid_request: {code: invalid_request, status: 422}
 

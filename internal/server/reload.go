@@ -1,0 +1,102 @@
+package server
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
+)
+
+// watchInterval is how often the configuration's files are looked at. Looking,
+// unlike a file-system event, also sees a symlink swapped anywhere in a path,
+// which is how Kubernetes updates a ConfigMap.
+const watchInterval = 400 * time.Millisecond
+
+// watch reloads the configuration on a signal and when its files change, until ctx ends.
+func (s *Server) watch(ctx context.Context) {
+	look := func() files { return snapshot(s.mounted.Load().config.Sources()) }
+	loaded := look()
+	for last, failure, tick := loaded, "", 0; ; tick++ {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.Reload:
+			failure = ""
+		case <-time.After(watchInterval):
+			// A file is read once it has stood still, since half of one may be valid.
+			// After a failure the fix may come in a file that is not watched yet.
+			before := last
+			if last = look(); !last.equal(before) || last.equal(loaded) && (failure == "" || tick%5 != 0) {
+				continue
+			}
+		}
+		loaded = look()
+		err := s.reload(ctx)
+		switch {
+		case err == nil:
+			failure = ""
+			s.Log.Info("reloaded the configuration")
+		case err.Error() == failure:
+			continue
+		default:
+			failure = err.Error()
+			s.Log.Error("cannot reload the configuration; the last good one stays", "error", err)
+		}
+		s.gateway.Metrics.Reloaded(err == nil)
+	}
+}
+
+func (s *Server) reload(ctx context.Context) error {
+	c, err := s.config.Reload()
+	if err != nil {
+		return err
+	}
+	if !reflect.DeepEqual(readAtStart(c), readAtStart(s.config)) {
+		s.Log.Warn("listeners, database, Redis, retention, drain_delay and profiling change only at a restart")
+	}
+	return s.mount(ctx, c)
+}
+
+func readAtStart(c *config.Config) []any {
+	return []any{c.Listen, c.OpsListen, c.AdminListen, c.Profiling, c.DrainDelay, c.Database, c.DatabasePool, c.DatabaseGrace, c.Retention, c.Redis}
+}
+
+// files is how some files stood at one moment, by path.
+type files map[string]os.FileInfo
+
+func (f files) equal(other files) bool {
+	return maps.EqualFunc(f, other, func(a, b os.FileInfo) bool {
+		return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+	})
+}
+
+// snapshot looks at each source, and at the YAML, JSON and CSV files of those that are folders.
+func snapshot(sources []string) files {
+	found := files{}
+	var visit func(path string, depth int)
+	visit = func(path string, depth int) {
+		info, err := os.Stat(path)
+		switch {
+		case err != nil:
+		case info.IsDir() && depth < 4:
+			entries, _ := os.ReadDir(path)
+			for _, entry := range entries {
+				if !strings.HasPrefix(entry.Name(), ".") {
+					visit(filepath.Join(path, entry.Name()), depth+1)
+				}
+			}
+		case depth == 0 || slices.Contains([]string{".yaml", ".yml", ".json", ".csv"}, strings.ToLower(filepath.Ext(path))):
+			found[path] = info
+		}
+	}
+	for _, source := range sources {
+		visit(source, 0)
+	}
+	return found
+}
