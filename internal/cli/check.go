@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/server"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
@@ -42,17 +44,41 @@ func (a *app) check() *cobra.Command {
 		for _, e := range c.Endpoints {
 			findings = append(findings, finding{e.Environment + "/" + e.Plugin.Name, true, fmt.Sprintf("%d tools at %s", len(e.Plugin.Tools()), e.URL)})
 		}
+		findings = append(findings, checkStored(cmd.Context(), c))
 		if *live {
 			findings = append(findings, probe(cmd.Context(), c)...)
 		}
 		if err := table(*output, findings, []string{"result", "subject", "detail"}, func(f finding) []string {
-			return []string{map[bool]string{true: "ok", false: "FAILED"}[f.OK], f.Subject, f.Detail}
+			return []string{either(f.OK, "ok", "FAILED"), f.Subject, f.Detail}
 		}); err != nil || !slices.ContainsFunc(findings, func(f finding) bool { return !f.OK }) {
 			return err
 		}
 		return errors.New("a check failed")
 	}
 	return cmd
+}
+
+// checkStored compares the configuration with the database's contents if it can.
+// It creates and migrates nothing, so that check also works where there is no database.
+func checkStored(ctx context.Context, c *config.Config) finding {
+	const subject = "stored data"
+	if file, ok := store.SQLiteFile(c.Database); ok {
+		if _, err := os.Stat(file); err != nil {
+			return finding{subject, true, "not compared: there is no database yet"}
+		}
+	}
+	db, err := store.Connect(ctx, c.Database, c.DatabasePool)
+	if err != nil {
+		return finding{subject, true, "not compared: the database cannot be reached (--live makes that a failure)"}
+	}
+	defer db.Close()
+	if !db.Migrator().HasTable("backend_secrets") {
+		return finding{subject, true, "not compared: the database is not migrated yet"}
+	}
+	if err := server.CheckStored(ctx, c, db); err != nil {
+		return finding{subject, false, err.Error()}
+	}
+	return finding{subject, true, "encrypted rows open, and every rule still matches"}
 }
 
 // probe reaches everything that the gateway depends on, all at once, and changes none of it.

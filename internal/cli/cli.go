@@ -75,7 +75,7 @@ func (a *app) root() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	section("Run:", a.dev(), a.serve(), a.service(), a.check(), a.routes(), a.migrate())
-	section("Manage:", a.team(), a.member(), a.key(), a.policy())
+	section("Manage:", a.team(), a.member(), a.key(), a.policy(), a.apply(), a.backendSecret(), a.secrets())
 	section("Onboard and connect:", a.plugin(), a.connect())
 	section("Look back:", a.usage(), a.audit())
 	root.AddCommand(versionCommand())

@@ -64,15 +64,12 @@ func (s *session) secret(issued *realm.Issued, format string, args ...any) error
 
 func (a *app) keyList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List credentials, newest first", Example: "  gatehouse key list --team acme", Args: takes()}
-	var filter realm.CredentialFilter
-	cmd.Flags().StringVar(&filter.Team, "team", "", "only this team's")
-	cmd.Flags().StringVar(&filter.Product, "product", "", "only this product's")
-	cmd.Flags().StringVar(&filter.Creator, "creator", "", "only this member's")
+	filter := credentialFlags(cmd)
 	return a.inRealm(cmd, func(s *session, _ []string) (err error) {
 		if filter.Product, err = s.knownProduct(filter.Product); err != nil {
 			return err
 		}
-		credentials, err := s.Credentials(s.ctx, filter)
+		credentials, err := s.Credentials(s.ctx, *filter)
 		if err != nil {
 			return err
 		}
@@ -113,11 +110,56 @@ func (a *app) keyRotate() *cobra.Command {
 }
 
 func (a *app) keyRevoke() *cobra.Command {
-	cmd := &cobra.Command{Use: "revoke ID", Short: "Revoke a credential for good", Example: "  gatehouse key revoke ID", Args: takes("ID")}
-	return a.inRealm(cmd, func(s *session, args []string) error {
-		if err := s.Revoke(s.ctx, args[0]); err != nil {
-			return err
+	cmd := &cobra.Command{
+		Use: "revoke [ID]", Short: "Revoke credentials for good: by id, by a leaked secret, or by team or creator", Args: cobra.MaximumNArgs(1),
+		Example: `  gatehouse key revoke ID
+  gatehouse key revoke - < leaked.txt
+  gatehouse key revoke --team acme --product steerd
+  gatehouse key revoke --creator lead@example.com`,
+	}
+	filter := credentialFlags(cmd)
+	return a.inRealm(cmd, func(s *session, args []string) (err error) {
+		var ids []string
+		many, filtered := filter.Team+filter.Creator != "", filter.Team+filter.Creator+filter.Product != ""
+		switch {
+		case !filtered && (len(args) == 1 || !isTerminal(os.Stdin)):
+			ids, err = s.revokeOne(append(args, "-")[0])
+		case len(args) == 0 && many:
+			if filter.Product, err = s.knownProduct(filter.Product); err == nil {
+				ids, err = s.RevokeAll(s.ctx, *filter)
+			}
+		default:
+			err = errors.New("pass an ID, or - with the secret on standard input, or --team or --creator")
 		}
-		return s.done(map[string][]string{"revoked": args}, "Revoked %s.", args[0])
+		if err != nil {
+			return err
+		} else if len(ids) == 0 {
+			return errors.New("no live credential matches, so nothing was revoked")
+		}
+		return s.done(map[string][]string{"revoked": ids}, "Revoked %d: %s", len(ids), strings.Join(ids, " "))
 	})
+}
+
+func (s *session) revokeOne(id string) ([]string, error) {
+	if id == "-" {
+		secret, err := readSecret()
+		if err != nil {
+			return nil, err
+		}
+		credential, err := s.CredentialOf(s.ctx, strings.TrimPrefix(secret, "Bearer "))
+		if err != nil {
+			return nil, err
+		}
+		id = credential.ID
+		fmt.Fprintf(os.Stderr, "The secret is that of %q, of the team %s.\n", credential.Name, credential.Team)
+	}
+	return []string{id}, s.Revoke(s.ctx, id)
+}
+
+func credentialFlags(cmd *cobra.Command) *realm.CredentialFilter {
+	var filter realm.CredentialFilter
+	cmd.Flags().StringVar(&filter.Team, "team", "", "only this team's")
+	cmd.Flags().StringVar(&filter.Product, "product", "", "only this product's")
+	cmd.Flags().StringVar(&filter.Creator, "creator", "", "only those of the member with this email")
+	return &filter
 }

@@ -10,20 +10,25 @@ import (
 )
 
 func (a *app) policy() *cobra.Command {
-	return group("policy", "Manage the rules that take operations or scopes away from teams", a.policyDeny(), a.policyList(), a.policyRemove())
+	return group("policy", "Manage the rules that take operations or scopes away from teams", a.policyDeny(), a.policyList(), a.policyRemove(),
+		a.policyExplain(), a.policyTest())
 }
 
 func (a *app) policyDeny() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "deny [PATTERN]", Short: "Deny the operations that match a pattern, or a scope", Args: cobra.MaximumNArgs(1),
 		Example: `  gatehouse policy deny 'update_*' --team acme --product steerd --role member
-  gatehouse policy deny --scope cvs:read --all-teams --product steerd`,
+  gatehouse policy deny --scope cvs:read --all-teams --product steerd
+  gatehouse policy deny create_time_entry --team acme --product steerd --when 'args.minutes > 600'
+  gatehouse policy deny --writes --all-teams --product steerd`,
 	}
 	var rule realm.Rule
 	product := productFlag(cmd)
 	cmd.Flags().StringVar(&rule.Team, "team", "", "the team that the rule binds")
 	allTeams := cmd.Flags().Bool("all-teams", false, "bind every team of the environment")
 	cmd.Flags().StringVar(&rule.Scope, "scope", "", "deny this scope, which the backend is then not told of")
+	cmd.Flags().BoolVar(&rule.Writes, "writes", false, "only the operations that change something; with no pattern, all of them")
+	cmd.Flags().StringVar(&rule.When, "when", "", "only when this CEL condition on args holds, or cannot be evaluated")
 	cmd.Flags().StringVar((*string)(&rule.Role), "role", "", "bind only this role")
 	return a.inRealm(cmd, func(s *session, args []string) error {
 		if *allTeams == (rule.Team != "") {

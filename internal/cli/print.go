@@ -75,3 +75,10 @@ func when(t *time.Time) string {
 }
 
 func text(optional *string) string { return *cmp.Or(optional, new("")) }
+
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -19,8 +19,11 @@ func (a *app) team() *cobra.Command {
 		}),
 		a.teamList(),
 		a.teamEdit("Changed", realm.Realm.SetTeam, &cobra.Command{
-			Use: "set SLUG", Short: "Change a team; an empty value removes a setting", Example: "  gatehouse team set acme --attr plan=",
+			Use: "set SLUG", Short: "Change a team; an empty value removes a setting",
+			Example: "  gatehouse team set acme --attr plan=\n  gatehouse team set acme --product steerd --limit team=30000/m",
 		}),
+		a.teamSuspend(true, "Suspended", &cobra.Command{Use: "suspend SLUG", Short: "Refuse all of a team's calls", Example: "  gatehouse team suspend acme"}),
+		a.teamSuspend(false, "Resumed", &cobra.Command{Use: "resume SLUG", Short: "End a suspension", Example: "  gatehouse team resume acme"}),
 		a.teamDelete(),
 	)
 }
@@ -31,10 +34,24 @@ func (a *app) teamEdit(verb string, edit teamEditor, cmd *cobra.Command) *cobra.
 	cmd.Args = takes("SLUG")
 	cmd.Flags().String("external-id", "", "the product's own id for the team")
 	attributes := cmd.Flags().StringArray("attr", nil, "an attribute that backends are told, as KEY=VALUE (repeatable)")
+	product := cmd.Flags().String("product", "", "the product that --limit is for")
+	limits := cmd.Flags().StringSlice("limit", nil, "team=RATE or credential=RATE, in place of the endpoint's (repeatable)")
+	cmd.MarkFlagsRequiredTogether("product", "limit")
 	return a.inRealm(cmd, func(s *session, args []string) (err error) {
 		settings := realm.TeamSettings{ExternalID: ifGiven(cmd, "external-id")}
 		if settings.Attributes, err = pairs("--attr", *attributes); err != nil {
 			return err
+		}
+		if len(*limits) > 0 {
+			endpoint, err := s.endpoint(*product)
+			if err != nil {
+				return err
+			}
+			rates, err := pairs("--limit", *limits)
+			if err != nil {
+				return err
+			}
+			settings.Limits = map[string]map[string]string{endpoint.Plugin.Name: rates}
 		}
 		team, err := edit(s.Realm, s.ctx, args[0], settings)
 		if err != nil {
@@ -63,13 +80,31 @@ func (a *app) teamList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return table(s.printer, teams, []string{"slug", "id", "external id", "attributes"}, func(team realm.Team) []string {
+		return table(s.printer, teams, []string{"slug", "id", "status", "external id", "attributes", "limits"}, func(team realm.Team) []string {
 			var attributes []string
 			for _, key := range slices.Sorted(maps.Keys(team.Attributes)) {
 				attributes = append(attributes, key+"="+team.Attributes[key])
 			}
-			return []string{team.Slug, team.ID, text(team.ExternalID), strings.Join(attributes, " ")}
+			var limits []string
+			for _, product := range slices.Sorted(maps.Keys(team.Limits)) {
+				limits = append(limits, product+": "+team.Limits[product].String())
+			}
+			return []string{
+				team.Slug, team.ID, either(team.SuspendedAt == nil, "active", "suspended"), text(team.ExternalID),
+				strings.Join(attributes, " "), strings.Join(limits, "; "),
+			}
 		})
+	})
+}
+
+func (a *app) teamSuspend(suspended bool, verb string, cmd *cobra.Command) *cobra.Command {
+	cmd.Args = takes("SLUG")
+	return a.inRealm(cmd, func(s *session, args []string) error {
+		team, err := s.Suspend(s.ctx, args[0], suspended)
+		if err != nil {
+			return err
+		}
+		return s.done(team, "%s the team %s in %s.", verb, team.Slug, s.environment)
 	})
 }
 

@@ -14,9 +14,9 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
-// errorBody is an error on the wire, at both doors. Backends that use the same
+// ErrorBody is an error on the wire, at both doors. Backends that use the same
 // form keep their own codes.
-type errorBody struct {
+type ErrorBody struct {
 	Error struct {
 		Code      string         `json:"code"`
 		Message   string         `json:"message"`
@@ -27,7 +27,7 @@ type errorBody struct {
 
 // ErrorJSON returns an error's body under the given code.
 func ErrorJSON(code string, failure *fault.Error, requestID string) []byte {
-	var body errorBody
+	var body ErrorBody
 	body.Error.Code, body.Error.Message, body.Error.RequestID, body.Error.Details = code, failure.Message, requestID, map[string]any{}
 	maps.Copy(body.Error.Details, failure.Details)
 	if failure.RetryAfter > 0 {

@@ -132,7 +132,7 @@ var refusalCodes = map[int]fault.Code{
 func refusalOf(reply *backend.Reply) *fault.Error {
 	status, text := reply.Status(), bytes.TrimSpace(reply.Body())
 	refusal := &fault.Error{Code: cmp.Or(refusalCodes[status], fault.InvalidRequest), Status: status, RetryAfter: retryAfter(reply)}
-	var body errorBody
+	var body ErrorBody
 	decoder := json.NewDecoder(bytes.NewReader(text[:min(len(text), 16*maxExplanation)]))
 	decoder.UseNumber()
 	if decoder.Decode(&body) == nil && body.Error.Code != "" && body.Error.Message != "" {

@@ -80,6 +80,17 @@ func (s Set) Or(fallback Set) Set {
 	return s
 }
 
+// String lists the rates that are set.
+func (s Set) String() string {
+	var set []string
+	for i, rate := range []Rate{s.Address, s.Credential, s.Team} {
+		if rate != (Rate{}) {
+			set = append(set, []string{"address=", "credential=", "team="}[i]+rate.String())
+		}
+	}
+	return strings.Join(set, " ")
+}
+
 // UnmarshalJSON reads the fields, which UnmarshalText would otherwise hide.
 func (s *Set) UnmarshalJSON(data []byte) error {
 	type fields Set

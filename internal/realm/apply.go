@@ -30,7 +30,7 @@ type TeamSpec struct {
 type ApplyOptions struct {
 	// Prune deletes the teams, and the members of teams, that are not listed.
 	Prune bool
-	// Replace removes the attributes and limits that a listed team does not name.
+	// Replace removes the attributes that a listed team does not name.
 	Replace bool
 	// Force lets a team lose its last owner.
 	Force  bool
@@ -131,10 +131,9 @@ func (p *plan) reconcileTeam(before *Team, spec TeamSpec) (*Team, error) {
 	if before != nil {
 		*team = *before
 	}
-	team.Slug, team.Attributes, team.Limits = fold(spec.Slug), map[string]string{}, nil
+	team.Slug, team.Attributes, team.Limits = fold(spec.Slug), map[string]string{}, maps.Clone(team.Limits)
 	if before != nil && !p.Replace {
 		maps.Copy(team.Attributes, before.Attributes)
-		team.Limits = maps.Clone(before.Limits)
 	}
 	if spec.ExternalID = optional(text(spec.ExternalID)); before == nil {
 		p.record(team, "", "team.create", team.Slug)

@@ -6,6 +6,9 @@ import (
 	"net/http"
 	"net/http/pprof"
 	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/admin"
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
 )
 
 // opsServer serves what only operators and backends may reach. Readiness
@@ -36,6 +39,11 @@ func (s *Server) opsServer() *http.Server {
 		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	}
 	return &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+}
+
+func (s *Server) adminServer() *http.Server {
+	api := admin.API{Gateway: s.gateway, Config: func() *config.Config { return s.mounted.Load().config }}
+	return &http.Server{Handler: api.Handler(), ReadTimeout: 30 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
 }
 
 func ignoreClosed(err error) error {

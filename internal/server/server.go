@@ -1,5 +1,5 @@
 // Package server wires a configuration into a running gateway: the stages, the
-// doors and the two listeners. It owns the order of starting and stopping.
+// doors and the listeners. It owns the order of starting and stopping.
 package server
 
 import (
@@ -85,10 +85,20 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 		return err
 	}
 
-	public, ops := s.publicApp(), s.opsServer()
+	public, ops, management := s.publicApp(), s.opsServer(), s.adminServer()
+	var adminListener net.Listener
+	if c.AdminListen != "" {
+		var err error
+		if adminListener, err = new(net.ListenConfig).Listen(ctx, "tcp", c.AdminListen); err != nil {
+			return err
+		}
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return public.Server().Serve(lingering{s.Public}) })
 	group.Go(func() error { return ignoreClosed(ops.Serve(s.Ops)) })
+	if adminListener != nil {
+		group.Go(func() error { return ignoreClosed(management.Serve(adminListener)) })
+	}
 	group.Go(func() error { s.watch(ctx); return nil })
 	s.Log.Info("serving", "listen", s.Public.Addr().String(), "ops_listen", s.Ops.Addr().String(), "version", s.Version)
 
@@ -97,7 +107,9 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 	s.stopping.Store(true)
 	time.Sleep(time.Duration(c.DrainDelay))
 	drain()
-	err := public.ShutdownWithTimeout(shutdownTimeout)
+	finishing, cancel := context.WithTimeout(running, shutdownTimeout)
+	defer cancel()
+	err := errors.Join(public.ShutdownWithContext(finishing), management.Shutdown(finishing))
 	_ = s.Public.Close() // in case Serve had not yet begun
 	return errors.Join(err, ops.Close(), group.Wait())
 }
