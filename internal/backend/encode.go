@@ -1,10 +1,9 @@
 package backend
 
 import (
-	"maps"
+	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/valyala/fasthttp"
@@ -14,16 +13,14 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
-const formType = "application/x-www-form-urlencoded"
-
 // Request is an operation's arguments, laid out as the backend takes them.
 type Request struct {
-	operation *plugin.Operation
-	path      string
-	query     url.Values
-	headers   [][2]string
-	body      any
-	hasBody   bool
+	operation   *plugin.Operation
+	path        string
+	query, form url.Values
+	headers     [][2]string
+	body        any
+	hasBody     bool
 
 	// IDs are the path's arguments: the only ones that are ever recorded.
 	IDs []string
@@ -32,52 +29,125 @@ type Request struct {
 // Encode lays out validated arguments. What is absent stays absent.
 func Encode(operation *plugin.Operation, arguments schema.Arguments) (*Request, error) {
 	r := &Request{operation: operation, path: operation.Path}
-	var fields map[string]any
 	for i := range operation.Parameters {
 		parameter := &operation.Parameters[i]
-		value, given := arguments[parameter.Name]
-		switch {
-		case !given:
-		case parameter.In == plugin.InPath:
-			if err := r.fillPath(parameter, value); err != nil {
+		if value, given := arguments[parameter.Name]; given {
+			if err := r.add(parameter, value); err != nil {
 				return nil, err
 			}
-		case parameter.In == plugin.InQuery:
-			if r.query == nil {
-				r.query = url.Values{}
-			}
-			addPairs(r.query, parameter, value)
-		case parameter.In == plugin.InHeader && value != nil:
-			text := joined(value, ",")
-			if !httpguts.ValidHeaderFieldValue(text) {
-				return nil, schema.Invalid(schema.Problem{Path: parameter.Name, Message: "must not hold line breaks or control characters"})
-			}
-			r.headers = append(r.headers, [2]string{parameter.Wire, text})
-		case parameter.In == plugin.InField:
-			if fields == nil {
-				fields = map[string]any{}
-			}
-			fields[parameter.Wire] = value
-		case parameter.In == plugin.InBody:
-			r.body, r.hasBody = value, true
 		}
 	}
-	if fields != nil {
-		r.body, r.hasBody = fields, true
-	} else if !r.hasBody && operation.BodyRequired && operation.BodyType != "" {
+	if !r.hasBody && operation.BodyRequired && operation.BodyType != "" {
 		r.body, r.hasBody = map[string]any{}, true
 	}
 	return r, r.checkRivals()
 }
 
+func (r *Request) add(parameter *plugin.Parameter, value any) error {
+	if parameter.Style == plugin.StyleJSON && value != nil && (parameter.In != plugin.InField || r.bodyIs(plugin.FormType)) {
+		value = schema.JSON(value)
+	}
+	switch parameter.In {
+	case plugin.InPath:
+		return r.fillPath(parameter, value)
+	case plugin.InQuery:
+		return r.addPairs(&r.query, parameter, value)
+	case plugin.InHeader:
+		return r.addHeader(parameter, value)
+	case plugin.InField:
+		return r.addField(parameter, value)
+	}
+	fields, isObject := value.(map[string]any)
+	if !isObject {
+		r.body, r.hasBody = value, true
+		return nil
+	}
+	r.fields()
+	for name, field := range fields {
+		if err := r.checkKey(parameter, name); err != nil {
+			return err
+		}
+		if err := r.addField(&plugin.Parameter{Name: parameter.Name, Wire: name, In: plugin.InField, Explode: true, Preset: parameter.Preset}, field); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Request) bodyIs(mediaType string) bool {
+	written := r.operation.BodyType
+	return strings.EqualFold(written[:min(len(written), len(mediaType))], mediaType)
+}
+
+// fields returns the body as an object, which is the request's own to change.
+func (r *Request) fields() map[string]any {
+	fields, ok := r.body.(map[string]any)
+	if !ok {
+		fields = map[string]any{}
+		r.body, r.hasBody = fields, true
+	}
+	return fields
+}
+
+func (r *Request) addField(parameter *plugin.Parameter, value any) error {
+	if r.fields()[parameter.Wire] = value; r.bodyIs(plugin.FormType) {
+		return r.addPairs(&r.form, parameter, value)
+	}
+	return nil
+}
+
+func (r *Request) addPairs(to *url.Values, parameter *plugin.Parameter, value any) (err error) {
+	if *to == nil {
+		*to = url.Values{}
+	}
+	eachPair(parameter, value, func(key, text string) {
+		if key != parameter.Wire && err == nil {
+			err = r.checkKey(parameter, key)
+		}
+		to.Add(key, text)
+	})
+	return err
+}
+
+// checkKey refuses a key of the caller's choosing that the backend could take
+// for another argument: one that the caller may not set, or that was checked
+// under its own name. Many backends read the query and the body as one.
+func (r *Request) checkKey(from *plugin.Parameter, key string) error {
+	if from.Preset != "" {
+		return nil
+	}
+	taken := strings.EqualFold(key, "_method") || slices.ContainsFunc(r.operation.Reserved, func(name string) bool { return plugin.Spells(key, name) })
+	for i := range r.operation.Parameters {
+		other := &r.operation.Parameters[i]
+		if beside := other.In == from.In || other.In == plugin.InField && from.In == plugin.InBody; beside && other.Name != from.Name {
+			taken = taken || plugin.SameName(key, other.Wire)
+		}
+	}
+	if taken {
+		return schema.Invalid(schema.Problem{Path: from.Name, Message: fmt.Sprintf("must not set %.80q", key)})
+	}
+	return nil
+}
+
+func (r *Request) addHeader(parameter *plugin.Parameter, value any) error {
+	text := strings.Join(parts(value, parameter.Explode, nil), parameter.Separator())
+	if !httpguts.ValidHeaderFieldValue(text) {
+		return schema.Invalid(schema.Problem{Path: parameter.Name, Message: "must not hold line breaks or control characters"})
+	}
+	if value != nil {
+		r.headers = append(r.headers, [2]string{parameter.Wire, text})
+	}
+	return nil
+}
+
 // fillPath puts a value into the path as exactly one segment.
 func (r *Request) fillPath(parameter *plugin.Parameter, value any) error {
-	text := joined(value, ",")
+	text := strings.Join(parts(value, parameter.Explode, nil), ",")
 	dots := func(part string) bool { return strings.Trim(part, ".") == "" }
-	if dots(text) || strings.Contains(text, ".") && slices.ContainsFunc(strings.FieldsFunc(text, isSlash), dots) {
+	if value == nil || dots(text) || strings.Contains(text, ".") && slices.ContainsFunc(strings.FieldsFunc(text, isSlash), dots) {
 		return schema.Invalid(schema.Problem{Path: parameter.Name, Message: "must not be empty or only dots"})
 	}
-	r.path, r.IDs = strings.ReplaceAll(r.path, "{"+parameter.Wire+"}", url.PathEscape(text)), append(r.IDs, text)
+	r.path, r.IDs = strings.ReplaceAll(r.path, "{"+parameter.Wire+"}", segment(parameter, value)), append(r.IDs, text)
 	return nil
 }
 
@@ -99,62 +169,6 @@ func (r *Request) checkRivals() error {
 	return nil
 }
 
-// addPairs writes a value in the parameter's OpenAPI style.
-func addPairs(pairs url.Values, parameter *plugin.Parameter, value any) {
-	object, isObject := value.(map[string]any)
-	items, isList := value.([]any)
-	switch {
-	case value == nil:
-	case parameter.Style == "deepObject":
-		addDeep(pairs, parameter.Wire, value)
-	case isList && (parameter.Explode || len(items) == 0):
-		for _, item := range items {
-			pairs.Add(parameter.Wire, schema.Text(item))
-		}
-	case isObject && parameter.Explode:
-		for name, field := range object {
-			pairs.Add(name, schema.Text(field))
-		}
-	default:
-		pairs.Add(parameter.Wire, joined(value, parameter.Separator()))
-	}
-}
-
-func addDeep(pairs url.Values, name string, value any) {
-	switch value := value.(type) {
-	case map[string]any:
-		for key, field := range value {
-			addDeep(pairs, name+"["+key+"]", field)
-		}
-	case []any:
-		for i, item := range value {
-			addDeep(pairs, name+"["+strconv.Itoa(i)+"]", item)
-		}
-	case nil:
-		pairs.Add(name, "")
-	default:
-		pairs.Add(name, schema.Text(value))
-	}
-}
-
-// joined writes a list's items, or an object's keys and values, in one string.
-func joined(value any, separator string) string {
-	var parts []string
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			parts = append(parts, schema.Text(item))
-		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			parts = append(parts, key, schema.Text(value[key]))
-		}
-	default:
-		return schema.Text(value)
-	}
-	return strings.Join(parts, separator)
-}
-
 // write fills in an HTTP request to the backend at base.
 func (r *Request) write(base string, to *fasthttp.Request) error {
 	to.Header.SetMethod(r.operation.Method)
@@ -170,18 +184,13 @@ func (r *Request) write(base string, to *fasthttp.Request) error {
 		return nil
 	}
 	to.Header.SetContentType(r.operation.BodyType)
-	if !strings.HasPrefix(r.operation.BodyType, formType) {
+	switch {
+	case r.bodyIs(plugin.FormType):
+		to.SetBodyString(r.form.Encode())
+	case r.bodyIs(plugin.TextType):
+		to.SetBodyString(schema.Text(r.body))
+	default:
 		return schema.Encode(to.BodyWriter(), r.body)
 	}
-	form := url.Values{}
-	fields, _ := r.body.(map[string]any)
-	for name, value := range fields {
-		parameter := &plugin.Parameter{Wire: name, Explode: true}
-		if i := slices.IndexFunc(r.operation.Parameters, func(p plugin.Parameter) bool { return p.In == plugin.InField && p.Wire == name }); i >= 0 {
-			parameter = &r.operation.Parameters[i]
-		}
-		addPairs(form, parameter, value)
-	}
-	to.SetBodyString(form.Encode())
 	return nil
 }

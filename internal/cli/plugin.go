@@ -1,7 +1,196 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/onboard"
+	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+)
 
 func (a *app) plugin() *cobra.Command {
-	return group("plugin", "Make, check and compare plugin folders")
+	return group("plugin", "Make, check and compare plugin folders", a.pluginNew(), a.pluginCheck(), a.pluginTools(), a.pluginDocs(), a.pluginDiff())
+}
+
+// builtInPlugin returns the compiled-in plugin of that name, or nil.
+func (a *app) builtInPlugin(name string) *openapi.Folder {
+	if i := slices.IndexFunc(a.Plugins, func(f openapi.Folder) bool { return path.Base(f.Name) == name }); i >= 0 {
+		return &a.Plugins[i]
+	}
+	return nil
+}
+
+// inspect reads the plugin in a folder or, if there is no such folder, the built-in one of that name.
+func (a *app) inspect(dir string) (*openapi.Report, error) {
+	if filepath.Base(dir) == openapi.ManifestFile {
+		dir = filepath.Dir(dir)
+	}
+	folder := openapi.Dir(dir)
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && a.builtInPlugin(dir) != nil {
+		folder = *a.builtInPlugin(dir)
+	}
+	report, err := folder.Inspect()
+	if err == nil && report.Unhandled != nil && a.builtInPlugin(report.Plugin.Name) != nil {
+		folder.Handlers = a.builtInPlugin(report.Plugin.Name).Handlers
+		return folder.Inspect()
+	}
+	return report, err
+}
+
+func (a *app) pluginCheck() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "check DIR", Short: "Find what would trouble an MCP client or a model", Args: takes("DIR"),
+		Example: `  gatehouse plugin check plugins/alerts
+  gatehouse plugin check plugins/alerts --strict`,
+	}
+	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
+	output := printerFor(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		report, err := a.inspect(args[0])
+		if err != nil {
+			return err
+		}
+		findings, tools := onboard.Check(report), report.Plugin.Tools()
+		failures := len(slices.DeleteFunc(slices.Clone(findings), func(f onboard.Finding) bool { return f.Level != onboard.Error }))
+		if output.json || len(findings) > 0 {
+			err = table(*output, findings, []string{"level", "operation", "finding"}, func(f onboard.Finding) []string {
+				return []string{string(f.Level), f.Operation, f.Message}
+			})
+		}
+		if !output.json {
+			fmt.Printf("%s: %s of about %d tokens, %s, %s.\n", report.Plugin.Name, count(len(tools), "tool"), onboard.Tokens(tools...),
+				count(failures, "error"), count(len(findings)-failures, "warning"))
+		}
+		if failures > 0 || *strict && len(findings) > 0 {
+			return errors.New("the plugin fails the check")
+		}
+		return err
+	}
+	return cmd
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// toolRow is a tool as `plugin tools` lists it.
+type toolRow struct {
+	Name         string         `json:"name"`
+	Description  string         `json:"description"`
+	Access       plugin.Access  `json:"access"`
+	Scopes       string         `json:"scopes"`
+	Request      string         `json:"request,omitempty"`
+	Tokens       int            `json:"tokens"`
+	InputSchema  jsontext.Value `json:"inputSchema"`
+	OutputSchema jsontext.Value `json:"outputSchema,omitempty"`
+}
+
+func (a *app) pluginTools() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "tools DIR", Short: "List a plugin's tools, or the operations that are not tools", Args: takes("DIR"),
+		Example: `  gatehouse plugin tools plugins/alerts
+  gatehouse plugin tools plugins/alerts --left-out`,
+	}
+	leftOut := cmd.Flags().Bool("left-out", false, "list the document's other operations, each with its reason")
+	output := printerFor(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		report, err := a.inspect(args[0])
+		if err != nil {
+			return err
+		}
+		if *leftOut {
+			return table(*output, append([]openapi.Candidate{}, report.LeftOut...), []string{"operation", "request", "reason"}, func(c openapi.Candidate) []string {
+				return []string{c.Name, c.Method + " " + c.Path, c.Reason}
+			})
+		}
+		rows := []toolRow{}
+		for _, tool := range report.Plugin.Tools() {
+			row := toolRow{tool.Name, tool.Description, tool.Access, tool.Scopes.String(), "", onboard.Tokens(tool), tool.Input.JSON, tool.Output}
+			if tool.Handler == nil {
+				row.Request = tool.Method + " " + tool.Path
+			}
+			rows = append(rows, row)
+		}
+		return table(*output, rows, []string{"tool", "access", "tokens", "request", "scopes"}, func(r toolRow) []string {
+			return []string{r.Name, string(r.Access), strconv.Itoa(r.Tokens), r.Request, r.Scopes}
+		})
+	}
+	return cmd
+}
+
+func (a *app) pluginDocs() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "docs DIR", Short: "Write a plugin's reference, in Markdown", Args: takes("DIR"),
+		Example: `  gatehouse plugin docs plugins/alerts --out plugins/alerts/README.md
+  gatehouse plugin docs plugins/alerts --check plugins/alerts/README.md`,
+	}
+	out := cmd.Flags().String("out", "", "file to write (default: standard output)")
+	check := cmd.Flags().String("check", "", "write nothing, and fail if this file is out of date")
+	cmd.MarkFlagsMutuallyExclusive("out", "check")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		report, err := a.inspect(args[0])
+		if err != nil {
+			return err
+		}
+		var reference bytes.Buffer
+		switch err := onboard.Reference(&reference, report.Plugin); {
+		case err != nil:
+			return err
+		case *out != "":
+			return os.WriteFile(*out, reference.Bytes(), 0o644)
+		case *check == "":
+			_, err = reference.WriteTo(os.Stdout)
+			return err
+		}
+		kept, err := os.ReadFile(*check)
+		if err == nil && !bytes.Equal(bytes.ReplaceAll(kept, []byte("\r\n"), []byte("\n")), reference.Bytes()) {
+			return fmt.Errorf("%s is out of date; run `gatehouse plugin docs %s --out %[1]s`", *check, args[0])
+		}
+		return err
+	}
+	return cmd
+}
+
+func (a *app) pluginDiff() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "diff OLD NEW", Short: "Compare two versions of a plugin, and fail on a breaking change", Args: takes("OLD", "NEW"),
+		Example: `  gatehouse plugin diff released/alerts plugins/alerts`,
+	}
+	output := printerFor(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		before, err := a.inspect(args[0])
+		if err != nil {
+			return err
+		}
+		after, err := a.inspect(args[1])
+		if err != nil {
+			return err
+		}
+		changes := onboard.Diff(before.Plugin, after.Plugin)
+		if len(changes) == 0 {
+			return output.done(changes, "No changes.")
+		}
+		err = table(*output, changes, []string{"kind", "operation", "change"}, func(c onboard.Change) []string {
+			return []string{string(c.Kind), c.Operation, c.Message}
+		})
+		if breaking := slices.DeleteFunc(changes, func(c onboard.Change) bool { return c.Kind != onboard.Breaking }); len(breaking) > 0 {
+			return errors.New(count(len(breaking), "breaking change"))
+		}
+		return err
+	}
+	return cmd
 }

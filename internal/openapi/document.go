@@ -1,176 +1,134 @@
 package openapi
 
 import (
+	"cmp"
 	"fmt"
-	"io/fs"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
-	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
-// maxDocument is the size of the largest OpenAPI document.
-const maxDocument = 32 << 20
+var (
+	// methods are those that an operation may have.
+	methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	// otherMethods are the rest of those that a document may describe.
+	otherMethods = []string{http.MethodHead, http.MethodOptions, http.MethodTrace, "QUERY"}
+)
 
-var methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
-
-// object is a JSON object of the document.
-type object = map[string]any
-
-// document is an OpenAPI 3.1 document in JSON.
+// document is a Swagger 2.0, OpenAPI 3.0 or OpenAPI 3.1 document. The versions
+// are read alike, since real documents mix their forms.
 type document struct {
+	library
 	root   object
-	routes map[string]route // by operationId
+	routes []*route // by path, then method
+	// named has the routes by operationId, by "METHOD /path" and by the name that they would get.
+	named map[string][]*route
+	// broken are the paths that cannot be read.
+	broken []string
+
+	patterns map[string]bool // whether each can be enforced
+	work     int             // spent on schemas so far
 }
 
+// route is one operation of a document, or one that the manifest declares.
 type route struct {
-	method, path string
-	operation    object
+	method, path    string
+	id, name        string
+	item, operation object
 }
 
-// draft is an operation before the manifest has had its say.
-type draft struct {
-	plugin.Operation
-	arguments []*argument
+func (r *route) String() string { return r.method + " " + r.path }
+
+func newDocument(folder Folder) *document {
+	return &document{library: library{folder: folder, files: map[string]*file{}}, named: map[string][]*route{}, patterns: map[string]bool{}}
 }
 
-type argument struct {
-	plugin.Parameter
-	schema   object
-	required bool
-}
-
-func readDocument(files fs.FS, name string) (*document, error) {
-	if info, err := fs.Stat(files, name); err == nil && info.Size() > maxDocument {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxDocument>>20)
+func (d *document) read(name string) error {
+	f := d.open(name)
+	if f.err != nil {
+		return f.err
 	}
-	data, err := fs.ReadFile(files, name)
+	d.root = as[object](f.tree)
+	paths, err := d.follow(d.root["paths"])
 	if err != nil {
-		return nil, err
+		return err
 	}
-	root, err := schema.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s is not valid JSON: %s", name, schema.Explain(err))
+	if version := word(d.root["swaggerVersion"]); version != "" {
+		return fmt.Errorf("%s:1: Swagger %.10s is too old; convert it to 2.0 or later", d.label(name), version)
 	}
-	d := &document{root: as[object](root), routes: map[string]route{}}
-	for path, item := range as[object](d.root["paths"]) {
-		for _, method := range methods {
-			operation := as[object](as[object](item)[strings.ToLower(method)])
-			if id := as[string](operation["operationId"]); id != "" {
-				d.routes[id] = route{method, path, operation}
+	for _, path := range sortedKeys(paths) {
+		if strings.HasPrefix(path, "x-") {
+			continue
+		}
+		item, err := d.follow(paths[path])
+		if err != nil {
+			d.broken = append(d.broken, fmt.Sprintf("%s is left out: %v", path, err))
+		}
+		d.addRoutes("/"+strings.TrimPrefix(strings.TrimSpace(path), "/"), item)
+	}
+	switch {
+	case len(d.routes) > 0:
+		return nil
+	case len(d.broken) > 0:
+		return fmt.Errorf("%s has no usable operation: %s", d.label(name), d.broken[0])
+	}
+	return fmt.Errorf(`%s:1: expected an OpenAPI document, with operations under "paths"`, d.label(name))
+}
+
+func (d *document) addRoutes(path string, item object) {
+	keys := sortedKeys(item)
+	for _, method := range slices.Concat(methods, otherMethods) {
+		i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, method) })
+		if i < 0 {
+			continue
+		}
+		operation, err := d.follow(item[keys[i]])
+		if err != nil {
+			d.broken = append(d.broken, fmt.Sprintf("%s %s is left out: %v", method, path, err))
+			continue
+		}
+		r := &route{method: method, path: path, id: word(operation["operationId"]), item: item, operation: operation}
+		r.name = operationName(r)
+		d.routes = append(d.routes, r)
+		for _, name := range slices.Compact([]string{r.String(), cmp.Or(r.id, r.name), r.name}) {
+			d.named[name] = append(d.named[name], r)
+		}
+	}
+}
+
+// find returns the one route that a name stands for.
+func (d *document) find(name string) (*route, error) {
+	if r, ok := parseRoute(name); ok {
+		name = r.String()
+	}
+	found := d.named[name]
+	switch {
+	case d.root == nil:
+		return nil, fmt.Errorf(`there is no document to find %q in; set "openapi", or declare it with "route"`, name)
+	case len(found) == 0:
+		return nil, fmt.Errorf("the OpenAPI document has no operation %q", name)
+	case len(found) > 1:
+		return nil, fmt.Errorf(`%q is both %s and %s; choose one, as in "operation: %[2]s"`, name, found[0], found[1])
+	}
+	return found[0], nil
+}
+
+func parseRoute(text string) (_ *route, ok bool) {
+	method, path, _ := strings.Cut(strings.TrimSpace(text), " ")
+	r := &route{method: strings.ToUpper(method), path: strings.TrimSpace(path)}
+	return r, slices.Contains(methods, r.method) && strings.HasPrefix(r.path, "/")
+}
+
+// credentialHeaders are those in which the backend takes its API keys.
+func (d *document) credentialHeaders() []string {
+	var names []string
+	for _, schemes := range []any{d.root["securityDefinitions"], as[object](d.root["components"])["securitySchemes"]} {
+		for _, scheme := range as[object](schemes) {
+			if scheme := as[object](scheme); word(scheme["in"]) == "header" {
+				names = append(names, word(scheme["name"]))
 			}
 		}
 	}
-	return d, nil
-}
-
-// as returns value as a T, or T's zero value.
-func as[T any](value any) T {
-	typed, _ := value.(T)
-	return typed
-}
-
-func (d *document) draft(r route) (*draft, error) {
-	inlined, err := d.inline([]any{r.operation["parameters"], r.operation["requestBody"]}, nil)
-	if err != nil {
-		return nil, err
-	}
-	parameters, body := as[[]any](as[[]any](inlined)[0]), as[object](as[[]any](inlined)[1])
-	draft := &draft{Operation: plugin.Operation{
-		Method: r.method, Path: r.path, Title: as[string](r.operation["summary"]), Description: as[string](r.operation["description"]),
-	}}
-	for _, parameter := range parameters {
-		draft.addParameter(as[object](parameter))
-	}
-	draft.addBody(body)
-	for status, response := range as[object](r.operation["responses"]) {
-		if content := as[object](as[object](response)["content"]); strings.HasPrefix(status, "2") && len(content) > 0 {
-			draft.ReturnsJSON = jsonType(content) != ""
-			draft.Download = !draft.ReturnsJSON
-		}
-	}
-	return draft, nil
-}
-
-// addParameter leaves out headers: the gateway sets those.
-func (d *draft) addParameter(parameter object) {
-	name, in := as[string](parameter["name"]), plugin.Location(as[string](parameter["in"]))
-	if in != plugin.InPath && in != plugin.InQuery {
-		return
-	}
-	own := object{}
-	maps.Copy(own, as[object](parameter["schema"]))
-	if description := parameter["description"]; description != nil {
-		own["description"] = description
-	}
-	d.arguments = append(d.arguments, &argument{
-		Parameter: plugin.Parameter{Name: name, Wire: name, In: in, Style: as[string](parameter["style"]), Explode: parameter["explode"] != false},
-		schema:    own, required: in == plugin.InPath || as[bool](parameter["required"]),
-	})
-}
-
-func (d *draft) addBody(body object) {
-	content := as[object](body["content"])
-	d.BodyType, d.BodyRequired = jsonType(content), as[bool](body["required"])
-	d.Upload = len(content) > 0 && d.BodyType == ""
-	root := as[object](as[object](content[d.BodyType])["schema"])
-	properties := as[object](root["properties"])
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		if property := as[object](properties[name]); !as[bool](property["readOnly"]) {
-			d.arguments = append(d.arguments, &argument{
-				Parameter: plugin.Parameter{Name: name, Wire: name, In: plugin.InField},
-				schema:    property, required: slices.Contains(as[[]any](root["required"]), any(name)),
-			})
-		}
-	}
-}
-
-// jsonType returns the first JSON media type of a content map, or "".
-func jsonType(content object) string {
-	for _, name := range slices.Sorted(maps.Keys(content)) {
-		if schema.IsJSON(name) {
-			return name
-		}
-	}
-	return ""
-}
-
-// inline returns a copy of value with every reference replaced by its target.
-func (d *document) inline(value any, within []string) (_ any, err error) {
-	switch value := value.(type) {
-	case []any:
-		items := make([]any, len(value))
-		for i := 0; i < len(value) && err == nil; i++ {
-			items[i], err = d.inline(value[i], within)
-		}
-		return items, err
-	case object:
-		copied := object{}
-		ref := as[string](value["$ref"])
-		if ref != "" && !slices.Contains(within, ref) { // a cycle ends in an open schema
-			var target any = d.root
-			for token := range jsontext.Pointer(strings.TrimPrefix(ref, "#")).Tokens() {
-				target = as[object](target)[token]
-			}
-			if target == nil || !strings.HasPrefix(ref, "#/") {
-				return nil, fmt.Errorf("the reference %s names nothing in the document", ref)
-			}
-			if target, err = d.inline(target, append(within, ref)); err != nil {
-				return nil, err
-			}
-			maps.Copy(copied, as[object](target))
-		}
-		for key, field := range value {
-			if key != "$ref" && err == nil {
-				copied[key], err = d.inline(field, within)
-			}
-		}
-		return copied, err
-	}
-	return value, nil
+	slices.Sort(names)
+	return slices.Compact(names)
 }

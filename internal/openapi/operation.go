@@ -2,78 +2,92 @@ package openapi
 
 import (
 	"cmp"
-	"maps"
+	"context"
+	"errors"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
-	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
 
-var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
+const maxTitle = 100
 
 // builder makes one plugin's operations.
 type builder struct {
-	plugin   *plugin.Plugin
+	*Manifest
+	*Report
+	at       yamlfile.Place
 	document *document
 	handlers map[string]plugin.Handler
-	taken    map[string]string            // the operation that has each name and each route
+	taken    map[string]string            // the operation that has each name and each request
 	routes   map[string][]plugin.Template // all that the backend is known to serve, by method
+	used     map[string]bool              // which of the plugin's own arguments an operation has
+	served   map[*route]*draft
 }
 
-func (b builder) operation(name string, entry operationEntry, at yamlfile.Place) (*plugin.Operation, error) {
+func (b *builder) operation(name string, entry operationEntry, at yamlfile.Place) (*draft, error) {
 	if !toolName.MatchString(name) {
 		return nil, at.Errorf("a name has up to 64 letters, digits, _ and -")
 	}
-	d, err := b.source(name, entry, at)
+	r, err := b.source(name, entry, at)
 	if err != nil {
 		return nil, err
 	}
+	d := &draft{route: r, Operation: plugin.Operation{Method: r.method}}
+	if r.path != "" {
+		if d, err = b.document.draft(r); err != nil {
+			return nil, at.Errorf("%w", err)
+		}
+	}
 	d.Name = name
 	d.describe(entry)
-	for _, step := range []func(*draft, operationEntry, yamlfile.Place) error{b.guard, b.handle, changeArguments, compile, b.claim} {
+	for _, step := range []func(*draft, operationEntry, yamlfile.Place) error{
+		b.guard, b.handle, b.changeArguments, reserve, checkBody, compile, b.shapeResult, b.claim,
+	} {
 		if err := step(d, entry, at); err != nil {
 			return nil, err
 		}
 	}
-	return &d.Operation, nil
-}
-
-// source returns the operation as its route or the document gives it.
-func (b builder) source(name string, entry operationEntry, at yamlfile.Place) (*draft, error) {
-	if entry.Route != "" {
-		route, ok := parseRoute(entry.Route)
-		if !ok {
-			return nil, at.At("route").Errorf(`expected a method and a path, such as "POST /notes"`)
-		}
-		return &draft{Operation: plugin.Operation{Method: route.method, Path: route.path}}, nil
-	}
-	id := cmp.Or(entry.Operation, name)
-	route, ok := b.document.routes[id]
-	if !ok {
-		return nil, at.At("operation").Errorf("the OpenAPI document has no operation %q", id)
-	}
-	d, err := b.document.draft(route)
-	if err != nil {
-		return nil, at.Errorf("%w", err)
-	}
 	return d, nil
 }
 
-func parseRoute(text string) (_ route, ok bool) {
-	method, path, _ := strings.Cut(strings.TrimSpace(text), " ")
-	r := route{method: strings.ToUpper(method), path: strings.TrimSpace(path)}
-	return r, slices.Contains(methods, r.method) && strings.HasPrefix(r.path, "/")
+// source returns the route that an entry declares, or that it names in the document.
+func (b *builder) source(name string, entry operationEntry, at yamlfile.Place) (*route, error) {
+	if entry.Route == "" {
+		r, err := b.document.find(cmp.Or(strings.TrimSpace(entry.Operation), name))
+		if err != nil && entry.Handler != "" && entry.Operation == "" {
+			return &route{method: http.MethodPost}, nil // a Go tool with arguments of its own
+		} else if err != nil {
+			return nil, at.At("operation").Errorf("%w", err)
+		}
+		return r, nil
+	}
+	r, ok := parseRoute(entry.Route)
+	if !ok || entry.Operation != "" {
+		return nil, at.At("route").Errorf(`expected a method and a path, such as "POST /notes", and no "operation" beside it`)
+	}
+	return r, nil
 }
 
 // describe settles what the operation says of itself. The method gives the defaults.
 func (d *draft) describe(entry operationEntry) {
-	d.Title = cmp.Or(entry.Title, d.Title, d.Name)
-	d.Description = strings.TrimSpace(cmp.Or(entry.Description, d.Description, d.Title))
+	summary, details := prose(d.route.operation["summary"]), prose(d.route.operation["description"])
+	if !strings.HasPrefix(strings.ToLower(details), strings.ToLower(strings.TrimSuffix(summary, "."))) {
+		details = sentences(summary, details)
+	}
+	if isTrue(d.route.operation["deprecated"]) {
+		details = sentences("Deprecated.", details)
+	}
+	if len(summary) > maxTitle || strings.Contains(summary, "\n") {
+		summary = ""
+	}
+	d.Title = cmp.Or(entry.Title, summary, strings.ToUpper(d.Name[:1])+strings.ReplaceAll(d.Name[1:], "_", " "))
+	if d.Description = cmp.Or(strings.TrimSpace(entry.Description), prose(details), entry.Title); d.Description == "" {
+		d.Description, d.Undescribed = d.Title, true
+	}
 	switch {
 	case entry.Dangerous || d.Method == http.MethodDelete:
 		d.Access = plugin.Dangerous
@@ -85,22 +99,22 @@ func (d *draft) describe(entry operationEntry) {
 	replaces := d.Access != plugin.Read && d.Method != http.MethodPost
 	d.Destructive = *cmp.Or(entry.Destructive, new(replaces || d.Access == plugin.Dangerous))
 	d.Idempotent = *cmp.Or(entry.Idempotent, new(replaces || d.Access == plugin.Read))
-	d.Tool = *cmp.Or(entry.Tool, new(d.Method != http.MethodDelete && !d.Upload && !d.Download))
+	d.Tool = *cmp.Or(entry.Tool, new(d.Method != http.MethodDelete && d.unfit == ""))
 	d.Limit, d.Timeout = entry.Limit, time.Duration(entry.Timeout)
 }
 
 // guard settles who may call the operation.
-func (b builder) guard(d *draft, entry operationEntry, at yamlfile.Place) error {
+func (b *builder) guard(d *draft, entry operationEntry, at yamlfile.Place) error {
 	if d.Scopes = entry.Scopes; len(d.Scopes) == 0 {
 		return at.Errorf(`say which scopes it needs, or "scopes: any"`)
 	}
 	for _, scope := range slices.Concat(d.Scopes...) {
-		if _, ok := b.plugin.Scopes[scope]; !ok {
+		if _, ok := b.Plugin.Scopes[scope]; !ok {
 			return at.At("scopes").Errorf("%q is not among the plugin's scopes", scope)
 		}
 	}
 	for _, kind := range entry.Credentials {
-		if b.plugin.Prefix(kind) == "" {
+		if b.Plugin.Prefix(kind) == "" {
 			return at.At("credentials").Errorf("%q is not among the plugin's key_prefixes", kind)
 		}
 	}
@@ -108,16 +122,26 @@ func (b builder) guard(d *draft, entry operationEntry, at yamlfile.Place) error 
 		d.Credentials = slices.DeleteFunc(slices.Clone(plugin.Kinds), func(kind plugin.Kind) bool { return kind == plugin.Enrollment })
 	}
 	if d.Tool && (d.Upload || d.Download) {
-		return at.At("tool").Errorf("an upload or a download cannot be a tool")
+		return at.At("tool").Errorf("it cannot be a tool: %s", d.unfit)
+	}
+	if d.Access == plugin.Dangerous && *cmp.Or(entry.ReadOnly, new(false)) {
+		return at.At("read_only").Errorf("a DELETE or a dangerous operation is not read-only")
 	}
 	return nil
 }
 
-func (b builder) handle(d *draft, entry operationEntry, at yamlfile.Place) error {
+func (b *builder) handle(d *draft, entry operationEntry, at yamlfile.Place) error {
 	d.Handler, d.MaxWaits = b.handlers[entry.Handler], entry.MaxWaits
+	if entry.Handler != "" && d.Handler == nil {
+		missing := at.At("handler").Errorf("the plugin has no Go handler %q", entry.Handler)
+		b.Unhandled = errors.Join(b.Unhandled, missing)
+		d.Handler = func(context.Context, plugin.Host, plugin.Arguments) (plugin.Reply, error) {
+			return plugin.Reply{}, missing
+		}
+	}
 	switch {
-	case entry.Handler != "" && d.Handler == nil:
-		return at.At("handler").Errorf("the plugin has no Go handler %q", entry.Handler)
+	case d.MaxWaits < 0:
+		return at.At("max_waits").Errorf("cannot be negative")
 	case d.Handler != nil && entry.Route == "":
 		d.Path = "" // it only borrows the document's arguments
 	case d.MaxWaits > 0:
@@ -126,76 +150,12 @@ func (b builder) handle(d *draft, entry operationEntry, at yamlfile.Place) error
 	return nil
 }
 
-func changeArguments(d *draft, entry operationEntry, at yamlfile.Place) error {
-	for _, name := range slices.Sorted(maps.Keys(entry.Arguments)) {
-		change := entry.Arguments[name]
-		wire := cmp.Or(change.From, name)
-		i := slices.IndexFunc(d.arguments, func(a *argument) bool { return a.Wire == wire })
-		if i < 0 && change.Schema == nil {
-			return at.At("arguments", name).Errorf("the operation has no argument %q; to add one, give it a schema", wire)
-		} else if i < 0 {
-			i = d.declare(wire)
-		}
-		a := d.arguments[i]
-		a.Name, a.Aliases, a.Gathers, a.required = name, change.Aliases, change.Gathers, a.required || change.Required
-		maps.Copy(a.schema, change.Schema)
-		if change.Description != "" {
-			a.schema["description"] = strings.TrimSpace(change.Description)
-		}
-	}
-	return nil
-}
-
-// declare adds an argument where the route implies, and returns its index.
-func (d *draft) declare(wire string) int {
-	a := &argument{Parameter: plugin.Parameter{Wire: wire, In: plugin.InField, Explode: true}, schema: object{}}
-	switch {
-	case strings.Contains(d.Path, "{"+wire+"}"):
-		a.In, a.required = plugin.InPath, true
-	case d.Method == http.MethodGet || d.Method == http.MethodDelete:
-		a.In = plugin.InQuery
-	default:
-		d.BodyType = cmp.Or(d.BodyType, "application/json")
-	}
-	d.arguments = append(d.arguments, a)
-	return len(d.arguments) - 1
-}
-
-// compile makes the one flat object of arguments that callers see.
-func compile(d *draft, _ operationEntry, at yamlfile.Place) (err error) {
-	properties, required := object{}, []string{}
-	unfilled := d.Path
-	for _, a := range d.arguments {
-		if _, twice := properties[a.Name]; twice || !argumentName.MatchString(a.Name) {
-			return at.At("arguments").Errorf("%q is not a safe and unique name for an argument; rename it", a.Name)
-		}
-		if a.In == plugin.InPath {
-			unfilled = strings.ReplaceAll(unfilled, "{"+a.Wire+"}", "")
-		}
-		properties[a.Name], d.Parameters = a.schema, append(d.Parameters, a.Parameter)
-		if a.required {
-			required = append(required, a.Name)
-		}
-	}
-	if missing := placeholder.FindString(unfilled); missing != "" {
-		return at.Errorf("no argument fills %s in the path", missing)
-	}
-	root := object{"type": "object", "properties": properties, "additionalProperties": false}
-	if len(required) > 0 {
-		root["required"] = required
-	}
-	if d.Input, err = schema.Compile(root); err != nil {
-		return at.Errorf("its schema does not compile: %w", err)
-	}
-	return nil
-}
-
 // claim keeps names and routes unique, so that a rule against a name cannot be
 // dodged by reaching the same request under another.
-func (b builder) claim(d *draft, _ operationEntry, at yamlfile.Place) error {
+func (b *builder) claim(d *draft, _ operationEntry, at yamlfile.Place) error {
 	claims := []string{strings.ToLower(d.Name)}
 	if d.Path != "" {
-		claims = append(claims, d.Method+" "+placeholder.ReplaceAllString(d.Path, "{}"))
+		claims = append(claims, d.request())
 	}
 	for _, claim := range claims {
 		if other, taken := b.taken[claim]; taken {
@@ -211,3 +171,6 @@ func (b builder) claim(d *draft, _ operationEntry, at yamlfile.Place) error {
 	}
 	return nil
 }
+
+// request is what two operations share if the backend cannot tell them apart.
+func (d *draft) request() string { return d.Method + " " + placeholder.ReplaceAllString(d.Path, "{}") }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
@@ -15,6 +17,8 @@ import (
 // every door.
 type Operation struct {
 	Name, Title, Description string
+	// Undescribed says that Description only repeats the name, for want of any.
+	Undescribed bool
 
 	// Method and Path are the backend request; Path holds "{name}" for each path
 	// parameter. For a handler they are only its place at the REST door, if any.
@@ -25,6 +29,11 @@ type Operation struct {
 	Rivals     []Template
 	Parameters []Parameter
 	Input      *schema.Schema
+	// Reserved are the backend's names for the hidden, fixed and bound arguments.
+	// No key that a caller chooses may spell one.
+	Reserved []string
+	// Output, if set, is the JSON Schema of a success's structuredContent.
+	Output jsontext.Value
 	// BodyType is the media type of the request body, or "" if there is none.
 	BodyType     string
 	BodyRequired bool
@@ -39,6 +48,8 @@ type Operation struct {
 	// Filter, if set, returns a success's body without the fields that callers
 	// may not see. It fails on a body that is not JSON.
 	Filter func(body []byte) ([]byte, error)
+	// Keep and Drop are the fields that Filter was made from.
+	Keep, Drop []string
 
 	Scopes Requirement
 	// Credentials are the kinds that may call it.
@@ -79,7 +90,20 @@ const (
 	InQuery  Location = "query"
 	InHeader Location = "header"
 	InField  Location = "field" // a property of the body
-	InBody   Location = "body"  // the whole body
+	InBody   Location = "body"  // the whole body or, beside fields, the rest of it
+)
+
+// The styles that change more than a list's separator.
+const (
+	StyleForm = "form"
+	StyleDeep = "deepObject"
+	StyleJSON = "json"
+)
+
+// The types of body that are not JSON.
+const (
+	FormType = "application/x-www-form-urlencoded"
+	TextType = "text/plain"
 )
 
 // Parameter maps one argument onto the backend request.
@@ -95,6 +119,13 @@ type Parameter struct {
 	// Gathers makes the REST door collect a body's unknown fields into this one
 	// when it is absent.
 	Gathers bool
+	// Preset says how it is fixed or bound, if it is. It is then not in the operation's Input.
+	Preset string
+}
+
+// Spreads reports whether an object's fields are sent as pairs under their own names.
+func (p *Parameter) Spreads() bool {
+	return p.Explode && p.Style != StyleDeep && p.Style != StyleJSON && (p.In == InQuery || p.In == InField && p.Style != "")
 }
 
 // Separator is what stands between a list's items when it is not exploded.

@@ -33,13 +33,11 @@ func read(c *fiber.Ctx, call *gateway.Call, template plugin.Template, segments [
 		IdempotencyKey: header("Idempotency-Key"), IfNoneMatch: header(fiber.HeaderIfNoneMatch),
 		TraceParent: header("Traceparent"), TraceState: header("Tracestate"),
 	}
-	template.Match(segments, func(name, value string) {
-		if parameter := r.find(plugin.InPath, name); parameter != nil {
-			r.arguments[parameter.Name] = r.fromText(parameter, []string{value})
-		}
-	})
+	if err := r.readPath(call, template, segments); err != nil {
+		return err
+	}
 	for i := range r.operation.Parameters {
-		if parameter := &r.operation.Parameters[i]; parameter.In == plugin.InHeader && header(parameter.Wire) != "" {
+		if parameter := &r.operation.Parameters[i]; parameter.In == plugin.InHeader && parameter.Preset == "" && header(parameter.Wire) != "" {
 			r.arguments[parameter.Name] = r.fromText(parameter, []string{header(parameter.Wire)})
 		}
 	}
@@ -53,6 +51,27 @@ func read(c *fiber.Ctx, call *gateway.Call, template plugin.Template, segments [
 	return r.readBody(c)
 }
 
+// readPath lets a fixed or bound part of the path be only what it would be
+// anyway, so that a request for another team's record is not answered with one's own.
+func (r reader) readPath(call *gateway.Call, template plugin.Template, segments []string) (err error) {
+	template.Match(segments, func(name, value string) {
+		i := slices.IndexFunc(r.operation.Parameters, func(p plugin.Parameter) bool { return p.In == plugin.InPath && p.Wire == name })
+		if i < 0 || err != nil {
+			return
+		}
+		parameter := &r.operation.Parameters[i]
+		if value = unstyled(parameter, value); parameter.Preset == "" {
+			r.arguments[parameter.Name] = r.fromText(parameter, []string{value})
+			return
+		}
+		preset := schema.Arguments{}
+		if err = r.operation.Preset(preset, call.Caller.Identity(nil)); err == nil && value != "-" && value != schema.Text(preset[parameter.Name]) {
+			err = problem(name, `is not the caller's to choose; put "-" in its place`)
+		}
+	})
+	return err
+}
+
 func upload(c *fiber.Ctx) *backend.Upload {
 	upload := &backend.Upload{ContentType: strings.Clone(c.Get(fiber.HeaderContentType)), Body: bytes.NewReader(nil)}
 	if stream := c.Request().BodyStream(); stream != nil {
@@ -61,9 +80,10 @@ func upload(c *fiber.Ctx) *backend.Upload {
 	return upload
 }
 
+// find returns a parameter that the caller may set.
 func (r reader) find(in plugin.Location, wire string) *plugin.Parameter {
 	for i := range r.operation.Parameters {
-		if parameter := &r.operation.Parameters[i]; parameter.In == in && (parameter.Wire == wire || slices.Contains(parameter.Aliases, wire)) {
+		if parameter := &r.operation.Parameters[i]; parameter.In == in && parameter.Preset == "" && (parameter.Wire == wire || slices.Contains(parameter.Aliases, wire)) {
 			return parameter
 		}
 	}
@@ -91,7 +111,7 @@ func (r reader) readPairs(in plugin.Location, encoded string) error {
 	for name, values := range pairs {
 		if !utf8.ValidString(name + strings.Join(values, " ")) {
 			err = problem(strings.ToValidUTF8(name, "?"), "is not UTF-8")
-		} else if parameter := r.find(in, name); parameter != nil {
+		} else if parameter := r.find(in, name); parameter != nil && !r.isSpread(parameter) {
 			err = r.set(parameter, r.fromText(parameter, values))
 		} else {
 			err = r.readDeep(in, name, values)
@@ -101,26 +121,6 @@ func (r reader) readPairs(in plugin.Location, encoded string) error {
 		}
 	}
 	return nil
-}
-
-// fromText undoes the parameter's style. A repeated scalar becomes a list, which validation refuses.
-func (r reader) fromText(parameter *plugin.Parameter, values []string) any {
-	shape := r.operation.Input.Shape().Properties[parameter.Name]
-	isList := shape.Kinds&schema.Array != 0 && shape.Kinds&schema.String == 0
-	if len(values) == 1 && !isList {
-		return values[0]
-	}
-	items := []any{}
-	for _, value := range values {
-		if !isList || parameter.Explode && parameter.In != plugin.InPath && parameter.In != plugin.InHeader {
-			items = append(items, value)
-			continue
-		}
-		for item := range strings.FieldsFuncSeq(value, func(r rune) bool { return string(r) == parameter.Separator() }) {
-			items = append(items, item)
-		}
-	}
-	return items
 }
 
 func (r reader) readBody(c *fiber.Ctx) error {
@@ -135,6 +135,8 @@ func (r reader) readBody(c *fiber.Ctx) error {
 		return nil
 	case strings.HasPrefix(contentType, fiber.MIMEApplicationForm) && strings.HasPrefix(r.operation.BodyType, fiber.MIMEApplicationForm):
 		return r.readPairs(plugin.InField, string(data))
+	case strings.HasPrefix(contentType, plugin.TextType) && strings.HasPrefix(r.operation.BodyType, plugin.TextType) && utf8.Valid(data):
+		return r.readJSON(string(data))
 	case !schema.IsJSON(contentType):
 		return fault.New(fault.UnsupportedMediaType, `Send the body as JSON, with "Content-Type: application/json".`)
 	default:
@@ -147,12 +149,11 @@ func (r reader) readBody(c *fiber.Ctx) error {
 }
 
 func (r reader) readJSON(body any) error {
-	parameters := r.operation.Parameters
-	if whole := slices.IndexFunc(parameters, func(p plugin.Parameter) bool { return p.In == plugin.InBody }); whole >= 0 {
-		return r.set(&parameters[whole], body)
-	}
+	whole := r.wholeBody()
 	fields, ok := body.(map[string]any)
-	if !ok {
+	if !ok && whole != nil {
+		return r.set(whole, body)
+	} else if !ok {
 		return fault.New(fault.InvalidRequest, "The body must be a JSON object.")
 	}
 	for name, value := range fields {
@@ -163,14 +164,27 @@ func (r reader) readJSON(body any) error {
 			delete(fields, name)
 		}
 	}
+	if whole != nil {
+		return r.set(whole, fields)
+	}
+	parameters := r.operation.Parameters
 	for name := range fields {
-		gatherer := slices.IndexFunc(parameters, func(p plugin.Parameter) bool { return p.Gathers })
+		gatherer := slices.IndexFunc(parameters, func(p plugin.Parameter) bool { return p.Gathers && p.Preset == "" })
 		if gatherer < 0 || r.set(&parameters[gatherer], fields) != nil {
 			return problem(name, "is not a field of this operation's body")
 		}
 		break
 	}
 	return nil
+}
+
+// wholeBody returns the parameter that takes whatever of the body no field does, if there is one.
+func (r reader) wholeBody() *plugin.Parameter {
+	i := slices.IndexFunc(r.operation.Parameters, func(p plugin.Parameter) bool { return p.In == plugin.InBody && p.Preset == "" })
+	if i < 0 {
+		return nil
+	}
+	return &r.operation.Parameters[i]
 }
 
 func problem(name, message string) error {

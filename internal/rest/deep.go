@@ -16,10 +16,10 @@ const maxIndex = 1000
 func (r reader) readDeep(in plugin.Location, name string, values []string) error {
 	base, rest, deep := strings.Cut(name, "[")
 	parameter, steps := r.find(in, base), strings.Split(strings.TrimSuffix(rest, "]"), "][")
-	if !deep || parameter == nil || parameter.Style != "deepObject" || len(steps) > schema.MaxDepth {
-		return problem(name, "is not a parameter of this operation")
+	if !deep || parameter == nil || parameter.Style != plugin.StyleDeep || len(steps) > schema.MaxDepth {
+		return r.readLoose(in, name, values)
 	}
-	value, ok := place(r.arguments[parameter.Name], r.operation.Input.Shape().Properties[parameter.Name], steps, values)
+	value, ok := place(r.arguments[parameter.Name], r.shape(parameter), steps, values)
 	if !ok {
 		return problem(name, "is given twice, or does not fit the other parts of "+base)
 	}

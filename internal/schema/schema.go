@@ -89,6 +89,11 @@ func Text(value any) string {
 	case json.Number, bool:
 		return fmt.Sprint(value)
 	}
+	return JSON(value)
+}
+
+// JSON returns a decoded value as JSON text.
+func JSON(value any) string {
 	var text strings.Builder
 	_ = Encode(&text, value) // decoded JSON always encodes
 	return strings.TrimSpace(text.String())

@@ -68,6 +68,17 @@ func (p Place) At(keys ...any) Place {
 	return p
 }
 
+// Has reports whether the file has a key below p, even one with no value.
+func (p Place) Has(key string) bool {
+	_, ok := p.file.lines[p.At(key).path]
+	return ok
+}
+
+// SyntaxError words the YAML library's error for a file that [Decode] does not read.
+func SyntaxError(name string, err error) error {
+	return Place{file: &File{name: name}, line: 1}.syntaxError(err)
+}
+
 // Errorf returns an error that starts with "FILE:LINE: KEY: ".
 func (p Place) Errorf(format string, args ...any) error {
 	if p.path == "" {

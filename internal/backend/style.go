@@ -1,0 +1,100 @@
+package backend
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+)
+
+// eachPair writes a value for a query or a form, in the parameter's OpenAPI style.
+func eachPair(parameter *plugin.Parameter, value any, add func(key, text string)) {
+	object, isObject := value.(map[string]any)
+	items, isList := value.([]any)
+	switch {
+	case value == nil:
+	case parameter.Style == plugin.StyleDeep:
+		eachDeep(parameter.Wire, value, add)
+	case isList && (parameter.Explode || len(items) == 0):
+		for _, item := range items {
+			add(parameter.Wire, schema.Text(item))
+		}
+	case isObject && parameter.Spreads():
+		for name, field := range object {
+			eachPair(&plugin.Parameter{Wire: name, Explode: true}, field, add)
+		}
+	case isObject && parameter.Explode: // OpenAPI's default for an object in a form
+		add(parameter.Wire, schema.Text(value))
+	default:
+		add(parameter.Wire, strings.Join(parts(value, false, nil), parameter.Separator()))
+	}
+}
+
+func eachDeep(name string, value any, add func(key, text string)) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, field := range value {
+			eachDeep(name+"["+key+"]", field, add)
+		}
+	case []any:
+		for i, item := range value {
+			eachDeep(name+"["+strconv.Itoa(i)+"]", item, add)
+		}
+	case nil:
+		add(name, "")
+	default:
+		add(name, schema.Text(value))
+	}
+}
+
+// parts returns a list's items, an object's keys and values, or any other value
+// alone. If escape is not nil, it is applied to each.
+func parts(value any, explode bool, escape func(string) string) []string {
+	text := func(value any) string {
+		if escape == nil {
+			return schema.Text(value)
+		}
+		return escape(schema.Text(value))
+	}
+	var all []string
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			all = append(all, text(item))
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if explode {
+				all = append(all, text(key)+"="+text(value[key]))
+			} else {
+				all = append(all, text(key), text(value[key]))
+			}
+		}
+	default:
+		return []string{text(value)}
+	}
+	return all
+}
+
+// segment writes a value for a path.
+func segment(parameter *plugin.Parameter, value any) string {
+	start, separator := "", ","
+	switch _, isObject := value.(map[string]any); {
+	case parameter.Style == "label":
+		start = "."
+	case parameter.Style == "matrix" && isObject && parameter.Explode:
+		start = ";"
+	case parameter.Style == "matrix":
+		start = ";" + url.PathEscape(parameter.Wire) + "="
+	case parameter.Separator() != ",":
+		separator = url.PathEscape(parameter.Separator())
+	}
+	if start != "" && parameter.Explode {
+		separator = start
+	}
+	return start + strings.Join(parts(value, parameter.Explode, url.PathEscape), separator)
+}

@@ -1,0 +1,178 @@
+package openapi
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+const (
+	// maxSchema is about how many bytes one operation's schemas may come to
+	// before their deeper levels are left open. hardMaxSchema is the limit for
+	// the first level alone.
+	maxSchema     = 64 << 10
+	hardMaxSchema = 1 << 20
+	// maxWork bounds the bytes of schema that are inlined for one plugin.
+	maxWork = 96 << 20
+	// maxNesting bounds references, variants and lists within each other.
+	maxNesting = 48
+	nodeCost   = 24
+
+	// omitted marks a property that does not travel in the direction at hand.
+	omitted = "x-omitted"
+)
+
+var errTooMuchWork = errors.New("the operations' schemas are too large to inline together; choose fewer operations")
+
+// converter writes a document's schemas as JSON Schema 2020-12 without
+// references. What it cannot say exactly it says more loosely, so a value that
+// the document allows is never refused.
+type converter struct {
+	*document
+	omit     string // readOnly for a request, writeOnly for a reply
+	maxDepth int    // of objects within objects
+	left     int    // bytes
+	nesting  int
+	within   []string // the references being inlined
+	notes    []string
+}
+
+// bounded runs convert as deeply as the size of its result allows.
+func (d *document) bounded(omit string, convert func(*converter)) (notes []string, _ error) {
+	for i, depth := range []int{10, 6, 4, 3, 2, 1} {
+		budget := maxSchema
+		if depth == 1 {
+			budget = hardMaxSchema
+		}
+		c := &converter{document: d, omit: omit, maxDepth: depth, left: budget}
+		convert(c)
+		if d.work += budget - c.left; d.work > maxWork {
+			return nil, errTooMuchWork
+		}
+		if c.left < 0 {
+			continue
+		}
+		if i > 0 {
+			c.note("its schema is so large that objects below level %d are left open, for the backend to check", depth)
+		}
+		return c.notes, nil
+	}
+	return nil, fmt.Errorf("its schema is larger than the limit of %d MiB", hardMaxSchema>>20)
+}
+
+func (c *converter) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); len(c.notes) < 20 && !slices.Contains(c.notes, text) {
+		c.notes = append(c.notes, text)
+	}
+}
+
+// convert returns a fresh schema, which [publish] finishes.
+func (c *converter) convert(raw any, depth int) object {
+	node := as[object](raw)
+	if name, ok := raw.(string); ok { // "id: string"
+		node = object{"type": name}
+	}
+	if c.left -= nodeCost; c.left < 0 || c.nesting == maxNesting {
+		return object{}
+	}
+	c.nesting++
+	defer func() { c.nesting-- }()
+
+	s := object{}
+	if ref, ok := node["$ref"].(reference); ok {
+		s = c.inline(ref, depth)
+	}
+	for _, part := range c.each(node["allOf"], depth) {
+		s = merge(s, part)
+	}
+	// Variants that have been loosened may overlap, so oneOf becomes anyOf.
+	for _, keyword := range []string{"anyOf", "oneOf"} {
+		if variants := c.each(node[keyword], depth); len(variants) > 0 {
+			s = merge(s, anyOf(variants))
+		}
+	}
+	own := c.keywords(node)
+	c.addItems(own, node, depth)
+	if depth < c.maxDepth {
+		c.addProperties(own, node, depth)
+	}
+	return merge(s, own)
+}
+
+func (c *converter) each(list any, depth int) []object {
+	var converted []object
+	for _, raw := range as[[]any](list) {
+		if c.left >= 0 {
+			converted = append(converted, c.convert(raw, depth))
+		}
+	}
+	return converted
+}
+
+// inline cuts a cycle with a schema that gives only the type.
+func (c *converter) inline(ref reference, depth int) object {
+	target, err := c.lookUp(ref)
+	if err != nil {
+		c.note("%v, so any value is accepted there", err)
+		return object{}
+	}
+	file, pointer := ref.target()
+	if slices.Contains(c.within, file+"#"+pointer) {
+		return c.keywords(as[object](target))
+	}
+	c.within = append(c.within, file+"#"+pointer)
+	defer func() { c.within = c.within[:len(c.within)-1] }()
+	return c.convert(target, depth)
+}
+
+func (c *converter) addItems(s, node object, depth int) {
+	_, listed := node["items"].([]any)
+	if listed || node["items"] == nil && node["prefixItems"] == nil || !slices.Contains(types(s), "array") {
+		return
+	}
+	items := c.convert(node["items"], depth)
+	if tuple := c.each(node["prefixItems"], depth); len(tuple) > 0 {
+		if as[object](node["items"]) != nil {
+			tuple = append(tuple, items)
+		}
+		items = anyOf(tuple)
+	}
+	// An enum of words beside "type: array" is meant for the items.
+	if choices := as[[]any](node["enum"]); len(choices) > 0 && word(choices[0]) != "" {
+		items = merge(items, c.keywords(object{"type": items["type"], "enum": choices}))
+	}
+	s["items"] = items
+}
+
+func (c *converter) addProperties(s, node object, depth int) {
+	var required []string
+	for _, name := range as[[]any](node["required"]) {
+		required = append(required, word(name))
+	}
+	c.left -= len(required)
+	properties, declared := object{}, as[object](node["properties"])
+	for name, raw := range declared {
+		if c.left -= len(name) + 1; c.left < 0 {
+			return
+		}
+		if raw == false || isTrue(as[object](raw)[c.omit]) {
+			properties[name] = object{omitted: true}
+			continue
+		}
+		if properties[name] = c.convert(raw, depth+1); isTrue(as[object](raw)["required"]) {
+			required = append(required, name)
+		}
+	}
+	if len(properties) > 0 {
+		s["properties"] = properties
+	}
+	setRequired(s, slices.DeleteFunc(required, func(name string) bool { return name == "" }))
+	switch others := node["additionalProperties"]; {
+	case node["patternProperties"] != nil || others == true:
+		s["additionalProperties"] = true
+	case others == false:
+		s["additionalProperties"] = false
+	case as[object](others) != nil:
+		s["additionalProperties"] = c.convert(others, depth+1)
+	}
+}

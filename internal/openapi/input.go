@@ -1,0 +1,118 @@
+package openapi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
+)
+
+func (a *argument) guarded() bool { return a.hidden || a.Preset != "" }
+
+// reserve makes sure that a caller has no other way to set what is hidden, fixed or bound.
+func reserve(d *draft, _ operationEntry, at yamlfile.Place) error {
+	for _, a := range d.arguments {
+		if !a.guarded() || a.In == plugin.InBody {
+			continue
+		}
+		d.Reserved = append(d.Reserved, a.Wire)
+		if !a.listed {
+			continue
+		}
+		spelt := func(name string) bool { return plugin.Spells(name, a.Wire) }
+		if d.Upload && (a.bound != "" && a.In == plugin.InQuery || slices.ContainsFunc(d.streamed, spelt)) {
+			return at.Errorf("its upload passes unread, and could set %s in spite of the plugin", a.Wire)
+		}
+		for _, other := range d.arguments {
+			if !other.guarded() && !other.listed && other.In != plugin.InBody && plugin.SameName(other.Wire, a.Wire) {
+				return a.at.Errorf(`%s could set it too; hide, fix or bind that as well or, if it means something else, list it as "%[1]s: {}"`, other.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// checkBody refuses arguments that cannot share one body.
+func checkBody(d *draft, entry operationEntry, at yamlfile.Place) error {
+	if entry.ContentType != "" {
+		if d.BodyType == "" || rank(entry.ContentType) < 0 || strings.Contains(entry.ContentType, "*") {
+			return at.At("content_type").Errorf("expected a JSON type, %s or %s, on an operation with arguments in its body", plugin.FormType, plugin.TextType)
+		}
+		d.BodyType = strings.TrimSpace(entry.ContentType)
+	}
+	var whole []*argument
+	hasFields := false
+	for _, a := range d.arguments {
+		if hasFields = hasFields || a.In == plugin.InField; a.In == plugin.InBody && !a.hidden {
+			whole = append(whole, a)
+		}
+	}
+	switch kind := essence(d.BodyType); {
+	case len(whole) > 1:
+		return at.At("arguments").Errorf("%s and %s are both the whole body", whole[0].Name, whole[1].Name)
+	case kind == plugin.TextType && hasFields:
+		return at.At("arguments").Errorf(`a text body has no fields; give it one argument with "in: whole_body"`)
+	case len(whole) == 1 && (hasFields || kind == plugin.FormType):
+		s := whole[0].schema
+		if hasFields && len(types(s))+len(variants(s)) > 0 && !isObject(s) {
+			return at.At("arguments").Errorf("the body is not an object, so it has no fields to add, hide, fix or bind")
+		}
+		s["type"] = "object"
+		delete(s, "nullable")
+	}
+	return nil
+}
+
+// compile makes the one flat object of arguments that callers see.
+func compile(d *draft, _ operationEntry, at yamlfile.Place) (err error) {
+	properties, taken := object{}, map[string]bool{}
+	var needed, together, fields []string
+	var presets []preset
+	for _, a := range d.arguments {
+		if a.hidden {
+			continue
+		}
+		if !a.listed {
+			a.at = at.At("arguments")
+		}
+		if taken[a.Name] || a.Preset == "" && !schema.SafeName(a.Name) || a.Name == idempotencyKey {
+			return a.at.Errorf(`the name %q is taken, or is not up to 64 letters, digits and _ . -; choose another, and put this one under "from"`, a.Name)
+		}
+		taken[a.Name], d.Parameters = true, append(d.Parameters, a.Parameter)
+		if publish(a.schema); a.Preset != "" {
+			fill, err := a.preset()
+			if err != nil {
+				return a.at.At("fixed").Errorf("it does not fit the argument. %w", err)
+			}
+			presets, d.optionalBody = append(presets, fill), d.optionalBody && a.In != plugin.InField
+			continue
+		}
+		spellOut(a.schema)
+		if properties[a.Name] = a.schema; a.In == plugin.InField {
+			fields = append(fields, a.Name)
+		}
+		if a.required && a.In == plugin.InField && !a.listed {
+			together = append(together, a.Name)
+		} else if a.required {
+			needed = append(needed, a.Name)
+		}
+	}
+	root := object{"type": "object", "properties": properties, "additionalProperties": false}
+	if d.optionalBody && len(together) > 0 && len(together)*len(fields) <= 100 {
+		dependent := object{}
+		for _, name := range fields {
+			dependent[name] = together
+		}
+		root["dependentRequired"], together = dependent, nil
+	}
+	if setRequired(root, append(needed, together...)); d.hint != "" {
+		root["description"] = d.hint
+	}
+	d.Preset = inTurn(presets)
+	if d.Input, err = schema.Compile(root); err != nil {
+		return at.Errorf("its schema does not compile: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package openapi
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+)
+
+// publish finishes a schema in place, into the form that every client takes.
+func publish(s object) object {
+	if s["nullable"] == true {
+		allowNull(s)
+	}
+	delete(s, "nullable")
+	delete(s, omitted)
+	if s["items"] == nil && slices.Contains(types(s), "array") {
+		s["items"] = object{}
+	}
+	properties, awkward := as[object](s["properties"]), as[object](s["patternProperties"])
+	needed := slices.DeleteFunc(required(s), func(name string) bool {
+		return as[object](properties[name])[omitted] == true || properties[name] == nil && awkward == nil && s["additionalProperties"] == false
+	})
+	if len(needed) < len(required(s)) {
+		setRequired(s, needed)
+	}
+	for name, property := range properties {
+		switch {
+		case as[object](property)[omitted] == true:
+			delete(properties, name)
+		case !schema.SafeName(name): // a pattern says the same, and clients refuse no pattern
+			awkward = overlay(awkward, object{"^" + regexp.QuoteMeta(name) + "$": property}, "")
+			s["patternProperties"] = awkward
+			delete(properties, name)
+		}
+	}
+	for _, part := range schema.Parts(s) {
+		if part, ok := part.(object); ok {
+			publish(part)
+		}
+	}
+	return s
+}
+
+func allowNull(s object) {
+	if names := types(s); len(names) > 0 && !slices.Contains(names, "null") {
+		setTypes(s, append(names, "null"))
+	}
+	if value, ok := s["const"]; ok {
+		s["enum"] = []any{value}
+		delete(s, "const")
+	}
+	if choices := as[[]any](s["enum"]); choices != nil && !slices.Contains(choices, nil) {
+		s["enum"] = append(slices.Clip(choices), nil)
+	}
+	if choices := variants(s); choices != nil && !slices.ContainsFunc(choices, isNull) {
+		s["anyOf"] = list(append(choices, object{"type": "null"}))
+	}
+}
+
+// formatsInWords are the formats that a model must know of to write a value.
+var formatsInWords = map[string]string{"date": "YYYY-MM-DD", "date-time": "RFC 3339", "unix-time": "Unix time", "byte": "Base64"}
+
+// spellOut repeats an argument's format, bounds and default in its description,
+// unless that has them: some clients hide those keywords from the model.
+func spellOut(s object) {
+	description := as[string](s["description"])
+	var facts []string
+	add := func(format, value string) {
+		if value != "" && !strings.Contains(strings.ToLower(description), strings.ToLower(value)) {
+			facts = append(facts, fmt.Sprintf(format, value))
+		}
+	}
+	add("%s", formatsInWords[as[string](s["format"])])
+	for _, bound := range [][2]string{
+		{"minimum", "at least %s"}, {"exclusiveMinimum", "over %s"}, {"maximum", "at most %s"}, {"exclusiveMaximum", "under %s"}, {"maxItems", "at most %s items"},
+	} {
+		if limit := word(s[bound[0]]); len(limit) < 10 && (bound[0] != "minimum" || limit != "0" && limit != "1") { // others go without saying
+			add(bound[1], limit)
+		}
+	}
+	if s["default"] != nil {
+		add("default %s", schema.Text(s["default"]))
+	}
+	if len(facts) > 0 {
+		text := strings.Join(facts, ", ")
+		s["description"] = sentences(description, strings.ToUpper(text[:1])+text[1:]+".")
+	}
+}
