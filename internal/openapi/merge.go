@@ -1,7 +1,6 @@
 package openapi
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
@@ -87,15 +86,6 @@ func merge(s, other object) object {
 			s[keyword] = merge(as[object](mine), as[object](theirs))
 		case !schema.Tighter(keyword, mine, theirs):
 			s[keyword] = theirs
-		}
-	}
-	// Of named constants, only those that the enum leaves are worth showing.
-	if choices := as[[]any](s["enum"]); len(choices) == 1 {
-		for _, variant := range variants(s) {
-			if value, ok := variant["const"]; ok && identify(value) == identify(choices[0]) {
-				delete(s, "anyOf")
-				maps.Copy(s, overlay(nil, variant, "const"))
-			}
 		}
 	}
 	return s

@@ -35,7 +35,7 @@ var (
 // SnakeCase returns the words of a text in lower-case ASCII, joined by
 // underscores. It is empty if the text has no Latin letter or digit.
 func SnakeCase(text string) string {
-	text = plurals.ReplaceAllString(unaccented(text), "${1}S$2") // listIDs
+	text = plurals.ReplaceAllString(strings.ReplaceAll(unaccented(text), "OAuth", "Oauth"), "${1}S$2") // listIDs
 	text = wordStart.ReplaceAllString(acronymEnd.ReplaceAllString(text, "${1}_$2"), "${1}_$2")
 	return strings.Trim(punctuation.ReplaceAllString(strings.ToLower(text), "_"), "_")
 }

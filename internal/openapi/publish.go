@@ -11,7 +11,7 @@ import (
 
 // publish finishes a schema in place, into the form that every client takes.
 func publish(s object) object {
-	if s["nullable"] == true {
+	if listConstants(s); s["nullable"] == true {
 		allowNull(s)
 	}
 	delete(s, "nullable")
@@ -42,6 +42,32 @@ func publish(s object) object {
 		}
 	}
 	return s
+}
+
+// listConstants turns variants that are only named constants into an enum, which is far shorter.
+func listConstants(s object) {
+	var values []any
+	var meanings []string
+	for _, variant := range variants(s) {
+		value, isConstant := variant["const"]
+		if !isConstant || len(overlay(nil, variant, "description")) > 1 {
+			return
+		}
+		values = append(values, value)
+		if meaning := as[string](variant["description"]); meaning != "" && (s["enum"] == nil || slices.Contains(schema.Strings(s["enum"]), schema.Text(value))) {
+			meanings = append(meanings, schema.Text(value)+": "+strings.TrimSuffix(meaning, "."))
+		}
+	}
+	if values == nil {
+		return
+	}
+	if delete(s, "anyOf"); s["enum"] != nil {
+		values = common(values, as[[]any](s["enum"]))
+	}
+	s["enum"] = values
+	if meanings != nil {
+		s["description"] = prose(sentences(as[string](s["description"]), strings.Join(meanings, "; ")))
+	}
 }
 
 func allowNull(s object) {
