@@ -68,8 +68,17 @@ type Response struct {
 // Do sends a request. Headers are pairs of name and value.
 func (c Client) Do(method, url string, body io.Reader, headers ...string) Response {
 	c.T.Helper()
-	request, err := http.NewRequestWithContext(c.T.Context(), method, url, body)
+	response, err := c.Try(method, url, body, headers...)
 	require.NoError(c.T, err)
+	return response
+}
+
+// Try is Do for a request that may get no answer.
+func (c Client) Try(method, url string, body io.Reader, headers ...string) (Response, error) {
+	request, err := http.NewRequestWithContext(c.T.Context(), method, url, body)
+	if err != nil {
+		return Response{}, err
+	}
 	request.Header.Set("Content-Type", "application/json")
 	if c.Secret != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Secret)
@@ -78,11 +87,12 @@ func (c Client) Do(method, url string, body io.Reader, headers ...string) Respon
 		request.Header.Set(pair[0], pair[1])
 	}
 	response, err := c.HTTP.Do(request)
-	require.NoError(c.T, err)
+	if err != nil {
+		return Response{}, err
+	}
 	defer response.Body.Close()
 	read, err := io.ReadAll(response.Body)
-	require.NoError(c.T, err)
-	return Response{response.StatusCode, response.Header, string(read)}
+	return Response{response.StatusCode, response.Header, string(read)}, err
 }
 
 // Post sends a body to the MCP endpoint.

@@ -66,13 +66,18 @@ func New(t testing.TB) *Gateway {
 	require.NoError(t, err)
 	g.options.Version, g.options.Log = "test", slog.New(slog.NewJSONHandler(&g.log, nil))
 	g.Address, g.OpsURL = g.options.Public.Addr().String(), "http://"+g.options.Ops.Addr().String()
-	g.HTTP = &http.Client{
+	g.HTTP = Via(func() string { return g.Address })
+	return g
+}
+
+// Via returns an HTTP client that connects to address(), whatever host a URL names.
+func Via(address func() string) *http.Client {
+	return &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{MaxIdleConnsPerHost: 100, DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, network, g.Address)
+			return new(net.Dialer).DialContext(ctx, network, address())
 		}},
 	}
-	return g
 }
 
 // Start serves a configuration, which needs no database or secrets, until the
