@@ -21,17 +21,22 @@ type Filter struct {
 	Team         string
 	Operation    string
 	Since, Until time.Time
+	// Actor narrows the audit trail to one person, and CreatorID usage to one member's credentials.
+	Actor, CreatorID string
 }
 
 func (f Filter) apply(query *gorm.DB, operationColumn string) *gorm.DB {
 	query = query.Where("environment = ?", f.Environment)
 	for _, equal := range [][2]string{
 		{"team_id", f.TeamID}, {"team", f.Team}, {"product", f.Product}, {"credential_id", f.CredentialID},
-		{"outcome", f.Outcome}, {operationColumn, f.Operation},
+		{"outcome", f.Outcome}, {"actor", f.Actor}, {operationColumn, f.Operation},
 	} {
 		if column, value := equal[0], equal[1]; value != "" {
 			query = query.Where(column+" = ?", value)
 		}
+	}
+	if f.CreatorID != "" {
+		query = query.Where("credential_id IN (SELECT id FROM credentials WHERE creator_id = ?)", f.CreatorID)
 	}
 	return query
 }
@@ -39,19 +44,53 @@ func (f Filter) apply(query *gorm.DB, operationColumn string) *gorm.DB {
 // Entries returns up to limit rows of the audit trail, newest first. To page,
 // pass the last one's id as before.
 func Entries(ctx context.Context, db *store.DB, filter Filter, before string, limit int) ([]Entry, error) {
-	query := filter.apply(db.WithContext(ctx), "operation")
+	entries := []Entry{}
+	err := filter.newest(filter.apply(db.WithContext(ctx), "operation"), before).Limit(limit).Find(&entries).Error
+	return entries, err
+}
+
+// newest orders the audit trail, within the filter's times and before an id.
+func (f Filter) newest(query *gorm.DB, before string) *gorm.DB {
 	if before != "" {
 		query = query.Where("id < ?", before)
 	}
-	if !filter.Since.IsZero() {
-		query = query.Where("id >= ?", firstID(filter.Since))
+	if !f.Since.IsZero() {
+		query = query.Where("id >= ?", firstID(f.Since))
 	}
-	if !filter.Until.IsZero() {
-		query = query.Where("id < ?", firstID(filter.Until))
+	if !f.Until.IsZero() {
+		query = query.Where("id < ?", firstID(f.Until))
 	}
-	entries := []Entry{}
-	err := query.Order("id DESC").Limit(limit).Find(&entries).Error
-	return entries, err
+	return query.Order("id DESC")
+}
+
+// pageWindow is how many rows one [Page] examines at most.
+const pageWindow = 10_000
+
+// Page is [Entries] for one team, at a cost that does not grow with its trail:
+// one index serves one filter, and the others sift a window of its rows. A page
+// can therefore be short, even empty, while next still says where to go on.
+// Rows that concern no product, such as changes of members, match any product.
+func Page(ctx context.Context, db *store.DB, filter Filter, before string, limit int) (entries []Entry, next string, err error) {
+	indexed := filter.newest(db.WithContext(ctx).Model(&Entry{}).Where("team_id = ?", filter.TeamID), before)
+	switch {
+	case filter.Outcome != "" && filter.Outcome != OK:
+		indexed = indexed.Where("outcome = ?", filter.Outcome)
+	case filter.Operation != "":
+		indexed = indexed.Where("operation = ?", filter.Operation)
+	case filter.Actor != "":
+		indexed = indexed.Where("actor = ?", filter.Actor)
+	}
+	indexed = indexed.Session(&gorm.Session{})
+	sifted := db.WithContext(ctx).Table("(?) AS audit", indexed.Limit(pageWindow)).Where("product IN ?", []string{"", filter.Product})
+	filter.Product = ""
+	if err := filter.apply(sifted, "operation").Order("id DESC").Limit(limit + 1).Find(&entries).Error; err != nil {
+		return nil, "", err
+	}
+	if len(entries) > limit {
+		return entries[:limit], entries[limit-1].ID, nil
+	}
+	err = indexed.Select("id").Offset(pageWindow - 1).Limit(1).Scan(&next).Error
+	return entries, next, err
 }
 
 // Total is the usage of one group. Only the fields that were grouped by are set.

@@ -4,13 +4,25 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/signin"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 // greet prints what a newcomer needs for a first call.
-func (s *sandbox) greet(_ context.Context, c *config.Config, _ *store.DB, keys map[string]string) error {
+func (s *sandbox) greet(ctx context.Context, c *config.Config, db *store.DB, keys map[string]string) error {
+	realms, err := realm.Open(ctx, db)
+	if err != nil {
+		return err
+	}
+	local := realms.Realm(devEnvironment, realm.Actor{Name: "gatehouse dev", Door: "cli"})
+	link, err := signin.Link(ctx, local, c.Endpoints[0], demoOwner, config.ConsolePath, 24*time.Hour)
+	if err != nil {
+		return err
+	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "Gatehouse is running: environment %s, team %s, data in %s. Ctrl-C stops it.\n", devEnvironment, demoTeam, s.dir)
 	for _, e := range c.Endpoints {
@@ -19,7 +31,7 @@ func (s *sandbox) greet(_ context.Context, c *config.Config, _ *store.DB, keys m
 		fmt.Fprintf(&out, "  curl %s -H %s -H \"Content-Type: application/json\" -d '{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/list\"}'\n", e.URL, header)
 		fmt.Fprintf(&out, "  claude mcp add --transport http %s %s --header %s\n", e.Plugin.Name, e.URL, header)
 	}
-	fmt.Fprintf(&out, "\nMetrics     http://%s/metrics\n\n", s.Ops.Addr())
-	_, err := fmt.Print(out.String())
+	fmt.Fprintf(&out, "\nConsole     %s\n            (works once, as %s)\nMetrics     http://%s/metrics\n\n", link, demoOwner, s.Ops.Addr())
+	_, err = fmt.Print(out.String())
 	return err
 }

@@ -3,14 +3,18 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/signin"
 )
 
 func (a *app) member() *cobra.Command {
-	return group("member", "Manage the people in a team", a.memberSet(), a.memberList(), a.memberRemove())
+	return group("member", "Manage the people in a team", a.memberSet(), a.memberList(), a.memberRemove(), a.memberLink())
 }
 
 // teamFlag adds a required --team.
@@ -73,5 +77,34 @@ func (a *app) memberRemove() *cobra.Command {
 			return orForce(err)
 		}
 		return s.done(map[string]string{"removed": args[0]}, "Removed %s from %s, and revoked their credentials.", args[0], *team)
+	})
+}
+
+const maxLinkLifetime = 7 * 24 * time.Hour
+
+func (a *app) memberLink() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "link EMAIL", Short: "Print a one-time link that signs a member in", Args: takes("EMAIL"),
+		Example: "  gatehouse member link lead@example.com --product steerd",
+	}
+	product, lifetime := productFlag(cmd), time.Hour
+	cmd.Flags().Var(durationFlag{&lifetime}, "expires", "how long it works, at most 7d (default 1h)")
+	return a.inRealm(cmd, func(s *session, args []string) error {
+		if lifetime <= 0 || lifetime > maxLinkLifetime {
+			return errors.New("--expires must be more than zero and at most 7d")
+		}
+		endpoint, err := s.endpoint(*product)
+		if err != nil {
+			return err
+		}
+		link, err := signin.Link(s.ctx, s.Realm, endpoint, args[0], config.ConsolePath+"?product="+endpoint.Plugin.Name, lifetime)
+		if err != nil {
+			return err
+		}
+		expiry := when(new(time.Now().Add(lifetime)))
+		if !s.json {
+			fmt.Fprintf(os.Stderr, "Whoever opens this link first, before %s, is signed in as %s:\n", expiry, args[0])
+		}
+		return s.done(map[string]string{"url": link, "expires_at": expiry}, "%s", link)
 	})
 }

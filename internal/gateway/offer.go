@@ -1,0 +1,81 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+)
+
+// Grantable returns the scopes that a member may give to a credential: those
+// that open an operation which the platform's rules allow their role. A scope
+// that no operation names is for the backend to read, and not a viewer's to give.
+func (e *Endpoint) Grantable(ctx context.Context, member realm.Member, kind plugin.Kind) ([]string, error) {
+	scopes := e.Plugin.OpenScopes()
+	if kind == plugin.Key && member.Manages() {
+		scopes = e.Plugin.ScopeNames()
+	}
+	grant, err := e.policy.Grant(ctx, policy.Subject{Role: member.Role, Kind: plugin.Key, Scopes: scopes})
+	if err != nil {
+		return nil, err
+	}
+	opens := map[string]bool{}
+	for _, operation := range e.Operations {
+		for _, scope := range slices.Concat(operation.Scopes...) {
+			opens[scope] = opens[scope] || grant.Allows(operation.index, policy.MCP) || grant.Allows(operation.index, policy.REST)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(scopes), func(scope string) bool {
+		useful, named := opens[scope]
+		return !useful && (named || member.Role == policy.Viewer)
+	}), nil
+}
+
+// Project is something in a backend to which a credential can be limited.
+type Project struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// Projects asks the backend for a team's projects, as a member who has no
+// credential yet. It calls the read whose name ends in list_projects, and takes
+// the list of ids and names in its answer. Without such a read there are none.
+func (e *Endpoint) Projects(ctx context.Context, request Request, m realm.Membership) (projects []Project, err error) {
+	i := slices.IndexFunc(e.Operations, func(o *Operation) bool { return strings.HasSuffix(o.Name, "list_projects") && o.Access == plugin.Read })
+	if !e.Plugin.Projects || i < 0 {
+		return nil, nil
+	}
+	caller := &Caller{Principal: &realm.Principal{Team: &m.Team, Creator: &m.Member, Credential: &realm.Credential{
+		ID: m.ID, Name: "console", Kind: plugin.Key, Scopes: slices.Concat(e.Operations[i].Scopes...),
+	}}}
+	rules, err := e.gateway.Realms.Realm(e.Environment, realm.Actor{}).Rules(ctx, m.Team.Slug, e.Plugin.Name)
+	if err != nil {
+		return nil, err
+	}
+	for _, rule := range rules {
+		caller.Rules = append(caller.Rules, rule.Policy())
+	}
+	if caller.grant, err = e.policy.Grant(ctx, caller.Subject()); err != nil {
+		return nil, err
+	}
+	caller.identity, request.Caller, request.Door = caller.Identity(caller.grant.Scopes), caller, policy.REST
+	var result Result
+	defer result.Close()
+	if err := e.perform(ctx, &Call{Request: request, Operation: e.Operations[i], Arguments: schema.Arguments{}}, &result); err != nil {
+		return nil, err
+	}
+	lists := map[string]json.RawMessage{"": result.Reply.Body()}
+	_ = json.Unmarshal(result.Reply.Body(), &lists) // the answer may be the list itself
+	for _, name := range slices.Sorted(maps.Keys(lists)) {
+		if json.Unmarshal(lists[name], &projects) == nil && len(projects) > 0 {
+			return projects, nil
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,93 @@
+package oauth
+
+import (
+	"embed"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/signin"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/internal/web"
+)
+
+var (
+	//go:embed pages
+	files embed.FS
+	pages = web.ParsePages(files)
+)
+
+// consentPage asks first where the client may act, if there is a choice, and then what it may do.
+type consentPage struct {
+	*authorization
+	Places []web.Place
+	Offer  *web.Offer
+}
+
+// At returns the address of the page for one place.
+func (p consentPage) At(place web.Place) string {
+	return p.Here() + "&" + url.Values{"team": {place.Team.Slug}, "product": {place.Endpoint.Plugin.Name}}.Encode()
+}
+
+func (s *Server) consent(a *authorization) (err error) {
+	if a.Posted() && a.Form.Get("decision") != "approve" {
+		return a.fail(refuse("access_denied", "The person did not approve."))
+	}
+	// With form-action, Chromium would silently block the redirect to the client.
+	a.Fiber.Set(fiber.HeaderContentSecurityPolicy, web.ContentPolicy)
+	page := consentPage{authorization: a, Places: web.Places(a.Person, a.endpoints)}
+	chosen := slices.IndexFunc(page.Places, func(place web.Place) bool {
+		return place.Team.Slug == a.Query.Get("team") && place.Endpoint.Plugin.Name == a.Query.Get("product")
+	})
+	switch {
+	case len(page.Places) == 0:
+		return signin.NoTeam(a.Request, a.Person.Email, a.Here())
+	case chosen < 0 && a.Posted():
+		return web.ErrNoPage
+	case chosen < 0 && len(page.Places) > 1:
+		return pages.Render(a.Request, "choose", "Where should it connect?", page)
+	}
+	if page.Offer, err = a.Request.Offer(page.Places[max(chosen, 0)], plugin.OAuth); err != nil {
+		return err
+	}
+	page.Offer.Scopes = asked(page.Offer, a.Query.Get("scope"))
+	if !a.Posted() {
+		page.Offer.Chosen = page.Offer.Scopes
+	} else if err := s.approve(a, page.Offer); !a.Mistake(err) {
+		return err
+	}
+	page.Offer.ListProjects(a.Request)
+	return pages.Render(a.Request, "consent", "Connect to "+page.Offer.Endpoint.Plugin.Title, page)
+}
+
+// asked narrows an offer to the scopes that the client names. Names that the
+// product does not offer are dropped, and naming none asks for all.
+func asked(offer *web.Offer, scope string) []string {
+	named, open := strings.Fields(strings.ReplaceAll(scope, ",", " ")), offer.Endpoint.Plugin.OpenScopes()
+	if !slices.ContainsFunc(named, func(name string) bool { return slices.Contains(open, name) }) {
+		return offer.Scopes
+	}
+	return slices.DeleteFunc(offer.Scopes, func(name string) bool { return !slices.Contains(named, name) })
+}
+
+func (s *Server) approve(a *authorization, offer *web.Offer) (err error) {
+	approval := realm.Approval{
+		Connection: realm.Connection{ClientID: a.Client.ID, RedirectURI: a.returnTo, Challenge: a.Query.Get("code_challenge")},
+		Membership: offer.Membership, Name: "mcp/" + a.Client.Name,
+	}
+	if approval.Scopes, approval.Projects, err = offer.Accept(a.Request); err != nil {
+		return err
+	}
+	code, err := a.Realm(door).Approve(a.Ctx, offer.Endpoint.Endpoint, approval)
+	if err != nil {
+		return err
+	}
+	if err := s.clients(a.Request).Where("id = ?", a.Client.ID).Update("approved_at", store.Now()).Error; err != nil {
+		return err
+	}
+	return a.Redirect(a.answer(url.Values{"code": {code}}))
+}

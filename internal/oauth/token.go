@@ -1,0 +1,123 @@
+package oauth
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+	"golang.org/x/oauth2"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/web"
+)
+
+// readForm reads a token or revocation request. Some clients name themselves by
+// Basic authentication, with no password.
+func readForm(r *web.Request) (url.Values, error) {
+	body, err := r.ReadBody(maxBody)
+	if err != nil {
+		return nil, err
+	}
+	form, err := web.ParseValues(body)
+	if err != nil {
+		return nil, err
+	}
+	basic := http.Request{Header: http.Header{"Authorization": {r.Fiber.Get(fiber.HeaderAuthorization)}}}
+	if name, _, ok := basic.BasicAuth(); ok {
+		named, err := web.ParseValues("client_id=" + name)
+		if err != nil {
+			return nil, err
+		}
+		form.Add("client_id", named.Get("client_id"))
+	}
+	return form, unambiguous(form)
+}
+
+// binding accepts the connections of this client to an endpoint that the form may mean.
+func (s *Server) binding(form url.Values) realm.Binding {
+	return func(connection *realm.Connection, credential *realm.Credential) error {
+		own := func(e *gateway.Endpoint) bool { return e.Plugin.Name == credential.Product }
+		if form.Has("client_id") && form.Get("client_id") != connection.ClientID || !slices.ContainsFunc(s.site.Endpoints, own) {
+			return refuse("invalid_grant", "This was issued to another client, or by another server.")
+		}
+		meant, err := targets(s.site.Endpoints, form.Get("resource"))
+		if err == nil && !slices.ContainsFunc(meant, own) {
+			return refuse("invalid_target", "This connection is to another resource.")
+		}
+		return err
+	}
+}
+
+func (s *Server) token(r *web.Request) error {
+	form, err := readForm(r)
+	if err != nil {
+		return err
+	}
+	tokens, err := s.grant(r, form)
+	if errors.Is(err, realm.ErrReused) {
+		r.Settle()
+	}
+	if err != nil {
+		return err
+	}
+	return r.Fiber.JSON(fiber.Map{
+		"access_token": tokens.Access, "token_type": "Bearer", "expires_in": int(realm.AccessLifetime.Seconds()),
+		"refresh_token": tokens.Refresh, "scope": strings.Join(tokens.Scopes, " "),
+	})
+}
+
+func (s *Server) grant(r *web.Request, form url.Values) (*realm.Tokens, error) {
+	switch form.Get("grant_type") {
+	case "authorization_code":
+		if err := needs(form, "client_id", "code", "code_verifier"); err != nil {
+			return nil, err
+		}
+		return r.Realm(door).Exchange(r.Ctx, form.Get("code"), func(connection *realm.Connection, credential *realm.Credential) error {
+			if verifier := form.Get("code_verifier"); !verifierPattern.MatchString(verifier) || oauth2.S256ChallengeFromVerifier(verifier) != connection.Challenge {
+				return refuse("invalid_grant", "The code_verifier does not match the code_challenge.")
+			}
+			if uri := form.Get("redirect_uri"); uri != "" && uri != connection.RedirectURI {
+				return refuse("invalid_grant", "The redirect_uri is not the one that the code was sent to.")
+			}
+			return s.binding(form)(connection, credential)
+		})
+	case "refresh_token":
+		if err := needs(form, "client_id", "refresh_token"); err != nil {
+			return nil, err
+		}
+		return r.Realm(door).Refresh(r.Ctx, form.Get("refresh_token"), time.Duration(s.site.OAuth.RefreshGrace), s.binding(form))
+	case "":
+		return nil, needs(form, "grant_type")
+	}
+	return nil, refuse("unsupported_grant_type", "The grant_type is authorization_code or refresh_token.")
+}
+
+func needs(form url.Values, names ...string) error {
+	for _, name := range names {
+		if form.Get(name) == "" {
+			return refuse("invalid_request", "The form-encoded body has no %s.", name)
+		}
+	}
+	return nil
+}
+
+// revoke is RFC 7009. Either of a connection's tokens ends the whole of it.
+func (s *Server) revoke(r *web.Request) error {
+	form, err := readForm(r)
+	if err != nil {
+		return err
+	}
+	if err := needs(form, "token"); err != nil {
+		return err
+	}
+	if err := r.Realm(door).Disconnect(r.Ctx, form.Get("token"), s.binding(form)); err != nil {
+		return err
+	}
+	r.Settle()
+	return r.Fiber.JSON(fiber.Map{})
+}

@@ -1,0 +1,71 @@
+package realm
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"gorm.io/gorm"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+)
+
+// Person is someone whose email is vouched for, with their teams by slug.
+type Person struct {
+	Email       string
+	Memberships []Membership
+}
+
+// Membership is a person's place in one team.
+type Membership struct {
+	Member
+	Team Team
+}
+
+// Manages reports whether the member runs the team.
+func (m Member) Manages() bool { return m.Role == policy.Owner || m.Role == policy.Admin }
+
+// At returns the memberships whose teams may use an endpoint.
+func (p *Person) At(endpoint *config.Endpoint) []Membership {
+	return slices.DeleteFunc(slices.Clone(p.Memberships), func(m Membership) bool { return !endpoint.Admits(m.Team.Slug) })
+}
+
+// Person finds the teams of an email, which may be none.
+func (r Realm) Person(ctx context.Context, email string) (*Person, error) {
+	return r.person(r.db.WithContext(ctx), email)
+}
+
+func (r Realm) person(db *gorm.DB, email string) (*Person, error) {
+	// Unicode folds some signs into ASCII letters, the kelvin sign into k for
+	// one, which would let one verified address pass for another.
+	person := &Person{Email: strings.Map(func(letter rune) rune {
+		if lower := unicode.ToLower(letter); letter <= unicode.MaxASCII || lower > unicode.MaxASCII {
+			return lower
+		}
+		return letter
+	}, strings.TrimSpace(email))}
+	if err := checkEmail(person.Email); err != nil {
+		return nil, err
+	}
+	members, err := list[Member](db.Where("email = ?", person.Email))
+	if err != nil {
+		return nil, err
+	}
+	teams, err := list[Team](db.Where("id IN (SELECT team_id FROM members WHERE email = ?)", person.Email))
+	for _, team := range teams {
+		if i := slices.IndexFunc(members, func(m Member) bool { return m.TeamID == team.ID }); i >= 0 && team.Environment == r.environment {
+			person.Memberships = append(person.Memberships, Membership{members[i], team})
+		}
+	}
+	slices.SortFunc(person.Memberships, func(a, b Membership) int { return cmp.Compare(a.Team.Slug, b.Team.Slug) })
+	return person, err
+}
+
+// FirstOwner returns the owner who has been one of the realm's members the longest.
+func (r Realm) FirstOwner(ctx context.Context) (*Member, error) {
+	return take[Member](r.db.WithContext(ctx).Where("role = ? AND team_id IN (SELECT id FROM teams WHERE environment = ?)", policy.Owner, r.environment).
+		Order("id"), "no team in %s has an owner", r.environment)
+}

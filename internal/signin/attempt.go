@@ -1,0 +1,88 @@
+package signin
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/web"
+)
+
+// attemptLifetime is how long a person has at the voucher.
+const attemptLifetime = 15 * time.Minute
+
+// voucher is another site that knows who a person is.
+type voucher interface {
+	name() string
+	// address returns where the browser goes to be vouched for.
+	address(context.Context, attempt) (string, error)
+	// email checks what the browser came back with.
+	email(context.Context, attempt, url.Values) (string, error)
+}
+
+// attempt is the secret of one visit to the voucher. It is kept in a cookie, so
+// only the browser that left can come back, and strangers fill no table.
+type attempt string
+
+func (a attempt) state() string    { return derive("state", string(a)) }
+func (a attempt) verifier() string { return derive("verifier", string(a)) }
+
+// attemptCookie lets several tabs sign in at once.
+func attemptCookie(state string) string { return fmt.Sprintf("-%.8s", state) }
+
+func refused(format string, args ...any) *fault.Error {
+	return fault.New(fault.Forbidden, format, args...)
+}
+
+func (g *Gate) start(r *web.Request) error {
+	if g.voucher == nil {
+		return web.ErrNoPage
+	}
+	a := attempt(rand.Text())
+	address, err := g.voucher.address(r.Ctx, a)
+	if err != nil {
+		return err
+	}
+	g.setCookie(r, attemptCookie(a.state()), string(a)+":"+destination(r.Query.Get("next")), attemptLifetime)
+	return r.Redirect(address)
+}
+
+func (g *Gate) callback(r *web.Request) error {
+	state := r.Query.Get("state")
+	secret, next, _ := strings.Cut(strings.Clone(r.Fiber.Cookies(g.cookieName(attemptCookie(state)))), ":")
+	a := attempt(secret)
+	if g.voucher == nil || a == "" || a.state() != state {
+		return tryAgain(r, refused("This sign-in began in another browser, or took too long."), config.ConsolePath)
+	}
+	g.setCookie(r, attemptCookie(state), "", 0)
+	email, err := g.voucher.email(r.Ctx, a, r.Query)
+	if err != nil {
+		return tryAgain(r, fault.From(err), next)
+	}
+	session, err := r.Realm(door).SignIn(r.Ctx, g.site.Host, email, state)
+	switch {
+	case errors.Is(err, realm.ErrNoTeam):
+		return NoTeam(r, email, destination(next))
+	case errors.Is(err, realm.ErrSignedOut):
+		return tryAgain(r, refused("This sign-in has been used already."), next)
+	case err != nil:
+		return err
+	}
+	return g.enter(r, session, next)
+}
+
+func tryAgain(r *web.Request, failure *fault.Error, next string) error {
+	if failure.Cause != nil {
+		r.Site.Gateway.Log.Warn("sign-in failed", "environment", r.Site.Environment, "request_id", r.ID, "cause", failure.Cause.Error())
+	}
+	return r.Tell(failure.Code.Status(), web.Message{
+		Title: "You are not signed in", Text: failure.Message, Action: "Try again", Link: signInPath + "?next=" + url.QueryEscape(destination(next)),
+	})
+}
