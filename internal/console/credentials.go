@@ -80,7 +80,7 @@ func (v *visit) changeKey() error {
 		return fault.New(fault.Forbidden, "Only its creator can rotate this key, since it acts in their name. You can revoke it.")
 	}
 	overlap, err := v.duration("overlap")
-	if err != nil {
+	if err := cmp.Or(v.Suspension(), err); err != nil {
 		return err
 	}
 	return v.showSecret(v.realm.Rotate(v.r.Ctx, credential.ID, realm.Rotation{Overlap: overlap}))

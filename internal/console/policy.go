@@ -30,20 +30,15 @@ func (v *visit) changeRule() error {
 	}
 	_, err := v.realm.Deny(v.r.Ctx, v.Endpoint.Plugin, realm.Rule{
 		Team: v.Team.Slug, Pattern: form.Get("pattern"), Scope: form.Get("scope"), Role: policy.Role(form.Get("role")),
+		When: form.Get("when"), Writes: form.Has("writes") && form.Get("scope") == "",
 	})
 	return v.done("denied", err)
 }
 
-// explanation is what would become of a call.
-type explanation struct {
-	Verdicts []policy.Verdict
-	// Refusal, if set, is why the credential cannot call at all.
-	Refusal string
-}
-
-// Allowed reports whether the call would be let through.
-func (e *explanation) Allowed() bool {
-	return e.Refusal == "" && !slices.ContainsFunc(e.Verdicts, func(v policy.Verdict) bool { return !v.Allowed })
+// verdict is one layer's, with the words of the team rule that it names, if any.
+type verdict struct {
+	policy.Verdict
+	Rule string
 }
 
 // explain shows the form and, for a POST, each layer's verdict.
@@ -52,28 +47,33 @@ func (v *visit) explain() (err error) {
 		*visit
 		Chosen      string
 		Credentials []realm.Credential
-		Rules       map[string]string // what each denies, by the name that a verdict gives it
-		Explanation *explanation
-	}{visit: v, Chosen: cmp.Or(v.r.Form.Get("credential"), v.r.Query.Get("credential")), Rules: map[string]string{}}
+		Verdicts    []verdict
+		Denied      bool
+	}{visit: v, Chosen: cmp.Or(v.r.Form.Get("credential"), v.r.Query.Get("credential"))}
 	if page.Credentials, err = v.choices(realm.CredentialSearch{}, page.Chosen); err != nil {
 		return err
+	}
+	var verdicts []policy.Verdict
+	if v.r.Posted() {
+		if verdicts, err = v.judge(page.Chosen); err != nil && !v.r.Mistake(err) {
+			return err
+		}
 	}
 	rules, err := v.realm.Rules(v.r.Ctx, v.Team.Slug, v.Endpoint.Plugin.Name)
 	if err != nil {
 		return err
 	}
-	for _, rule := range rules {
-		page.Rules[rule.Policy().Source] = rule.String()
-	}
-	if v.r.Posted() {
-		if page.Explanation, err = v.judge(page.Chosen); err != nil && !v.r.Mistake(err) {
-			return err
+	for _, given := range verdicts {
+		shown := verdict{Verdict: given}
+		if i := slices.IndexFunc(rules, func(rule realm.Rule) bool { return strings.HasPrefix(given.Reason, rule.Policy().Source) }); i >= 0 {
+			shown.Rule = rules[i].String()
 		}
+		page.Verdicts, page.Denied = append(page.Verdicts, shown), page.Denied || !given.Allowed
 	}
 	return v.render("explain", "Explain a call", page)
 }
 
-func (v *visit) judge(credentialID string) (*explanation, error) {
+func (v *visit) judge(credentialID string) ([]policy.Verdict, error) {
 	credential, err := v.credential(credentialID)
 	if err != nil {
 		return nil, err
@@ -94,10 +94,5 @@ func (v *visit) judge(credentialID string) (*explanation, error) {
 			return nil, err
 		}
 	}
-	found := &explanation{}
-	if refusal := principal.Check(v.r.Start); refusal != nil {
-		found.Refusal = refusal.Error()
-	}
-	found.Verdicts, err = v.Endpoint.Explain(principal, operation, door, arguments)
-	return found, err
+	return v.Endpoint.Explain(principal, operation, door, arguments)
 }

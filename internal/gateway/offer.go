@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -51,20 +52,14 @@ func (e *Endpoint) Projects(ctx context.Context, request Request, m realm.Member
 	if !e.Plugin.Projects || i < 0 {
 		return nil, nil
 	}
-	caller := &Caller{Principal: &realm.Principal{Team: &m.Team, Creator: &m.Member, Credential: &realm.Credential{
-		ID: m.ID, Name: "console", Kind: plugin.Key, Scopes: slices.Concat(e.Operations[i].Scopes...),
-	}}}
-	rules, err := e.gateway.Realms.Realm(e.Environment, realm.Actor{}).Rules(ctx, m.Team.Slug, e.Plugin.Name)
-	if err != nil {
+	caller := &Caller{}
+	if caller.Principal, err = e.realm().StandIn(ctx, m, e.Plugin.Name, slices.Concat(e.Operations[i].Scopes...)); err != nil {
 		return nil, err
 	}
-	for _, rule := range rules {
-		caller.Rules = append(caller.Rules, rule.Policy())
+	if err := e.equip(ctx, caller); err != nil || caller.refusal != nil {
+		return nil, cmp.Or(err, caller.refusal)
 	}
-	if caller.grant, err = e.policy.Grant(ctx, caller.Subject()); err != nil {
-		return nil, err
-	}
-	caller.identity, request.Caller, request.Door = caller.Identity(caller.grant.Scopes), caller, policy.REST
+	request.Caller, request.Door = caller, policy.REST
 	var result Result
 	defer result.Close()
 	if err := e.perform(ctx, &Call{Request: request, Operation: e.Operations[i], Arguments: schema.Arguments{}}, &result); err != nil {

@@ -20,10 +20,12 @@ key_prefixes: {key: shk, agent: sha, enrollment: she}
 notice: Orders are data.
 scopes:
   orders:read: {description: Read orders}
+  orders:write: {description: Change orders}
   orders:refund: {description: Refund orders, restricted: true}
 operations:
   list_notes: {scopes: "orders:read"}
   create_note: {scopes: "orders:refund"}
+  replace_note: {scopes: "orders:write"}
   list_projects: {route: GET /api/projects, scopes: any, tool: false}
 `)}}}
 }

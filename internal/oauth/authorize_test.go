@@ -151,7 +151,31 @@ func TestScopesAreNoMoreThanAskedAndAllowed(t *testing.T) {
 
 	a.person = a.SignIn("live", "notes", "acme", policy.Viewer)
 	assert.Equal(t, "orders:read", a.connect("resource", shopURL).Text("scope"))
-	assert.NotContains(t, a.caller(notesURL, a.connect()).Tools(), "create_note")
+	assert.Equal(t, http.StatusForbidden, a.approve(a.request("resource", shopURL), "scope", "orders:write").Status)
+}
+
+func TestASuspendedTeamCannotConsent(t *testing.T) {
+	a := start(t, "")
+	tokens := a.connect()
+	suspend := func(suspended bool) {
+		_, err := a.Realm("live").Suspend(t.Context(), "acme", suspended)
+		require.NoError(t, err)
+	}
+	suspend(true)
+	refusal := a.approve(a.request())
+	assert.Equal(t, http.StatusForbidden, refusal.Status)
+	assert.Contains(t, refusal.Body, "acme is suspended")
+	tokens = a.refresh(tokens)
+	assert.False(t, a.works(tokens))
+	suspend(false)
+	gatewaytest.Within(t, "the connection to work again", func() bool { return a.works(tokens) })
+}
+
+func TestLoopbackMetadataNamesTheURLThatWasAsked(t *testing.T) {
+	b := gatewaytest.StartNotes(t, gatewaytest.Echo, "").Browser("")
+	for _, origin := range []string{"http://localhost", "http://127.0.0.1"} {
+		assert.Equal(t, origin+"/mcp", b.Get(origin+"/.well-known/oauth-protected-resource/mcp").Text("resource"))
+	}
 }
 
 func TestConsentPage(t *testing.T) {

@@ -137,7 +137,7 @@ func (s *Server) metadata(r *web.Request) error {
 func (s *Server) ResourceMetadata(e *gateway.Endpoint) fiber.Handler {
 	return s.api(fiber.MethodGet, func(r *web.Request) error {
 		return r.Fiber.JSON(fiber.Map{
-			"resource":                 e.URL,
+			"resource":                 e.OriginAsAsked(r.Fiber) + e.Path,
 			"resource_name":            e.Plugin.Title,
 			"authorization_servers":    []string{s.site.AuthURL},
 			"scopes_supported":         append([]string{}, e.Plugin.OpenScopes()...),

@@ -117,7 +117,9 @@ func TestParallelRefreshesWithinGrace(t *testing.T) {
 
 func TestRevocation(t *testing.T) {
 	a := start(t, "")
-	revoke := func(fields ...string) int { return a.own.PostForm("/oauth/revoke", gatewaytest.Values(fields...)).Status }
+	revoke := func(fields ...string) int {
+		return a.own.PostForm("/oauth/revoke", gatewaytest.Values(fields...)).Status
+	}
 	for _, kind := range []string{"access_token", "refresh_token"} {
 		tokens := a.connect()
 		assert.Equal(t, http.StatusBadRequest, revoke("token", tokens.Text(kind), "client_id", "another"))

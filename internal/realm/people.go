@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
 
@@ -62,6 +63,14 @@ func (r Realm) person(db *gorm.DB, email string) (*Person, error) {
 	}
 	slices.SortFunc(person.Memberships, func(a, b Membership) int { return cmp.Compare(a.Team.Slug, b.Team.Slug) })
 	return person, err
+}
+
+// StandIn returns a principal for a member who has no credential yet, as if they held a key with these scopes.
+func (r Realm) StandIn(ctx context.Context, m Membership, product string, scopes []string) (*Principal, error) {
+	p := &Principal{Team: &m.Team, Creator: &m.Member, Credential: &Credential{
+		ID: m.ID, TeamID: m.TeamID, Product: product, Kind: plugin.Key, Name: "console", Scopes: scopes,
+	}}
+	return p, r.addRules(r.db.WithContext(ctx), p)
 }
 
 // FirstOwner returns the owner who has been one of the realm's members the longest.

@@ -28,6 +28,9 @@ func (r *Request) Offer(place Place, kind plugin.Kind) (_ *Offer, err error) {
 
 // ListProjects fills in the projects, which only a form that is shown needs.
 func (o *Offer) ListProjects(r *Request) {
+	if o.Suspension() != nil {
+		return
+	}
 	var err error
 	if o.Projects, err = o.Endpoint.Projects(r.Ctx, r.Request, o.Membership); err != nil {
 		r.Site.Gateway.Log.Warn("cannot list projects", "product", o.Endpoint.Plugin.Name, "request_id", r.ID, "error", err)
@@ -36,6 +39,9 @@ func (o *Offer) ListProjects(r *Request) {
 
 // Accept returns the scopes and projects of a posted form, if all are on offer.
 func (o *Offer) Accept(r *Request) (scopes, projects []string, _ error) {
+	if err := o.Suspension(); err != nil {
+		return nil, nil, err
+	}
 	for _, scope := range o.Chosen {
 		if !slices.Contains(o.Scopes, scope) {
 			return nil, nil, fault.New(fault.Forbidden, "You cannot give the scope %.80q here.", scope).With("field", "scopes")

@@ -63,6 +63,14 @@ type Place struct {
 	Endpoint *gateway.Endpoint
 }
 
+// Suspension returns why the team gets no new secrets, or nil.
+func (p Place) Suspension() error {
+	if p.Team.SuspendedAt == nil {
+		return nil
+	}
+	return fault.New(fault.Forbidden, "The team %s is suspended: its calls are refused, and it gets no new keys or connections.", p.Team.Slug).With("field", "team")
+}
+
 // Places returns where a person may act among some endpoints.
 func Places(person *realm.Person, endpoints []*gateway.Endpoint) (places []Place) {
 	for _, e := range endpoints {
