@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net"
 	"net/url"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 )
 
@@ -32,11 +32,13 @@ const (
 type Client struct {
 	config config.Backend
 	http   *fasthttp.HostClient
-	slots  slots
+	slots  *limit.Pool
+	memory *limit.Pool
 }
 
-// New returns a client. It connects when it is first used.
-func New(backend config.Backend) (*Client, error) {
+// New returns a client. It connects when it is first used. Large replies take
+// their memory, in bytes, from the pool.
+func New(backend config.Backend, memory *limit.Pool) (*Client, error) {
 	base, err := url.Parse(backend.URL)
 	if err != nil {
 		return nil, err
@@ -49,7 +51,8 @@ func New(backend config.Backend) (*Client, error) {
 	secure := base.Scheme == "https"
 	return &Client{
 		config: backend,
-		slots:  slots{free: backend.MaxConcurrent, held: map[string]int{}},
+		slots:  limit.NewPool(backend.MaxConcurrent),
+		memory: memory,
 		http: &fasthttp.HostClient{
 			Addr:                      fasthttp.AddMissingPort(base.Host, secure),
 			IsTLS:                     secure,
@@ -58,7 +61,6 @@ func New(backend config.Backend) (*Client, error) {
 			MaxConns:                  math.MaxInt32, // slots is the cap
 			MaxIdleConnDuration:       30 * time.Second,
 			MaxIdemponentCallAttempts: 1, // send decides what is safe to repeat
-			MaxResponseBodySize:       MaxReply,
 			ReadBufferSize:            16 << 10,
 			ConnPoolStrategy:          fasthttp.LIFO,
 			DisablePathNormalizing:    true,
@@ -85,29 +87,21 @@ type Passed struct {
 	Upload                      *Upload
 }
 
-// Upload is a file on its way to the backend. Length is -1 if it is unknown.
-type Upload struct {
-	ContentType string
-	Length      int
-	Body        io.Reader
-}
-
 // Do sends the request. Any HTTP answer is a reply, which the caller must
 // close; an error is a [fault.Error] that says whether the request was sent.
 func (c *Client) Do(request *Request, envelope *Envelope) (*Reply, error) {
-	if !c.slots.take(envelope.TeamID) {
+	if !c.slots.Take(envelope.TeamID, 1, time.Time{}) {
 		return nil, &fault.Error{
 			Code: fault.RateLimited, RetryAfter: time.Second, Details: map[string]any{"limited_by": "concurrency"},
 			Message: "Too many calls to the backend are in progress (backend.max_concurrent), so this one was not sent. Try again shortly.",
 		}
 	}
-	reply := &Reply{response: fasthttp.AcquireResponse()}
+	reply := replies.Get().(*Reply)
 	err := c.exchange(request, envelope, reply)
-	if err == nil && reply.response.IsBodyStream() {
-		teamID := envelope.TeamID
-		reply.done = func() { c.slots.give(teamID) }
+	if teamID := envelope.TeamID; err == nil && reply.response.IsBodyStream() {
+		reply.slot = func() { c.slots.Give(teamID, 1) }
 	} else {
-		c.slots.give(envelope.TeamID)
+		c.slots.Give(teamID, 1)
 	}
 	if err != nil {
 		reply.Close()
@@ -148,19 +142,25 @@ func (c *Client) exchange(request *Request, envelope *Envelope, reply *Reply) er
 	}
 	if upload := envelope.Upload; upload != nil {
 		out.Header.SetContentType(upload.ContentType)
-		out.SetBodyStream(&capped{Reader: upload.Body, left: maxUpload, tooLarge: ErrUploadTooLarge}, upload.Length)
+		out.SetBodyStream(&capped{Reader: upload.Body, left: maxUpload, tooLarge: errUploadTooLarge}, upload.Length)
 	}
-	reply.response.StreamBody = request.operation.Download
-	if err := c.send(request.operation, out, reply.response); err != nil {
+	reply.response.StreamBody = true
+	deadline := time.Now().Add(c.Timeout(request.operation))
+	if err := c.send(request.operation, out, &reply.response, deadline); err != nil {
 		return err
 	}
-	return reply.settle()
+	reply.response.Header.SetNoDefaultContentType(true)
+	if !request.operation.Download || reply.Status() != fasthttp.StatusOK {
+		return reply.read(c.memory, envelope.TeamID, deadline.Add(-c.Timeout(request.operation)/10))
+	} else if reply.response.Header.ContentLength() > MaxFile {
+		return errDownloadTooLarge
+	}
+	return nil
 }
 
 // send repeats a request only if that cannot repeat its effect: when the
 // connection was found dead before sending, or, once, for a read.
-func (c *Client) send(operation *plugin.Operation, out *fasthttp.Request, in *fasthttp.Response) error {
-	deadline := time.Now().Add(c.Timeout(operation))
+func (c *Client) send(operation *plugin.Operation, out *fasthttp.Request, in *fasthttp.Response, deadline time.Time) error {
 	for mayRepeat := operation.Access == plugin.Read && !out.IsBodyStream(); ; {
 		err := c.http.DoDeadline(out, in, deadline)
 		switch {
@@ -186,10 +186,23 @@ func (c *Client) explain(operation *plugin.Operation, err error) error {
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() || errors.Is(err, fasthttp.ErrTimeout) {
 		return Uncertain(operation, fault.New(fault.Timeout, "The backend did not answer within %s.", c.Timeout(operation)).Because(err))
 	}
+	if errors.Is(err, errNoMemory) {
+		return Uncertain(operation, Overloaded("replies"))
+	}
 	if errors.Is(err, fasthttp.ErrBodyTooLarge) {
 		return Uncertain(operation, fault.New(fault.BackendUnavailable, "The backend's reply is over the limit of %d MiB. Ask for less.", MaxReply>>20))
 	}
 	return Uncertain(operation, fault.New(fault.BackendUnavailable, "The backend's reply broke off or was not HTTP.").Because(err))
+}
+
+var errNoMemory = errors.New("no memory for a large reply")
+
+// Overloaded sheds a call for which there is no memory.
+func Overloaded(what string) *fault.Error {
+	return &fault.Error{
+		Code: fault.RateLimited, RetryAfter: 5 * time.Second, Details: map[string]any{"limited_by": "memory"},
+		Message: "The gateway is busy with other large " + what + " (buffer_mib). Try again shortly, or with less.",
+	}
 }
 
 // Uncertain adds to the failure of a write that it may have taken effect.

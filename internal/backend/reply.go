@@ -1,70 +1,91 @@
 package backend
 
 import (
+	"bytes"
 	"io"
+	"sync"
+	"time"
 
 	"github.com/valyala/fasthttp"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 )
 
-// maxUpload leaves room for multipart framing around the largest file.
-const maxUpload = MaxFile + 64<<10
-
-// ErrUploadTooLarge refuses an upload.
-var ErrUploadTooLarge = fault.New(fault.PayloadTooLarge, "The upload is over the limit of %d MiB.", MaxFile>>20)
+const (
+	// smallReply is the most that is read without asking for memory.
+	smallReply = 64 << 10
+	// replyWeight is the memory that a byte of reply takes on its way: itself,
+	// the structured content, and the escaped text.
+	replyWeight = 4
+	// MinMemory is enough for one reply of the largest size.
+	MinMemory = replyWeight * MaxReply
+)
 
 var errDownloadTooLarge = fault.New(fault.BackendUnavailable, "The download is over the limit of %d MiB.", MaxFile>>20)
 
-// Check refuses an upload that declares itself too large.
-func (u *Upload) Check() error {
-	if u.Length > maxUpload {
-		return ErrUploadTooLarge
-	}
-	return nil
+// Reply is a backend's answer. Its memory is pooled: neither it nor anything
+// that it returns may be used after Close.
+type Reply struct {
+	// Memory stands for a large body. Whoever copies the body onward takes it
+	// over, and closes it once the copy has been sent.
+	Memory *limit.Hold
+
+	response fasthttp.Response
+	buffer   bytes.Buffer
+	source   io.LimitedReader
+	body     []byte
+	// slot is the backend's, while a download streams.
+	slot func()
 }
 
-// Reply is a backend's answer. Its memory is pooled: nothing that it returns
-// may be used after Close.
-type Reply struct {
-	response *fasthttp.Response
-	done     func()
-}
+var replies = sync.Pool{New: func() any { return new(Reply) }}
 
 // NewReply returns a reply that the gateway made itself.
 func NewReply(status int, contentType string, body []byte) *Reply {
-	reply := &Reply{response: fasthttp.AcquireResponse()}
+	reply := replies.Get().(*Reply)
 	reply.response.SetStatusCode(status)
 	reply.response.Header.SetContentType(contentType)
-	reply.SetBody(body)
+	reply.body = body
 	return reply
 }
 
-// settle leaves only a successful download streaming, and decompresses the rest.
-func (r *Reply) settle() error {
-	r.response.Header.SetNoDefaultContentType(true)
-	if r.response.IsBodyStream() && r.Status() == fasthttp.StatusOK {
-		if r.Length() > MaxFile {
-			return errDownloadTooLarge
-		}
+// read takes in the body. Past smallReply it first waits its turn for memory,
+// and the rest of the reply waits in the socket.
+func (r *Reply) read(memory *limit.Pool, team string, deadline time.Time) (err error) {
+	declared, compressed := r.response.Header.ContentLength(), len(r.response.Header.ContentEncoding()) > 0
+	if !r.response.IsBodyStream() {
 		return nil
+	} else if declared > MaxReply {
+		return fasthttp.ErrBodyTooLarge
 	}
-	if r.response.IsBodyStream() {
-		body, err := io.ReadAll(&capped{Reader: r.response.BodyStream(), left: MaxReply, tooLarge: fasthttp.ErrBodyTooLarge})
-		if err != nil {
-			return err
+	r.source = io.LimitedReader{R: r.response.BodyStream(), N: smallReply + 1}
+	if _, err = r.buffer.ReadFrom(&r.source); err == nil && (r.source.N == 0 || compressed) {
+		expected := MaxReply
+		if declared > 0 && !compressed {
+			expected = declared
 		}
-		r.SetBody(body)
-	}
-	if len(r.response.Header.ContentEncoding()) > 0 && len(r.Body()) > 0 {
-		body, err := r.response.BodyUncompressedWithLimit(MaxReply)
-		if err != nil {
-			return err
+		if r.Memory = memory.Hold(team, replyWeight*expected, deadline); r.Memory == nil {
+			return errNoMemory
 		}
-		r.SetBody(body)
-		r.response.Header.Del("Content-Encoding")
+		r.buffer.Grow(max(declared-r.buffer.Len(), 0) + bytes.MinRead)
+		r.source.N += MaxReply - smallReply
+		if _, err = r.buffer.ReadFrom(&r.source); err == nil && r.source.N == 0 {
+			return fasthttp.ErrBodyTooLarge
+		}
 	}
-	return nil
+	if err != nil {
+		return err
+	} else if r.buffer.Len() < declared {
+		return io.ErrUnexpectedEOF
+	}
+	_ = r.response.CloseBodyStream() // which frees the connection
+	if r.body = r.buffer.Bytes(); compressed && len(r.body) > 0 {
+		r.response.SetBodyRaw(r.body)
+		r.body, err = r.response.BodyUncompressedWithLimit(MaxReply)
+	}
+	r.Memory.Shrink(replyWeight * len(r.body))
+	return err
 }
 
 // Status returns the HTTP status.
@@ -76,56 +97,50 @@ func (r *Reply) Header(name string) []byte { return r.response.Header.Peek(name)
 // ContentType returns the Content-Type header.
 func (r *Reply) ContentType() []byte { return r.response.Header.ContentType() }
 
-// Streaming reports whether the reply is a download, to be read as an
-// [io.ReadCloser] and not with Body.
-func (r *Reply) Streaming() bool { return r.response.IsBodyStream() }
+// Streaming reports whether the reply is a download, to be read with Stream and not with Body.
+func (r *Reply) Streaming() bool { return r.slot != nil }
 
 // Body returns the whole body.
-func (r *Reply) Body() []byte { return r.response.Body() }
+func (r *Reply) Body() []byte { return r.body }
 
 // SetBody replaces the body, and keeps the slice.
-func (r *Reply) SetBody(body []byte) { r.response.SetBodyRaw(body) }
+func (r *Reply) SetBody(body []byte) { r.body = body }
 
 // Length returns the size of the body, or -1 for a download of unknown size.
 func (r *Reply) Length() int {
 	if r.Streaming() {
 		return max(r.response.Header.ContentLength(), -1)
 	}
-	return len(r.Body())
+	return len(r.body)
 }
 
 // Stream returns a download's bytes. Closing it closes the reply.
 func (r *Reply) Stream() io.ReadCloser {
-	return struct {
-		io.Reader
-		io.Closer
-	}{&capped{Reader: r.response.BodyStream(), left: MaxFile, tooLarge: errDownloadTooLarge}, r}
+	return &download{capped{r.response.BodyStream(), MaxFile, errDownloadTooLarge}, sync.OnceFunc(r.Close)}
 }
 
-// Close frees the reply. It may be called again, or on nil.
-func (r *Reply) Close() error {
-	if r == nil || r.response == nil {
-		return nil
-	}
-	fasthttp.ReleaseResponse(r.response)
-	if r.response = nil; r.done != nil {
-		r.done()
-	}
+type download struct {
+	capped
+	close func()
+}
+
+func (d *download) Close() error {
+	d.close()
 	return nil
 }
 
-// capped fails a stream that runs past its limit, where [io.LimitReader] would
-// end it as if it were whole.
-type capped struct {
-	io.Reader
-	left     int
-	tooLarge error
-}
-
-func (c *capped) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	if c.left -= n; c.left < 0 {
-		return 0, c.tooLarge
+// Close frees the reply, which may be nil.
+func (r *Reply) Close() {
+	if r == nil {
+		return
 	}
-	return n, err
+	r.response.Reset()
+	if r.Memory.Shrink(0); r.slot != nil {
+		r.slot()
+	}
+	if r.buffer.Reset(); r.buffer.Cap() > 4*smallReply {
+		r.buffer = bytes.Buffer{}
+	}
+	r.Memory, r.source.R, r.body, r.slot = nil, nil, nil, nil
+	replies.Put(r)
 }

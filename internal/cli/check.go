@@ -124,7 +124,7 @@ func probeRedis(ctx context.Context, url string) error {
 }
 
 func probeBackend(e *config.Endpoint) error {
-	client, err := backend.New(e.Backend)
+	client, err := backend.New(e.Backend, limit.NewPool(backend.MinMemory))
 	if err != nil {
 		return err
 	}

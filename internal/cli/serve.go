@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
 	"github.com/spf13/cobra"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/server"
@@ -31,6 +33,8 @@ func (a *app) serve() *cobra.Command {
 			defer db.Close()
 			log, flush := telemetry.NewLog(os.Stderr)
 			defer flush()
+			// In a container, collect garbage harder rather than be killed.
+			_, _ = memlimit.Set(memlimit.WithRatio(0.85))
 			options := server.Options{Version: version(), Log: log, Reload: hangUps()}
 			if options.Public, options.Ops, err = server.Listen(cmd.Context(), c.Listen, c.OpsListen); err != nil {
 				return err

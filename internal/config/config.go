@@ -24,7 +24,10 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
 
-const minSecret = 32
+const (
+	minSecret    = 32
+	minBufferMiB = 64
+)
 
 var variable = regexp.MustCompile(`\$?\$\{[^}]*\}`)
 
@@ -130,6 +133,12 @@ func (c *Config) check(at yamlfile.Place) error {
 	}
 	if err := store.CheckAddress(c.Database); err != nil {
 		return at.At("database").Errorf("%w", err)
+	}
+	if c.MaxConnections < 1 {
+		return at.At("max_connections").Errorf("expected at least 1")
+	}
+	if c.BufferMiB < minBufferMiB {
+		return at.At("buffer_mib").Errorf("expected at least %d, which one body and one reply of the largest size need", minBufferMiB)
 	}
 	if c.DatabasePool < 2 {
 		return at.At("database_pool").Errorf("expected at least 2 connections")

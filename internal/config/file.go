@@ -23,6 +23,11 @@ type File struct {
 	// DrainDelay is how long the process keeps serving, unready, after it is told to stop.
 	DrainDelay yamlfile.Duration `yaml:"drain_delay"`
 
+	// MaxConnections is the most that Listen holds open at once.
+	MaxConnections int `yaml:"max_connections"`
+	// BufferMiB is the memory that large request bodies and replies share.
+	BufferMiB int `yaml:"buffer_mib"`
+
 	Database     string `yaml:"database"`
 	DatabasePool int    `yaml:"database_pool"`
 	// DatabaseGrace is how long cached credentials are trusted while the database is unreachable.
@@ -127,12 +132,14 @@ const day = 24 * time.Hour
 
 func defaults() File {
 	return File{
-		Listen:        "127.0.0.1:3100",
-		OpsListen:     "127.0.0.1:9100",
-		Database:      "sqlite:gatehouse.db",
-		DatabasePool:  store.DefaultPool,
-		DatabaseGrace: yamlfile.Duration(10 * time.Second),
-		Retention:     Retention{Audit: yamlfile.Duration(400 * day), Usage: yamlfile.Duration(400 * day)},
+		Listen:         "127.0.0.1:3100",
+		OpsListen:      "127.0.0.1:9100",
+		Database:       "sqlite:gatehouse.db",
+		MaxConnections: 20_000,
+		BufferMiB:      160,
+		DatabasePool:   store.DefaultPool,
+		DatabaseGrace:  yamlfile.Duration(10 * time.Second),
+		Retention:      Retention{Audit: yamlfile.Duration(400 * day), Usage: yamlfile.Duration(400 * day)},
 	}
 }
 

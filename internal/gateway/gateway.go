@@ -35,8 +35,10 @@ type Gateway struct {
 	Realms  *realm.Store
 	Feed    *realm.Feed
 	Limiter *limit.Limiter
-	Records *audit.Recorder
-	Metrics *telemetry.Metrics
+	// Bodies and Replies are the memory, in bytes, for large ones.
+	Bodies, Replies *limit.Pool
+	Records         *audit.Recorder
+	Metrics         *telemetry.Metrics
 	// Tracer is nil when traces are off.
 	Tracer *telemetry.Tracer
 	Log    *slog.Logger
@@ -112,7 +114,7 @@ func (g *Gateway) endpoint(c *config.Config, settings *config.Endpoint) (_ *Endp
 	if e.policy, err = policy.New(c.Platform, e.Environment, e.Plugin); err != nil {
 		return nil, err
 	}
-	if e.backend, err = backend.New(e.Backend); err != nil {
+	if e.backend, err = backend.New(e.Backend, g.Replies); err != nil {
 		return nil, err
 	}
 	for i, declared := range e.Plugin.Operations {

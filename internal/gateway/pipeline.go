@@ -46,7 +46,19 @@ type Result struct {
 }
 
 // Close frees the reply.
-func (r *Result) Close() { _ = r.Reply.Close() }
+func (r *Result) Close() {
+	r.Reply.Close()
+	r.Reply = nil
+}
+
+// TakeMemory hands over what stands for a large reply, or nil. A door that has
+// copied the reply closes it once the copy is sent: see [CloseAfter].
+func (r *Result) TakeMemory() (memory *limit.Hold) {
+	if r.Reply != nil {
+		memory, r.Reply.Memory = r.Reply.Memory, nil
+	}
+	return memory
+}
 
 // Run is the pipeline. Every door hands every call to it, so no rule can hold
 // at one door and not at another.

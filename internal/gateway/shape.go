@@ -60,7 +60,6 @@ func (r *Result) shape(operation *plugin.Operation) error {
 	}
 	failure.Cause = cmp.Or(failure.Cause, fmt.Errorf("backend status %d", r.Reply.Status()))
 	r.Close()
-	r.Reply = nil
 	return failure
 }
 

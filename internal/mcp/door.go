@@ -13,9 +13,9 @@ import (
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/backend"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
 
@@ -38,6 +38,8 @@ type exchange struct {
 	gateway.Request
 	messages []message
 	batch    bool
+	// memory stands for the large results in the answer.
+	memory []*limit.Hold
 }
 
 // Serve answers one HTTP request.
@@ -56,7 +58,7 @@ func (d *Door) Serve(c *fiber.Ctx) error {
 	if err := e.Admit(c, &x.Request); err != nil {
 		return e.Refuse(c, &x.Request, err)
 	}
-	body, err := gateway.ReadBody(c)
+	body, err := e.ReadBody(c, &x.Request)
 	if err != nil {
 		return e.Refuse(c, &x.Request, err)
 	}
@@ -69,10 +71,17 @@ func (d *Door) Serve(c *fiber.Ctx) error {
 		keepAlive(c, func(ctx context.Context) []byte {
 			answer, _ := d.answerAll(ctx, nil, &long)
 			return answer
+		}, func() {
+			for _, memory := range long.memory {
+				memory.Shrink(0)
+			}
 		})
 		return nil
 	}
 	answer, status := d.answerAll(context.Background(), c.Response().SwapBody(nil)[:0], &x)
+	for _, memory := range x.memory {
+		gateway.CloseAfter(c, memory)
+	}
 	c.Status(status).Response().SwapBody(answer)
 	return nil
 }
@@ -80,7 +89,7 @@ func (d *Door) Serve(c *fiber.Ctx) error {
 // answerAll appends the HTTP body and returns it with the status.
 func (d *Door) answerAll(ctx context.Context, out []byte, x *exchange) (_ []byte, status int) {
 	if !x.batch {
-		return d.answer(ctx, out, &x.Request, &x.messages[0])
+		return d.answer(ctx, out, x, &x.messages[0])
 	}
 	for i := range x.messages {
 		m := &x.messages[i]
@@ -93,10 +102,10 @@ func (d *Door) answerAll(ctx context.Context, out []byte, x *exchange) (_ []byte
 				m.failure = &failure{code: serverError, reason: "address_limit", message: err.Error()}
 			}
 		}
-		if len(out) > 2*backend.MaxReply {
+		if len(out) > maxBatchAnswer {
 			m.failure = &failure{code: serverError, reason: "batch_too_large", message: "Not run: the batch's earlier results are already too large."}
 		}
-		out, _ = d.answer(ctx, append(out, ','), &x.Request, m)
+		out, _ = d.answer(ctx, append(out, ','), x, m)
 	}
 	if len(out) == 0 {
 		return out, fiber.StatusAccepted
@@ -105,7 +114,7 @@ func (d *Door) answerAll(ctx context.Context, out []byte, x *exchange) (_ []byte
 	return append(out, ']'), fiber.StatusOK
 }
 
-func (d *Door) answer(ctx context.Context, out []byte, request *gateway.Request, m *message) (_ []byte, status int) {
+func (d *Door) answer(ctx context.Context, out []byte, x *exchange, m *message) (_ []byte, status int) {
 	if m.failure == nil {
 		switch {
 		case m.ID == nil:
@@ -113,15 +122,15 @@ func (d *Door) answer(ctx context.Context, out []byte, request *gateway.Request,
 			// cannot be matched safely to one caller's request.
 			return out, fiber.StatusAccepted
 		case m.Method == mcpgo.MethodToolsCall:
-			return d.callTool(ctx, appendHead(out, m), request, m), fiber.StatusOK
+			return d.callTool(ctx, appendHead(out, m), x, m), fiber.StatusOK
 		case m.Method == mcpgo.MethodToolsList:
-			return d.listTools(appendHead(out, m), request.Caller, m), fiber.StatusOK
+			return d.listTools(appendHead(out, m), x.Caller, m), fiber.StatusOK
 		}
 		var result []byte
 		if result, m.failure = d.delegate(ctx, m); m.failure == nil {
 			return append(append(appendHead(out, m), result...), '}'), fiber.StatusOK
 		}
 	}
-	d.endpoint.Refused(request, m.failure.reason, nil)
+	d.endpoint.Refused(&x.Request, m.failure.reason, nil)
 	return appendFailure(out, m), m.failure.httpStatus(m.modern)
 }

@@ -17,8 +17,9 @@ const (
 // keepAlive sends the headers at once, then a space at each heartbeat until
 // the answer is ready. Space before JSON is still JSON, and it carries a call
 // past the minute of silence after which clients and proxies give up. A space
-// that cannot be sent is the only sign that the client has left.
-func keepAlive(c *fiber.Ctx, answer func(context.Context) []byte) {
+// that cannot be sent is the only sign that the client has left. Done runs
+// when the answer has been sent or dropped.
+func keepAlive(c *fiber.Ctx, answer func(context.Context) []byte, done func()) {
 	c.Set("X-Accel-Buffering", "no")
 	c.Set(fiber.HeaderCacheControl, "no-store, no-transform")
 	c.Response().ImmediateHeaderFlush = true
@@ -27,7 +28,11 @@ func keepAlive(c *fiber.Ctx, answer func(context.Context) []byte) {
 		ctx, leave := context.WithCancel(context.Background())
 		defer leave()
 		ready := make(chan []byte, 1)
-		go func() { ready <- answer(ctx) }()
+		go func() {
+			defer done()
+			ready <- answer(ctx)
+			<-ctx.Done()
+		}()
 		beats := time.NewTicker(heartbeat)
 		defer beats.Stop()
 		for next, last := []byte(" "), false; ; {

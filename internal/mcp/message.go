@@ -20,6 +20,9 @@ import (
 // maxBatch is the most messages in one batch.
 const maxBatch = 20
 
+// maxBatchAnswer is how large a batch's answer may grow before the rest is not run.
+const maxBatchAnswer = 4 << 20
+
 // versions are those that the door speaks, newest first.
 var versions = []string{
 	mcpgo.ProtocolVersion20260728, mcpgo.ProtocolVersion20251125, mcpgo.ProtocolVersion20250618, mcpgo.ProtocolVersion20250326,

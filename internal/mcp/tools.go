@@ -104,8 +104,8 @@ func (d *Door) listTools(out []byte, caller *gateway.Caller, m *message) []byte 
 	return d.appendEnd(out, m, false)
 }
 
-func (d *Door) callTool(ctx context.Context, out []byte, request *gateway.Request, m *message) []byte {
-	call := gateway.Call{Request: *request, Operation: m.tool}
+func (d *Door) callTool(ctx context.Context, out []byte, x *exchange, m *message) []byte {
+	call := gateway.Call{Request: x.Request, Operation: m.tool}
 	call.TraceParent, call.TraceState = m.Params.Meta.TraceParent, m.Params.Meta.TraceState
 	call.Arguments, call.Malformed = readArguments(m.Params.Arguments)
 	if key, given := call.Arguments[gateway.IdempotencyArgument]; given && m.tool.Access != plugin.Read {
@@ -115,9 +115,12 @@ func (d *Door) callTool(ctx context.Context, out []byte, request *gateway.Reques
 	}
 	result := d.endpoint.Run(ctx, &call)
 	defer result.Close()
+	if memory := result.TakeMemory(); memory != nil {
+		x.memory = append(x.memory, memory)
+	}
 	if result.Err != nil {
 		out = append(out, `{"isError":true,"content":[{"type":"text","text":`...)
-		out = append(appendQuote(out, d.endpoint.ErrorJSON(request, result.Err)), "}]"...)
+		out = append(appendQuote(out, d.endpoint.ErrorJSON(&x.Request, result.Err)), "}]"...)
 	} else {
 		out = d.appendSuccess(out, &result)
 	}

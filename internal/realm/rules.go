@@ -132,11 +132,12 @@ func (r Rule) check(p *plugin.Plugin) error {
 }
 
 // CheckRules fails if a change to a plugin has left a stored rule unable to
-// deny what it was meant to.
+// deny what it was meant to. Conditions are left out, since one that no longer
+// fits its operation denies every call.
 func (s *Store) CheckRules(ctx context.Context, c *config.Config) error {
 	for _, endpoint := range c.Endpoints {
-		rules, err := list[Rule](s.db.WithContext(ctx).Select("MIN(id) AS id, pattern, scope, writes, condition").
-			Where("environment = ? AND product = ?", endpoint.Environment, endpoint.Plugin.Name).Group("pattern, scope, writes, condition"))
+		rules, err := list[Rule](s.db.WithContext(ctx).Select("MIN(id) AS id, pattern, scope, writes").
+			Where("environment = ? AND product = ?", endpoint.Environment, endpoint.Plugin.Name).Group("pattern, scope, writes"))
 		if err != nil {
 			return err
 		}

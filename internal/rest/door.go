@@ -130,6 +130,7 @@ func (d *Door) send(c *fiber.Ctx, request *gateway.Request, result *gateway.Resu
 		return nil
 	}
 	response.SetBody(reply.Body())
+	gateway.CloseAfter(c, result.TakeMemory())
 	result.Close()
 	return nil
 }

@@ -30,6 +30,7 @@ func (s *Server) publicApp() *fiber.App {
 		StreamRequestBody:            true,
 		DisablePreParseMultipartForm: true,
 		BodyLimit:                    gateway.MaxBody,
+		Concurrency:                  s.config.MaxConnections,
 		ReadBufferSize:               maxHeaders,
 		ReadTimeout:                  30 * time.Second,
 		WriteTimeout:                 time.Minute,
@@ -48,17 +49,20 @@ func (s *Server) publicApp() *fiber.App {
 }
 
 func (s *Server) route(c *fiber.Ctx) (err error) {
+	length := c.Request().Header.ContentLength()
+	large := length > gateway.KeptBuffer || length == -1
+	if large {
+		linger(c)
+	}
 	defer func() {
 		if panicked := recover(); panicked != nil {
 			err = fmt.Errorf("panic: %v\n%s", panicked, debug.Stack())
 		}
-		if s.stopping.Load() {
+		// A refused body may be too long to skip, and the client must know beforehand.
+		if s.stopping.Load() || large && (err != nil || c.Response().StatusCode() >= fiber.StatusBadRequest) {
 			c.Response().SetConnectionClose()
 		}
 	}()
-	if length := c.Request().Header.ContentLength(); length > gateway.KeptBuffer || length == -1 {
-		linger(c)
-	}
 	// The Host header itself: Fiber's Hostname would trust X-Forwarded-Host.
 	host := utils.UnsafeString(c.Request().URI().Host())
 	if handler := s.mounted.Load().router.Find(host, c.Path()); handler != nil {

@@ -58,13 +58,13 @@ func (s *Server) reload(ctx context.Context) error {
 		return err
 	}
 	if !reflect.DeepEqual(readAtStart(c), readAtStart(s.config)) {
-		s.Log.Warn("listeners, database, Redis, retention, drain_delay and profiling change only at a restart")
+		s.Log.Warn("some of the changed settings, such as listeners, the database and Redis, apply only after a restart")
 	}
 	return s.mount(ctx, c)
 }
 
 func readAtStart(c *config.Config) []any {
-	return []any{c.Listen, c.OpsListen, c.AdminListen, c.Profiling, c.DrainDelay, c.Database, c.DatabasePool, c.DatabaseGrace, c.Retention, c.Redis}
+	return []any{c.Listen, c.OpsListen, c.AdminListen, c.MaxConnections, c.BufferMiB, c.Profiling, c.DrainDelay, c.Database, c.DatabasePool, c.DatabaseGrace, c.Retention, c.Redis}
 }
 
 // files is how some files stood at one moment, by path.

@@ -117,6 +117,7 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 // startStages builds the gateway, and runs its background work until ctx ends.
 func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.WaitGroup) (err error) {
 	c, g := s.config, &gateway.Gateway{DB: db, Log: s.Log, Metrics: telemetry.NewMetrics(s.Version)}
+	g.Bodies, g.Replies = limit.NewPool(c.BufferMiB<<20*2/5), limit.NewPool(c.BufferMiB<<20*3/5)
 	s.gateway = g
 	if g.Realms, err = realm.Open(ctx, db); err != nil {
 		return err
