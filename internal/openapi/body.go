@@ -15,6 +15,8 @@ import (
 const (
 	jsonType      = "application/json"
 	multipartType = "multipart/form-data"
+	// maxAlternatives is how many of a body's variants are put into words.
+	maxAlternatives = 20
 )
 
 // requestBody returns an operation's body in OpenAPI 3's form, whichever it has.
@@ -111,10 +113,9 @@ func (d *draft) addBody(c *converter, body object) {
 	chosen := best(content)
 	media := as[object](content[cmp.Or(chosen, sortedKeys(content)[0])])
 	s := c.convert(media["schema"], 0)
-	var alternatives [][]string
 	flat := isObject(s) && essence(chosen) != plugin.TextType
 	if flat {
-		s, alternatives = flatten(s)
+		s, d.alternatives = flatten(s)
 	}
 	properties := as[object](s["properties"])
 	if chosen == "" || isBinary(s) {
@@ -132,7 +133,6 @@ func (d *draft) addBody(c *converter, body object) {
 	case flat && (len(properties) > 0 || s["additionalProperties"] == false):
 		d.optionalBody = body["required"] == false
 		d.addFields(s, as[object](media["encoding"]))
-		d.hint = describeAlternatives(alternatives)
 	default:
 		if essence(chosen) == plugin.TextType && !slices.Contains(types(s), "string") {
 			s = object{"type": "string"}
@@ -169,13 +169,26 @@ func (d *draft) addFields(s, encoding object) {
 	}
 }
 
-func describeAlternatives(alternatives [][]string) string {
+// hint says which of the body's fields go together, by the names that callers use.
+func (d *draft) hint() string {
+	offered := map[string]string{}
+	for _, a := range d.arguments {
+		if a.In == plugin.InField && !a.guarded() {
+			offered[a.Wire] = a.Name
+		}
+	}
 	var sets []string
-	for _, names := range alternatives {
+	for _, demanded := range d.alternatives[:min(len(d.alternatives), maxAlternatives)] {
+		var names []string
+		for _, demand := range demanded {
+			if wire, _, _ := strings.Cut(demand, "="); offered[wire] != "" {
+				names = append(names, offered[wire]+demand[len(wire):])
+			}
+		}
 		if len(names) == 0 {
 			return ""
 		}
-		if set := strings.Join(names, " and "); !slices.Contains(sets, set) && len(sets) < 20 {
+		if set := strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", "); !slices.Contains(sets, set) {
 			sets = append(sets, set)
 		}
 	}

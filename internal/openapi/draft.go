@@ -33,8 +33,8 @@ type draft struct {
 	plugin.Operation
 	route     *route
 	arguments []*argument
-	// hint says which of a body's fields go together.
-	hint string
+	// alternatives are the fields that each of the body's variants requires.
+	alternatives [][]string
 	// optionalBody says that the body's required fields are needed only with its others.
 	optionalBody bool
 	// streamed are the fields of an upload's body, which the gateway does not read.
@@ -84,7 +84,7 @@ func (doc *document) draft(r *route) (*draft, error) {
 		return nil, err
 	}
 	slices.Sort(notes)
-	if d.notes = notes; len(as[[]any](r.operation["servers"]))+len(as[[]any](r.item["servers"])) > 0 {
+	if d.notes = notes; r.server() != "" && r.server() != doc.server() {
 		d.notes = append(d.notes, "the document gives it a server of its own, but it is sent to backend.url")
 	}
 	nameArguments(d.arguments)

@@ -107,8 +107,9 @@ func compile(d *draft, _ operationEntry, at yamlfile.Place) (err error) {
 		}
 		root["dependentRequired"], together = dependent, nil
 	}
-	if setRequired(root, append(needed, together...)); d.hint != "" {
-		root["description"] = d.hint
+	setRequired(root, append(needed, together...))
+	if hint := d.hint(); hint != "" {
+		root["description"] = hint
 	}
 	d.Preset = inTurn(presets)
 	if d.Input, err = schema.Compile(root); err != nil {

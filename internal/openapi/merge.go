@@ -131,7 +131,10 @@ func flatten(s object) (_ object, alternatives [][]string) {
 	}
 	folded, offered, votes := object{}, map[string][]object{}, map[string]int{}
 	for _, choice := range choices {
-		choice, _ = flatten(choice)
+		choice, inner := flatten(choice)
+		if inner == nil {
+			inner = [][]string{nil}
+		}
 		for name, property := range as[object](choice["properties"]) {
 			offered[name] = append(offered[name], as[object](property))
 		}
@@ -141,7 +144,9 @@ func flatten(s object) (_ object, alternatives [][]string) {
 		if isOpen(choice) || choice["properties"] == nil && choice["required"] == nil && s["properties"] == nil && choice["additionalProperties"] == nil {
 			folded["additionalProperties"] = true
 		}
-		alternatives = append(alternatives, required(choice))
+		for _, more := range inner[:min(len(inner), maxAlternatives)] {
+			alternatives = append(alternatives, append(demands(choice), more...))
+		}
 	}
 	properties := object{}
 	for name, schemas := range offered {
@@ -156,6 +161,20 @@ func flatten(s object) (_ object, alternatives [][]string) {
 		alternatives[i] = slices.DeleteFunc(alternatives[i], func(name string) bool { return votes[name] == len(choices) })
 	}
 	return merge(folded, s), alternatives
+}
+
+// demands returns a variant's required fields, each with its value if it allows only one.
+func demands(s object) []string {
+	names := required(s)
+	for i, name := range names {
+		property := as[object](as[object](s["properties"])[name])
+		if choices := as[[]any](property["enum"]); len(choices) == 1 {
+			names[i] += "=" + schema.JSON(choices[0])
+		} else if value, ok := property["const"]; ok {
+			names[i] += "=" + schema.JSON(value)
+		}
+	}
+	return names
 }
 
 // isOpen reports whether a schema says outright that it takes other properties.

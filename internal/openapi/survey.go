@@ -129,17 +129,28 @@ func (b *builder) leftOut() []Candidate {
 	return all
 }
 
-// server returns the first server's URL, with the defaults of its variables.
+// server returns the document's idea of the backend's URL.
 func (doc *document) server() string {
 	address := word(doc.root["basePath"])
 	if host := word(doc.root["host"]); host != "" {
 		address = append(schema.Strings(doc.root["schemes"]), "https")[0] + "://" + host + address
 	}
-	if servers := as[[]any](doc.root["servers"]); len(servers) > 0 {
-		server := as[object](servers[0])
-		address = placeholder.ReplaceAllStringFunc(word(server["url"]), func(blank string) string {
-			return cmp.Or(word(as[object](as[object](server["variables"])[strings.Trim(blank, "{}")])["default"]), blank)
-		})
+	if len(doc.routes) > 0 {
+		address = cmp.Or(firstServer(doc.root), address, doc.routes[0].server())
 	}
 	return strings.TrimRight(address, "/")
+}
+
+func (r *route) server() string { return cmp.Or(firstServer(r.operation), firstServer(r.item)) }
+
+// firstServer returns a URL with the defaults of its variables.
+func firstServer(holder object) string {
+	servers := as[[]any](holder["servers"])
+	if len(servers) == 0 {
+		return ""
+	}
+	server := as[object](servers[0])
+	return strings.TrimRight(placeholder.ReplaceAllStringFunc(word(server["url"]), func(blank string) string {
+		return cmp.Or(word(as[object](as[object](server["variables"])[strings.Trim(blank, "{}")])["default"]), blank)
+	}), "/")
 }

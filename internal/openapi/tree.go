@@ -128,7 +128,7 @@ func (p *parser) fromJSON(decoder *jsontext.Decoder) (any, error) {
 
 // number keeps the digits as they are written. What is not a JSON number of a sane size is text.
 func number(digits string) any {
-	if value, _ := schema.Decode([]byte(digits)); as[json.Number](value) != "" {
+	if value, err := schema.Decode([]byte(digits)); err == nil && as[json.Number](value) != "" {
 		return value
 	}
 	return digits
