@@ -39,7 +39,7 @@ warning op result.drop names pasword, which the document does not have.*
 warning op it has no description.*
 warning op no argument has a description: q
 $`, findings(onboard.Check(inspect(t, manifest, `
-paths: {/: {get: {operationId: op, parameters: [{name: q, in: query, pattern: (?=a)}], responses: {200: {schema: {properties: {password: {}}}}}}}}`))))
+paths: {/: {get: {operationId: op, parameters: [{name: q, in: query, pattern: "(?=a)"}], responses: {200: {schema: {properties: {password: {}}}}}}}}`))))
 }
 
 // The loader publishes no such schema, so this one is put in its place.

@@ -11,7 +11,7 @@ import (
 	"text/template"
 	"unicode"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 )

@@ -50,7 +50,7 @@ func TestANewPluginIsReadyToServe(t *testing.T) {
 	g, client := serve(t, made.Dir, gatewaytest.Echo)
 	p := g.Config.Endpoints[0].Plugin
 	assert.Equal(t, []string{
-		"a_very_long_name_that_goes_on_and_on_and_on_well_past_wha_HASH", "get_api_v2_stock", "get_orders_id", "list_order_ids",
+		"a_very_long_name_that_goes_on_and_on_and_on_well_past_wha_4ebfb2", "get_api_v2_stock", "get_orders_id", "list_order_ids",
 		"orders_create_http_order", "put_api_v2_stock",
 	}, client.Tools())
 	assert.Equal(t, []string{"sales_orders:read", "sales_orders:write", "stock:read", "stock:write", "stock_takes:read"}, p.ScopeNames())

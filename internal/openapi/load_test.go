@@ -112,17 +112,17 @@ func TestABrokenDocumentIsNamedWithItsLine(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 10))
 	}
 	for document, want := range map[string]string{
-		"\n":                            ":1: the file is empty",
-		"<html>Sign in</html>":          ":1: expected an OpenAPI document",
-		"paths:\n  /a: {\n  /b: [":      ":3: not valid YAML",
-		"{\n\"paths\": {\n\"/a\" 1}}":   ":3: not valid JSON",
-		"{\n\"paths\": {\n\"/a\": {":    ":3: not valid JSON: unexpected EOF",
-		"a: 1\nb: &b [*b]":              ":2: the alias *b is inside what it names",
-		"\npaths: {$ref: '#/paths'}":    `:2: the reference "#/paths" leads back to itself`,
-		"swaggerVersion: '1.2'":         ":1: Swagger 1.2 is too old",
-		bomb:                            ":7: aliases make this larger than the limit",
-		strings.Repeat(`{"a":`, 100000): ":1: not valid JSON: exceeded max depth",
-		strings.Repeat(" ", 32<<20+1):   " makes the document larger than the limit of 32 MiB",
+		"\n":                                     ":1: the file is empty",
+		"<html>Sign in</html>":                   ":1: expected an OpenAPI document",
+		"a: 1\npaths:\n  /a:\n    x: 1\n   y: 2": ":5: not valid YAML: did not find expected key, while parsing a block mapping that starts on line 3",
+		"{\n\"paths\": {\n\"/a\" 1}}":            ":3: not valid JSON",
+		"{\n\"paths\": {\n\"/a\": {":             ":3: not valid JSON: unexpected EOF",
+		"a: 1\nb: &b [*b]":                       ":2: the alias *b is inside what it names",
+		"\npaths: {$ref: '#/paths'}":             `:2: the reference "#/paths" leads back to itself`,
+		"swaggerVersion: '1.2'":                  ":1: Swagger 1.2 is too old",
+		bomb:                                     ":7: aliases make this larger than the limit",
+		strings.Repeat(`{"a":`, 100000):          ":1: not valid JSON: exceeded max depth",
+		strings.Repeat(" ", 32<<20+1):            " makes the document larger than the limit of 32 MiB",
 	} {
 		_, err := folder("operations: {op: {scopes: a}}", document).Load()
 		assert.ErrorContains(t, err, "api/plugin.yaml:6: openapi: api/api.yaml"+want)

@@ -1,7 +1,7 @@
 package openapi
 
 import (
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"

@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 

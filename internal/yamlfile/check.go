@@ -2,13 +2,12 @@ package yamlfile
 
 import (
 	"encoding"
-	"errors"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // check walks a node beside the type that it will be decoded into. It records
@@ -46,11 +45,13 @@ func (p Place) checkScalar(node *yaml.Node, target reflect.Type, isText bool) er
 	if isText || target.Kind() != reflect.String {
 		node.Value = strings.TrimSpace(node.Value)
 	}
-	err := node.Decode(reflect.New(target).Interface())
-	if _, wrongType := errors.AsType[*yaml.TypeError](err); wrongType {
+	value := reflect.New(target).Interface()
+	if isText {
+		if err := value.(encoding.TextUnmarshaler).UnmarshalText([]byte(node.Value)); err != nil {
+			return p.Errorf("%w", err)
+		}
+	} else if node.Decode(value) != nil {
 		return p.Errorf("expected %s", describe(target))
-	} else if err != nil {
-		return p.Errorf("%w", err)
 	}
 	return nil
 }

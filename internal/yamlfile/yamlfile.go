@@ -4,13 +4,14 @@ package yamlfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // File remembers where each key of a decoded file stands.
@@ -92,13 +93,16 @@ func (p Place) on(node *yaml.Node) Place {
 	return p
 }
 
-// syntaxError puts the library's "yaml: line N: …" in this package's form.
+// syntaxError puts the library's error in this package's form.
 func (p Place) syntaxError(err error) error {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if _, scanErr := fmt.Sscanf(message, "line %d:", &p.line); scanErr == nil {
-		_, message, _ = strings.Cut(message, ": ")
+	fault, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return p.Errorf("not valid YAML: %w", err)
 	}
-	return p.Errorf("not valid YAML: %s", message)
+	if p.line = cmp.Or(fault.Mark.Line, p.line); fault.ContextMark.Line > 0 && fault.ContextMark.Line != p.line {
+		return p.Errorf("not valid YAML: %s, %s that starts on line %d", fault.Message, fault.ContextMsg, fault.ContextMark.Line)
+	}
+	return p.Errorf("not valid YAML: %s", fault.Message)
 }
 
 func (p Place) expand(node *yaml.Node, expand func(string) (string, error)) error {
