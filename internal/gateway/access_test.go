@@ -1,6 +1,7 @@
 package gateway_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"slices"
@@ -157,4 +158,21 @@ func TestASharedBackendServesOnlyItsTeams(t *testing.T) {
 	assert.Equal(t, http.StatusForbidden, other.Call("list_notes", "{}").Status)
 	_, err := narrowed.Realm("local").CreateKey(t.Context(), narrowed.Config.Endpoints[0], realm.KeySpec{Team: "other", AllScopes: true})
 	require.ErrorContains(t, err, "not among the teams")
+}
+
+func TestTheDatabaseIsReadOnlyForWhatIsNewOrChanged(t *testing.T) {
+	g, acme := start(t, gatewaytest.Echo, "limits: off")
+	other := g.Key("local", "notes", policy.Service, realm.KeySpec{Team: "other"})
+	loads := func() string {
+		acme.Tools()
+		other.Tools()
+		return g.Metric(`gatehouse_credential_loads_total{environment="local",product="notes"}`)
+	}
+	for i := range 100 {
+		require.Equal(t, "invalid_token", acme.With(fmt.Sprintf("%s%08d", acme.Secret[:len(acme.Secret)-8], i)).Call("list_notes", "{}").Code())
+	}
+	require.Equal(t, "2", loads())
+	require.NoError(t, deny(t, g, realm.Rule{Team: "other", Pattern: "get_note"}))
+	gatewaytest.Within(t, "the rule", func() bool { return !slices.Contains(other.Tools(), "get_note") })
+	assert.Equal(t, "3", loads())
 }

@@ -138,6 +138,7 @@ func (e *Endpoint) realm() realm.Realm { return e.gateway.Realms.Realm(e.Environ
 func (e *Endpoint) load(ctx context.Context, from source) (_ *Caller, err error) {
 	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
+	e.metrics.Loads.Inc()
 	c := &Caller{source: from}
 	c.stamp = e.gateway.Feed.Read(e.Environment, func() (teamID string) {
 		if from.existing != "" {

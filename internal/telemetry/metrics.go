@@ -23,7 +23,7 @@ var secondsBuckets = []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25
 type Metrics struct {
 	registry *prometheus.Registry
 
-	calls, teamCalls, refusals, dropped, reloads *prometheus.CounterVec
+	calls, teamCalls, refusals, dropped, reloads, loads *prometheus.CounterVec
 	duration, backendDuration, size              *prometheus.HistogramVec
 	inFlight                                     *prometheus.GaugeVec
 	reloadFailed                                 prometheus.Gauge
@@ -47,6 +47,7 @@ func NewMetrics(version string) *Metrics {
 	m.teamCalls = counter("gatehouse_team_calls_total", "Calls by team. The outcome is ok, denied, rate_limited or error.", "environment", "product", "team", "outcome")
 	m.refusals = counter("gatehouse_refusals_total", "Requests that the gateway refused itself.", "environment", "product", "reason")
 	m.dropped = counter("gatehouse_records_dropped_total", "Records lost because too many waited for the database.", "record")
+	m.loads = counter("gatehouse_credential_loads_total", "Credentials read afresh, because they were not cached or their team had changed.", "environment", "product")
 	m.reloads = counter("gatehouse_config_reloads_total", "Attempts to reload the configuration. The outcome is ok or failed.", "outcome")
 	m.reloadFailed = auto.NewGauge(prometheus.GaugeOpts{Name: "gatehouse_config_reload_failed", Help: "1 while the files are bad and the last good configuration is served."})
 	m.duration = perTool("gatehouse_tool_call_duration_seconds", "Time from a call's arrival to its result.", secondsBuckets)
@@ -86,6 +87,7 @@ func (m *Metrics) Dropped(record string) { m.dropped.WithLabelValues(record).Inc
 // Endpoint is one endpoint's metrics.
 type Endpoint struct {
 	InFlight prometheus.Gauge
+	Loads prometheus.Counter
 
 	all                  *Metrics
 	environment, product string
@@ -93,7 +95,7 @@ type Endpoint struct {
 
 // Endpoint returns one endpoint's metrics.
 func (m *Metrics) Endpoint(environment, product string) *Endpoint {
-	return &Endpoint{m.inFlight.WithLabelValues(environment, product), m, environment, product}
+	return &Endpoint{m.inFlight.WithLabelValues(environment, product), m.loads.WithLabelValues(environment, product), m, environment, product}
 }
 
 // Refused counts a refusal.
