@@ -59,10 +59,14 @@ func (e *Endpoint) handle(ctx context.Context, call *Call) (_ *backend.Reply, er
 		return nil, err
 	}
 	var body bytes.Buffer
+	contentType := "application/json"
+	if reply.Content != nil {
+		reply.Value, contentType = reply.Content, blocksType
+	}
 	if err := schema.Encode(&body, reply.Value); err != nil {
 		return nil, err
 	}
-	return backend.NewReply(cmp.Or(reply.Status, http.StatusOK), "application/json", body.Bytes()), nil
+	return backend.NewReply(cmp.Or(reply.Status, http.StatusOK), contentType, body.Bytes()), nil
 }
 
 func (h host) Caller() *identity.Caller  { return h.call.Caller.identity }

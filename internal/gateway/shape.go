@@ -34,7 +34,10 @@ const (
 	JSONValue
 	Text
 	Binary
+	Blocks // a handler's own MCP content blocks
 )
+
+const blocksType = "application/vnd.gatehouse.content+json"
 
 // shape sorts the backend's reply into a success, a refusal that the caller may
 // read, or a failure that the caller may not.
@@ -71,6 +74,8 @@ func formOf(reply *backend.Reply, operation *plugin.Operation) (Form, error) {
 	switch {
 	case len(body) == 0:
 		return Empty, nil
+	case operation.Handler != nil && string(reply.ContentType()) == blocksType:
+		return Blocks, nil
 	case operation.Filter != nil:
 		filtered, err := operation.Filter(body)
 		if err != nil {

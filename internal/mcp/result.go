@@ -14,6 +14,9 @@ import (
 // then a text block of the notice, a newline and that same JSON.
 func (d *Door) appendSuccess(out []byte, result *gateway.Result) []byte {
 	body := result.Reply.Body()
+	if result.Form == gateway.Blocks {
+		return append(append(out, `{"content":`...), body...)
+	}
 	out = append(slices.Grow(out, len(body)*5/2+1024), `{"structuredContent":`...)
 	start := len(out)
 	out = d.appendStructured(out, result)

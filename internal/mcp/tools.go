@@ -43,13 +43,14 @@ func Describe(operation *plugin.Operation) ([]byte, error) {
 		return nil, err
 	}
 	return json.Marshal(struct {
-		Name        string         `json:"name"`
-		Title       string         `json:"title"`
-		Description string         `json:"description"`
-		InputSchema jsontext.Value `json:"inputSchema"`
-		Annotations annotations    `json:"annotations"`
+		Name         string         `json:"name"`
+		Title        string         `json:"title"`
+		Description  string         `json:"description"`
+		InputSchema  jsontext.Value `json:"inputSchema"`
+		OutputSchema jsontext.Value `json:"outputSchema,omitzero"`
+		Annotations  annotations    `json:"annotations"`
 	}{
-		operation.Name, operation.Title, operation.Description, input,
+		operation.Name, operation.Title, operation.Description, input, operation.Output,
 		annotations{operation.Title, operation.Access == plugin.Read, operation.Destructive, operation.Idempotent},
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
@@ -30,6 +31,9 @@ type Reply struct {
 	Status int
 	// Value is encoded as the JSON result.
 	Value any
+	// Content, if set, is MCP content blocks, such as images, that a client gets
+	// in place of Value and the notice.
+	Content []mcp.Content
 }
 
 // Host is all that a [Handler] may do, and it does it as the caller.

@@ -1,0 +1,103 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+)
+
+const connections = 32
+
+// entrant is one server under one workload.
+type entrant struct {
+	name     string
+	server   server
+	workload workload
+	// gatehouse is set if the server is one.
+	gatehouse *gatehouse
+}
+
+func (g *gatehouse) entrant(name string, w workload) entrant { return entrant{name, g.server, w, g} }
+
+func heading(title string) {
+	fmt.Printf("\n%s\n\n| Case | Server | CPU µs | Requests/s | p99 ms | RSS MB | CPU ratio |\n|---|---|--:|--:|--:|--:|--:|\n", title)
+}
+
+// compare measures the entrants in interleaved rounds, after one that warms
+// them up. Each ratio is an entrant's CPU over the first one's.
+func (r *rig) compare(name string, connections int, entrants ...entrant) {
+	if !chosen(name) {
+		return
+	}
+	samples := make([][]sample, len(entrants))
+	for round := range *rounds + 1 {
+		for i, e := range entrants {
+			var profiling sync.WaitGroup
+			if i == 0 && round == *rounds && *profile != "" {
+				profiling.Go(func() {
+					_ = os.WriteFile(*profile, e.gatehouse.get(fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", span.Seconds())), 0o600)
+				})
+			}
+			samples[i] = append(samples[i], must(measure(r.ctx, e.server, e.workload, connections, *span)))
+			profiling.Wait()
+			time.Sleep(150 * time.Millisecond)
+		}
+	}
+	var reference float64
+	for i, e := range entrants {
+		median := func(field func(sample) float64) float64 {
+			var values []float64
+			for _, s := range samples[i][1:] {
+				values = append(values, field(s))
+			}
+			slices.Sort(values)
+			return values[len(values)/2]
+		}
+		cpu := median(func(s sample) float64 { return s.cpu })
+		if i == 0 {
+			reference = cpu
+		}
+		fmt.Printf("| %s | %s | %.1f | %.0f | %.1f | %.0f | %.2f |\n", name, e.name, cpu,
+			median(func(s sample) float64 { return s.rate }), median(func(s sample) float64 { return s.p99 }),
+			median(func(s sample) float64 { return s.memory }), cpu/reference)
+		name = ""
+	}
+}
+
+// calls compares Gatehouse with the baseline and the floor.
+func calls(r *rig) {
+	g, baseline, nginx := r.gatehouse(""), r.baseline(), r.nginx()
+	secrets := g.keys(100)
+	g.start()
+	heading("Calls, over 100 keys and 10 tools")
+	for _, c := range []struct {
+		name, kind            string
+		noteSize, connections int
+		protocols             []string
+	}{
+		{"Read, 1 KB", "small", 0, connections, []string{legacy, modern, plain}},
+		{"Read, 50 KB", "large", 0, connections, []string{legacy, modern}},
+		{"List of 50 tools", "list", 0, connections, []string{legacy, modern}},
+		{"Write, 2 KB", "write", 2 << 10, connections, []string{legacy, modern}},
+		{"Write, 1 MB", "write", 1e6, 2, []string{legacy}},
+		{"Read, 8 MB", "huge", 0, 2, []string{legacy}},
+	} {
+		few := secrets[:min(len(secrets), 8<<20/max(c.noteSize, 1))]
+		for _, protocol := range c.protocols {
+			w := newWorkload(c.kind, protocol, few, c.noteSize)
+			entrants := []entrant{g.entrant("Gatehouse", w)}
+			if protocol != plain {
+				entrants = append(entrants, entrant{name: "baseline", server: baseline, workload: w})
+			}
+			if c.kind != "list" {
+				entrants = append(entrants, entrant{name: "nginx", server: nginx, workload: newWorkload(c.kind, plain, few, c.noteSize)})
+			}
+			r.compare(c.name+", "+protocol, c.connections, entrants...)
+		}
+	}
+	g.Stop()
+}

@@ -1,0 +1,98 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
+)
+
+// rig starts the programs. Servers under test have core 0 to themselves; the
+// load, the backend and Redis share core 1.
+type rig struct {
+	ctx         context.Context
+	dir, binary string
+	backend     backend
+	running     []*testbed.Process
+}
+
+func newRig(ctx context.Context) *rig {
+	dir := must(os.MkdirTemp("", "bench"))
+	return &rig{ctx: ctx, dir: dir, binary: filepath.Join(dir, "gatehouse"), backend: backend{address: testbed.FreeAddress()}}
+}
+
+func (r *rig) prepare() {
+	build := exec.CommandContext(r.ctx, "go", "build", "-o", r.binary, "github.com/gatehouse-mcp/gatehouse/cmd/gatehouse")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	check(build.Run())
+	check(os.Mkdir(r.pluginDir(), 0o700))
+	check(os.WriteFile(filepath.Join(r.pluginDir(), "plugin.yaml"), []byte(manifest()), 0o600))
+	check(exec.CommandContext(r.ctx, "taskset", "--all-tasks", "--pid", "--cpu-list", "1", strconv.Itoa(os.Getpid())).Run())
+	runtime.GOMAXPROCS(1)
+	r.backend.start()
+}
+
+func (r *rig) pluginDir() string { return filepath.Join(r.dir, "shop") }
+
+func (r *rig) close() {
+	for _, process := range r.running {
+		process.Stop()
+	}
+	_ = os.RemoveAll(r.dir)
+}
+
+// server is a running program under test.
+type server struct {
+	*testbed.Process
+	address string
+}
+
+func (r *rig) launch(core, address string, args ...string) server {
+	cmd := exec.CommandContext(r.ctx, "taskset", slices.Concat([]string{"--cpu-list", core}, args)...)
+	process := must(testbed.Launch(cmd, r.dir, address))
+	r.running = append(r.running, process)
+	return server{process, address}
+}
+
+func (r *rig) nginx() server {
+	address := testbed.FreeAddress()
+	return r.launch("0", address, must(testbed.Nginx(r.dir, fmt.Sprintf(`keepalive_requests 100000000; client_max_body_size 2m; client_body_buffer_size 2m;
+upstream shop { server %s; keepalive 256; keepalive_requests 100000000; }
+server { listen %s; location / { proxy_pass http://shop; proxy_http_version 1.1; proxy_set_header Connection "";
+  proxy_buffer_size 64k; proxy_buffers 8 64k; proxy_max_temp_file_size 0; } }`, r.backend.address, address))).Args...)
+}
+
+func (r *rig) baseline() server {
+	address := testbed.FreeAddress()
+	return r.launch("0", address, must(os.Executable()), "baseline", address, "http://"+r.backend.address, r.pluginDir())
+}
+
+func (r *rig) redis() server {
+	address := testbed.FreeAddress()
+	return r.launch("1", address, testbed.Redis(address).Args...)
+}
+
+// cpu returns the user and system time that the process has used.
+func (s server) cpu() time.Duration {
+	_, stat, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", s.PID())))), ") ")
+	fields := strings.Fields(stat)
+	const tick = time.Second / 100 // USER_HZ, the same on every Linux
+	return time.Duration(must(strconv.Atoi(fields[11]))+must(strconv.Atoi(fields[12]))) * tick
+}
+
+// memory returns, in MB, VmRSS (resident now) or VmHWM (resident at the peak).
+func (s server) memory(field string) float64 {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.PID())))
+	return must(strconv.ParseFloat(string(regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)[1]), 64)) * 1024 / 1e6
+}
