@@ -21,6 +21,8 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    modernize:
+      disable: [stringsbuilder] # += reads better for a few short strings
     # Imports run one way; docs/architecture.md has the picture. Tests may reach further.
     depguard:
       rules:

@@ -84,7 +84,8 @@ func (g *gatehouse) key(team string) *realm.Issued {
 }
 
 func (g *gatehouse) get(path string) []byte {
-	response := must(http.Get("http://" + g.ops + path))
+	response, err := http.Get("http://" + g.ops + path)
+	check(err)
 	defer response.Body.Close()
 	return must(io.ReadAll(response.Body))
 }

@@ -209,7 +209,7 @@ func Overloaded(what string) *fault.Error {
 func Uncertain(operation *plugin.Operation, failure *fault.Error) *fault.Error {
 	if operation.Access != plugin.Read {
 		failure.Message += " The outcome is unknown: the change may have been made, so check before trying again."
-		failure.With("outcome", "unknown")
+		return failure.With("outcome", "unknown")
 	}
 	return failure
 }

@@ -92,8 +92,11 @@ environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: 
 		spec := realm.KeySpec{Team: fmt.Sprint("team", teams), Scopes: rapid.SampledFrom([][]string{nil, nil, {"notes:read"}, {"notes:write"}}).Draw(p, "scopes")}
 		client := g.Key("local", "notes", rapid.SampledFrom(policy.Roles).Draw(p, "role"), spec)
 		for _, rule := range rapid.SliceOfN(rapid.SampledFrom([]realm.Rule{
-			{Pattern: "create_note", When: "args.size > 5"}, {Pattern: "create_*", When: `args.text == "b"`, Role: policy.Admin},
-			{Scope: "notes:read"}, {Writes: true, Role: policy.Owner}, {Pattern: "delete_*"},
+			{Pattern: "create_note", When: "args.size > 5"},
+			{Pattern: "create_*", When: `args.text == "b"`, Role: policy.Admin},
+			{Scope: "notes:read"},
+			{Writes: true, Role: policy.Owner},
+			{Pattern: "delete_*"},
 		}), 0, 2).Draw(p, "rules") {
 			rule.Team = spec.Team
 			require.NoError(p, deny(t, g, rule))
@@ -101,9 +104,12 @@ environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: 
 		_, err := r.Suspend(t.Context(), spec.Team, rapid.IntRange(0, 15).Draw(p, "suspension") == 7)
 		require.NoError(p, err)
 		call := rapid.SampledFrom([][4]string{
-			{"create_note", "POST", "/api/notes", `{"text":"a","size":"9"}`}, {"create_note", "POST", "/api/notes", `{"text":"b","size":1}`},
-			{"create_note", "POST", "/api/notes", `{"text":"a","size":1,"pinned":true}`}, {"create_note", "POST", "/api/notes", `{"size":1}`},
-			{"get_stats", "GET", "/api/notes/stats", `{}`}, {"delete_note", "DELETE", "/api/notes/1", `{"id":"1"}`},
+			{"create_note", "POST", "/api/notes", `{"text":"a","size":"9"}`},
+			{"create_note", "POST", "/api/notes", `{"text":"b","size":1}`},
+			{"create_note", "POST", "/api/notes", `{"text":"a","size":1,"pinned":true}`},
+			{"create_note", "POST", "/api/notes", `{"size":1}`},
+			{"get_stats", "GET", "/api/notes/stats", `{}`},
+			{"delete_note", "DELETE", "/api/notes/1", `{"id":"1"}`},
 		}).Draw(p, "call")
 		door := rapid.SampledFrom([]policy.Door{policy.MCP, policy.REST}).Draw(p, "door")
 

@@ -55,9 +55,8 @@ func (r *Result) shape(operation *plugin.Operation) error {
 	case status/100 == 4:
 		return refusalOf(r.Reply)
 	case status == http.StatusServiceUnavailable:
-		failure = fault.New(fault.BackendUnavailable, "The backend is unavailable.")
+		failure = backend.Uncertain(operation, fault.New(fault.BackendUnavailable, "The backend is unavailable."))
 		failure.Status, failure.RetryAfter = status, retryAfter(r.Reply)
-		backend.Uncertain(operation, failure)
 	default:
 		failure = backend.Uncertain(operation, fault.New(fault.BackendUnavailable, "The backend failed, with status %d.", status))
 	}

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -63,14 +64,12 @@ func inputSchema(operation *plugin.Operation) (jsontext.Value, error) {
 	if operation.Access == plugin.Read {
 		return operation.Input.JSON, nil
 	}
-	var root struct {
-		Properties map[string]jsontext.Value `json:"properties"`
-		Rest       jsontext.Value            `json:",embed"`
-	}
-	if err := json.Unmarshal(operation.Input.JSON, &root); err != nil {
+	var root, properties map[string]jsontext.Value
+	if err := cmp.Or(json.Unmarshal(operation.Input.JSON, &root), json.Unmarshal(root["properties"], &properties)); err != nil {
 		return nil, err
 	}
-	root.Properties[gateway.IdempotencyArgument] = idempotencySchema
+	properties[gateway.IdempotencyArgument] = idempotencySchema
+	root["properties"], _ = json.Marshal(properties, json.Deterministic(true)) // they were just decoded
 	return json.Marshal(root, json.Deterministic(true))
 }
 

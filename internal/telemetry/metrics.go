@@ -24,9 +24,9 @@ type Metrics struct {
 	registry *prometheus.Registry
 
 	calls, teamCalls, refusals, dropped, reloads, loads *prometheus.CounterVec
-	duration, backendDuration, size              *prometheus.HistogramVec
-	inFlight                                     *prometheus.GaugeVec
-	reloadFailed                                 prometheus.Gauge
+	duration, backendDuration, size                     *prometheus.HistogramVec
+	inFlight                                            *prometheus.GaugeVec
+	reloadFailed                                        prometheus.Gauge
 
 	mu    sync.Mutex
 	teams map[string]bool
@@ -87,7 +87,7 @@ func (m *Metrics) Dropped(record string) { m.dropped.WithLabelValues(record).Inc
 // Endpoint is one endpoint's metrics.
 type Endpoint struct {
 	InFlight prometheus.Gauge
-	Loads prometheus.Counter
+	Loads    prometheus.Counter
 
 	all                  *Metrics
 	environment, product string
