@@ -89,7 +89,7 @@ func TestPluginsPoliciesAndSecretsReachTheGateway(t *testing.T) {
 	admin := gatewaytest.Client{T: t, HTTP: http.DefaultClient, Origin: "http://" + n.services["gatehouse-admin"], Secret: n.keys["ADMIN_TOKEN"]}
 	assert.Contains(t, admin.REST(http.MethodGet, "/admin/v1/teams", "").Body, `"ops"`)
 
-	changed := render(t, "everything", "--set-literal", `policies.writes\.csv=p, *, *, *, *, write, *, allow`, "--set", "environment.products.notes.teams={sales}")
+	changed := render(t, "everything", "--set-json", `policies.writes\.csv="p, *, *, *, *, write, *, allow"`, "--set", "environment.products.notes.teams={sales}")
 	assert.Equal(t, spec[any](t, n.one(t, "Deployment", "gatehouse")), spec[any](t, changed.one(t, "Deployment", "gatehouse")), "this restarts no pod")
 	n.mount(changed)
 	gatewaytest.Until(t, 10*time.Second, "the reload", func() bool {

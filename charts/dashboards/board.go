@@ -36,9 +36,9 @@ type panel struct {
 
 type query struct{ legend, expr string }
 
+//nolint:staticcheck // Older Grafanas read only the classic format.
 func (b board) builder() cog.Builder[dashboard.Dashboard] {
 	tags := []string{"gatehouse"}
-	//nolint:staticcheck // Its successor's format needs Grafana 12.
 	built := dashboard.NewDashboardBuilder("Gatehouse / "+b.title).Uid("gatehouse-"+b.name).Tags(tags).
 		Time("now-6h", "now").Refresh("1m").Tooltip(dashboard.DashboardCursorSyncCrosshair).
 		Link(dashboard.NewDashboardLinkBuilder("Gatehouse").Type(dashboard.DashboardLinkTypeDashboards).Tags(tags).IncludeVars(true).KeepTime(true)).
