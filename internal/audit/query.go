@@ -28,8 +28,13 @@ type Filter struct {
 func (f Filter) apply(query *gorm.DB, operationColumn string) *gorm.DB {
 	query = query.Where("environment = ?", f.Environment)
 	for _, equal := range [][2]string{
-		{"team_id", f.TeamID}, {"team", f.Team}, {"product", f.Product}, {"credential_id", f.CredentialID},
-		{"outcome", f.Outcome}, {"actor", f.Actor}, {operationColumn, f.Operation},
+		{"team_id", f.TeamID},
+		{"team", f.Team},
+		{"product", f.Product},
+		{"credential_id", f.CredentialID},
+		{"outcome", f.Outcome},
+		{"actor", f.Actor},
+		{operationColumn, f.Operation},
 	} {
 		if column, value := equal[0], equal[1]; value != "" {
 			query = query.Where(column+" = ?", value)

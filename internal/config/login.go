@@ -63,7 +63,7 @@ func (e *Endpoint) AuthHost() string {
 func (c *Config) resolveLogins(at yamlfile.Place) error {
 	for _, e := range c.Endpoints {
 		shared := c.Environments[e.Environment].Login
-		if err := cmp.Or(shared.check(at.At(e.Environment)), e.Login.check(at.At(e.Environment, "products", e.Plugin.Name))); err != nil {
+		if err := cmp.Or(shared.check(at.At(e.Environment)), e.check(at.At(e.Environment, "products", e.Plugin.Name))); err != nil {
 			return err
 		}
 		e.Login = Login{cmp.Or(e.AuthURL, shared.AuthURL, e.Origin), cmp.Or(e.SignIn, shared.SignIn), cmp.Or(e.OAuth, shared.OAuth)}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/gatehouse-mcp/gatehouse/internal/audit"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 )
@@ -57,22 +59,26 @@ func (v *visit) usage() error {
 	if !v.Manages() {
 		filter.CreatorID = v.ID
 	}
-	totals := map[string][]audit.Total{}
-	for name, by := range map[string][]string{"hour": {"hour"}, "tool": {"tool", "outcome"}, "credential": {"credential"}} {
-		var err error
-		if totals[name], err = audit.Totals(v.r.Ctx, v.r.Site.DB, filter, by); err != nil {
+	var hours, tools, credentials []audit.Total
+	var queries errgroup.Group
+	for into, by := range map[*[]audit.Total][]string{&hours: {"hour"}, &tools: {"tool", "outcome"}, &credentials: {"credential"}} {
+		queries.Go(func() (err error) {
+			*into, err = audit.Totals(v.r.Ctx, v.r.Site.DB, filter, by)
 			return err
-		}
+		})
 	}
-	page.plot(totals["hour"], filter.Since)
-	names, err := v.names(totals["credential"])
+	if err := queries.Wait(); err != nil {
+		return err
+	}
+	page.plot(hours, filter.Since)
+	names, err := v.names(credentials)
 	if err != nil {
 		return err
 	}
-	page.Credentials = len(totals["credential"])
-	page.ByTool = rank(totals["tool"], func(t audit.Total) string { return t.Tool })
-	page.ByOutcome = rank(totals["tool"], func(t audit.Total) string { return t.Outcome })
-	page.ByKey = rank(totals["credential"], func(t audit.Total) string { return t.CredentialID })
+	page.Credentials = len(credentials)
+	page.ByTool = rank(tools, func(t audit.Total) string { return t.Tool })
+	page.ByOutcome = rank(tools, func(t audit.Total) string { return t.Outcome })
+	page.ByKey = rank(credentials, func(t audit.Total) string { return t.CredentialID })
 	for i, row := range page.ByKey {
 		page.ByKey[i].Label = cmp.Or(names[row.Label], row.Label)
 	}

@@ -105,7 +105,7 @@ func (a *authorization) answer(values url.Values) string {
 // fail tells the client why not. Anyone can register any web address, so a
 // stranger's browser is not sent to one unasked: that would be an open redirect.
 func (a *authorization) fail(failure *fault.Error) error {
-	address := a.answer(url.Values{"error": {codeOf(failure)}, "error_description": {failure.Message}})
+	address := a.answer(url.Values{"error": {codeOf(failure)}, "error_description": {describe(failure)}})
 	if a.Person == nil && !a.Local() {
 		return a.Tell(fiber.StatusBadRequest, web.Message{Title: "The app's request is not valid", Text: failure.Message, Action: "Tell " + a.Destination(), Link: address})
 	}

@@ -51,7 +51,7 @@ func (s *Server) consent(a *authorization) (err error) {
 	case chosen < 0 && len(page.Places) > 1:
 		return pages.Render(a.Request, "choose", "Where should it connect?", page)
 	}
-	if page.Offer, err = a.Request.Offer(page.Places[max(chosen, 0)], plugin.OAuth); err != nil {
+	if page.Offer, err = a.Offer(page.Places[max(chosen, 0)], plugin.OAuth); err != nil {
 		return err
 	}
 	page.Offer.Scopes = asked(page.Offer, a.Query.Get("scope"))

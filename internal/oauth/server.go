@@ -4,6 +4,7 @@
 package oauth
 
 import (
+	"strings"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -86,6 +87,19 @@ func codeOf(failure *fault.Error) string {
 	return "invalid_request"
 }
 
+// describe returns a failure's message in the characters that RFC 6749 allows there.
+func describe(failure *fault.Error) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '"':
+			return '\''
+		case r < ' ' || r > '~' || r == '\\':
+			return '?'
+		}
+		return r
+	}, failure.Message)
+}
+
 // api serves JSON to clients. Pages of any origin may call it: it reads no cookie.
 func (s *Server) api(method string, handle web.Handler) fiber.Handler {
 	serve := s.site.Serve(func(r *web.Request) error {
@@ -104,7 +118,7 @@ func (s *Server) api(method string, handle web.Handler) fiber.Handler {
 		if failure.Code == fault.InvalidToken {
 			r.Fiber.Status(fiber.StatusBadRequest)
 		}
-		return r.Fiber.JSON(fiber.Map{"error": codeOf(failure), "error_description": failure.Message})
+		return r.Fiber.JSON(fiber.Map{"error": codeOf(failure), "error_description": describe(failure)})
 	})
 	return func(c *fiber.Ctx) error {
 		c.Set(fiber.HeaderAccessControlAllowOrigin, "*")
