@@ -109,6 +109,8 @@ type Total struct {
 	Calls        int64     `json:"calls"`
 	Errors       int64     `json:"errors"`
 	MeanMillis   float64   `json:"mean_ms"`
+	// Among is how many groups there are, those past a limit included.
+	Among int `json:"-"`
 }
 
 // groups are what usage can be grouped by, with each one's column.
@@ -118,6 +120,11 @@ var groups = map[string]string{
 
 // Totals sums the usage of the hours that the filter touches, busiest group first.
 func Totals(ctx context.Context, db *store.DB, filter Filter, by []string) ([]Total, error) {
+	return Busiest(ctx, db, filter, by, -1)
+}
+
+// Busiest returns the first limit groups of [Totals].
+func Busiest(ctx context.Context, db *store.DB, filter Filter, by []string, limit int) ([]Total, error) {
 	var columns []string
 	for _, name := range by {
 		if groups[name] == "" {
@@ -137,9 +144,10 @@ func Totals(ctx context.Context, db *store.DB, filter Filter, by []string) ([]To
 	}
 	totals := []Total{}
 	err := query.Select(strings.Join(append(slices.Clone(columns),
+		"COUNT(*) OVER () AS among",
 		"CAST(SUM(calls) AS BIGINT) AS calls",
 		fmt.Sprintf("CAST(SUM(CASE WHEN outcome = '%s' THEN 0 ELSE calls END) AS BIGINT) AS errors", OK),
 		"CAST(ROUND(SUM(microseconds) / 1000.0 / SUM(calls), 2) AS DOUBLE PRECISION) AS mean_millis",
-	), ", ")).Order(strings.Join(append([]string{"SUM(calls) DESC"}, columns...), ", ")).Scan(&totals).Error
+	), ", ")).Order(strings.Join(append([]string{"SUM(calls) DESC"}, columns...), ", ")).Limit(limit).Scan(&totals).Error
 	return totals, err
 }

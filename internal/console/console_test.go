@@ -162,6 +162,7 @@ func TestPlaygroundCallsGoThroughThePipeline(t *testing.T) {
 	gatewaytest.Until(t, 15*time.Second, "usage to be stored", func() bool { return owner.Get(notes+"usage").Find(`Calls</dt><dd>(\d+)`) == "4" })
 	usage := owner.Get(notes + "usage?period=30d")
 	assert.Equal(t, "50.0", usage.Find(`Failed or refused</dt><dd>([\d.]+)`))
+	assert.Equal(t, "1", usage.Find(`Credentials in use</dt><dd>(\d+)`))
 	assert.ElementsMatch(t, []string{"create_note", "acme-owner-key", "ok", "forbidden", "invalid_request"}, usage.FindAll(`<li><span>(.*?)</span>`))
 	assert.Contains(t, w.as(policy.Member).Get(notes+"usage").Body, "No calls", "a member sees only their own")
 	assert.Contains(t, w.SignIn("live", "notes", "rival", policy.Owner).Follow("/console/usage").Body, "No calls")

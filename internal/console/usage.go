@@ -61,12 +61,15 @@ func (v *visit) usage() error {
 	}
 	var hours, tools, credentials []audit.Total
 	var queries errgroup.Group
-	for into, by := range map[*[]audit.Total][]string{&hours: {"hour"}, &tools: {"tool", "outcome"}, &credentials: {"credential"}} {
+	sum := func(into *[]audit.Total, limit int, by ...string) {
 		queries.Go(func() (err error) {
-			*into, err = audit.Totals(v.r.Ctx, v.r.Site.DB, filter, by)
+			*into, err = audit.Busiest(v.r.Ctx, v.r.Site.DB, filter, by, limit)
 			return err
 		})
 	}
+	sum(&hours, -1, "hour")
+	sum(&tools, -1, "tool", "outcome")
+	sum(&credentials, ranked, "credential")
 	if err := queries.Wait(); err != nil {
 		return err
 	}
@@ -75,7 +78,9 @@ func (v *visit) usage() error {
 	if err != nil {
 		return err
 	}
-	page.Credentials = len(credentials)
+	if len(credentials) > 0 {
+		page.Credentials = credentials[0].Among
+	}
 	page.ByTool = rank(tools, func(t audit.Total) string { return t.Tool })
 	page.ByOutcome = rank(tools, func(t audit.Total) string { return t.Outcome })
 	page.ByKey = rank(credentials, func(t audit.Total) string { return t.CredentialID })
@@ -93,7 +98,7 @@ func (v *visit) records() audit.Filter {
 // names returns the names of the busiest credentials, by id.
 func (v *visit) names(busiest []audit.Total) (map[string]string, error) {
 	ids, names := []string{}, map[string]string{}
-	for _, total := range busiest[:min(len(busiest), ranked)] {
+	for _, total := range busiest {
 		ids = append(ids, total.CredentialID)
 	}
 	found, err := v.search(realm.CredentialSearch{IDs: ids, Ended: true}, ranked)

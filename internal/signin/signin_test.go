@@ -124,6 +124,15 @@ func TestSignInLeadsOnlyToTheSitesOwnPages(t *testing.T) {
 	}
 }
 
+func TestAWaitingSignInPageCarriesOnOnceALinkIsOpened(t *testing.T) {
+	g := gatewaytest.New(t).StartSites("")
+	g.Member("live", "acme", email, policy.Member)
+	b, waiting := g.Browser(site), "/console/sign-in?waiting=1&next=/console/usage"
+	assert.Equal(t, http.StatusOK, b.Get(waiting).Status)
+	b.Submit(g.Link("live", "notes", email))
+	assert.Equal(t, "/console/usage", b.Get(waiting).Header.Get("Location"))
+}
+
 func TestSignInRoutesAreLimited(t *testing.T) {
 	b := gatewaytest.New(t).StartSites("").Browser(site)
 	for range 60 {
