@@ -13,11 +13,15 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
+// maxPairs bounds a query or a form, in which a long key is repeated for each value below it.
+const maxPairs = 4 << 20
+
 // Request is an operation's arguments, laid out as the backend takes them.
 type Request struct {
 	operation   *plugin.Operation
 	path        string
 	query, form url.Values
+	pairs       int // bytes in both
 	headers     [][2]string
 	body        any
 	hasBody     bool
@@ -63,8 +67,9 @@ func (r *Request) add(parameter *plugin.Parameter, value any) error {
 		return nil
 	}
 	r.fields()
+	guard := keyGuard{operation: r.operation, from: parameter}
 	for name, field := range fields {
-		if err := r.checkKey(parameter, name); err != nil {
+		if err := guard.check(name); err != nil {
 			return err
 		}
 		if err := r.addField(&plugin.Parameter{Name: parameter.Name, Wire: name, In: plugin.InField, Explode: true, Preset: parameter.Preset}, field); err != nil {
@@ -96,37 +101,20 @@ func (r *Request) addField(parameter *plugin.Parameter, value any) error {
 	return nil
 }
 
-func (r *Request) addPairs(to *url.Values, parameter *plugin.Parameter, value any) (err error) {
+func (r *Request) addPairs(to *url.Values, parameter *plugin.Parameter, value any) error {
 	if *to == nil {
 		*to = url.Values{}
 	}
-	eachPair(parameter, value, func(key, text string) {
-		if key != parameter.Wire && err == nil {
-			err = r.checkKey(parameter, key)
+	guard := keyGuard{operation: r.operation, from: parameter}
+	return eachPair(parameter, value, func(key, text string) error {
+		if r.pairs += len(key) + len(text); r.pairs > maxPairs {
+			return schema.Invalid(schema.Problem{Path: parameter.Name, Message: fmt.Sprintf("is over the limit of %d MiB once it is URL-encoded", maxPairs>>20)})
 		}
-		to.Add(key, text)
+		if to.Add(key, text); key == parameter.Wire {
+			return nil
+		}
+		return guard.check(key)
 	})
-	return err
-}
-
-// checkKey refuses a key of the caller's choosing that the backend could take
-// for another argument: one that the caller may not set, or that was checked
-// under its own name. Many backends read the query and the body as one.
-func (r *Request) checkKey(from *plugin.Parameter, key string) error {
-	if from.Preset != "" {
-		return nil
-	}
-	taken := strings.EqualFold(key, "_method") || slices.ContainsFunc(r.operation.Reserved, func(name string) bool { return plugin.Spells(key, name) })
-	for i := range r.operation.Parameters {
-		other := &r.operation.Parameters[i]
-		if beside := other.In == from.In || other.In == plugin.InField && from.In == plugin.InBody; beside && other.Name != from.Name {
-			taken = taken || plugin.SameName(key, other.Wire)
-		}
-	}
-	if taken {
-		return schema.Invalid(schema.Problem{Path: from.Name, Message: fmt.Sprintf("must not set %.80q", key)})
-	}
-	return nil
 }
 
 func (r *Request) addHeader(parameter *plugin.Parameter, value any) error {

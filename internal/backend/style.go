@@ -1,54 +1,62 @@
 package backend
 
 import (
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
-// eachPair writes a value for a query or a form, in the parameter's OpenAPI style.
-func eachPair(parameter *plugin.Parameter, value any, add func(key, text string)) {
+// eachPair writes a value for a query or a form, in the parameter's OpenAPI
+// style, until add fails.
+func eachPair(parameter *plugin.Parameter, value any, add func(key, text string) error) (err error) {
 	object, isObject := value.(map[string]any)
 	items, isList := value.([]any)
 	switch {
 	case value == nil:
 	case parameter.Style == plugin.StyleDeep:
-		eachDeep(parameter.Wire, value, add)
+		return eachDeep([]byte(parameter.Wire), value, add)
 	case isList && (parameter.Explode || len(items) == 0):
-		for _, item := range items {
-			add(parameter.Wire, schema.Text(item))
+		for i := 0; i < len(items) && err == nil; i++ {
+			err = add(parameter.Wire, schema.Text(items[i]))
 		}
 	case isObject && parameter.Spreads():
 		for name, field := range object {
-			eachPair(&plugin.Parameter{Wire: name, Explode: true}, field, add)
+			if err := eachPair(&plugin.Parameter{Wire: name, Explode: true}, field, add); err != nil {
+				return err
+			}
 		}
 	case isObject && parameter.Explode: // OpenAPI's default for an object in a form
-		add(parameter.Wire, schema.Text(value))
+		return add(parameter.Wire, schema.Text(value))
 	default:
-		add(parameter.Wire, strings.Join(parts(value, false, nil), parameter.Separator()))
+		return add(parameter.Wire, strings.Join(parts(value, false, nil), parameter.Separator()))
 	}
+	return err
 }
 
-func eachDeep(name string, value any, add func(key, text string)) {
+func eachDeep(key []byte, value any, add func(key, text string) error) (err error) {
+	key = slices.Grow(key, 256) // room that its children take in turn, in place of a copy each
 	switch value := value.(type) {
 	case map[string]any:
-		for key, field := range value {
-			eachDeep(name+"["+key+"]", field, add)
+		for name, field := range value {
+			if err := eachDeep(fmt.Appendf(key, "[%s]", name), field, add); err != nil {
+				return err
+			}
 		}
 	case []any:
-		for i, item := range value {
-			eachDeep(name+"["+strconv.Itoa(i)+"]", item, add)
+		for i := 0; i < len(value) && err == nil; i++ {
+			err = eachDeep(fmt.Appendf(key, "[%d]", i), value[i], add)
 		}
 	case nil:
-		add(name, "")
+		return add(string(key), "")
 	default:
-		add(name, schema.Text(value))
+		return add(string(key), schema.Text(value))
 	}
+	return err
 }
 
 // parts returns a list's items, an object's keys and values, or any other value

@@ -2,13 +2,16 @@ package onboard_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/onboard"
+	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
@@ -27,9 +30,11 @@ operations:
   op: {scopes: a, result: {drop: [pasword]}}
   go: {handler: mine, scopes: a, description: %s}
 `, strings.Repeat("x", 21000))
+	var many strings.Builder
 	for i := range 100 {
-		manifest += fmt.Sprintf("  op%d: {route: GET /%[1]d, scopes: a, description: Fine.}\n", i)
+		fmt.Fprintf(&many, "  op%d: {route: GET /%[1]d, scopes: a, description: Fine.}\n", i)
 	}
+	manifest += many.String()
 	assert.Regexp(t, `^warning  the catalogue is too large for a model's context: 102 tools .*
 warning  only a binary that is built with its Go code .*plugin.yaml:7: .*"mine"
 warning go some clients cut its description .*
@@ -83,4 +88,15 @@ operations:
 	assert.Contains(t, page.String(), "| `q` | `x`, `y\\|z` | yes | one \\| two three |\n| `rows` | list of object |  |  |\n| `rows[].day` | date |  |  |\n")
 	assert.Equal(t, 1, strings.Count(page.String(), "idempotency_key"))
 	assert.NotContains(t, page.String(), "s3cret")
+}
+
+func TestTheExampleInTheReferenceLoads(t *testing.T) {
+	page, err := os.ReadFile("../../docs/plugins.md")
+	require.NoError(t, err)
+	_, example, _ := strings.Cut(string(page), "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	report, err := openapi.Folder{Files: fstest.MapFS{"plugin.yaml": {Data: []byte(example)}}}.Inspect()
+	require.NoError(t, err)
+	assert.Empty(t, onboard.Check(report))
+	assert.Equal(t, []string{"account", "X-Api-Version"}, report.Plugin.Operations[0].Reserved)
 }

@@ -20,13 +20,13 @@ import (
 func (b *builder) changeArguments(d *draft, entry operationEntry, at yamlfile.Place) error {
 	for _, name := range sortedKeys(b.Arguments) {
 		change, shared := b.Arguments[name], b.at.At("arguments", name)
-		if change.guards() && slices.ContainsFunc(d.streamed, func(field string) bool { return plugin.Spells(field, cmp.Or(change.From, name)) }) {
+		from := cmp.Or(change.From, name)
+		if change.guards() && d.streams(from) {
 			return at.Errorf("%s is a field of its upload, which passes unread, so it cannot be hidden, fixed or bound", name)
 		}
 		// An entry for all operations also holds where one spells the name otherwise, or has it twice.
 		targets := slices.DeleteFunc(slices.Clone(d.arguments), func(a *argument) bool {
-			from := cmp.Or(change.From, name)
-			return a.original != from && a.Wire != from && (!change.guards() || !plugin.SameName(a.Wire, from)) || a.In == plugin.InBody
+			return a.original != from && a.Wire != from && (!change.guards() || !sameName(a.Wire, from)) || a.In == plugin.InBody
 		})
 		if change.In != "" && !slices.ContainsFunc(targets, func(a *argument) bool { return a.In == locations[change.In] }) {
 			a, err := d.declare(name, change)

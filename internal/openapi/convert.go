@@ -1,7 +1,6 @@
 package openapi
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 )
@@ -12,8 +11,10 @@ const (
 	// the first level alone.
 	maxSchema     = 64 << 10
 	hardMaxSchema = 1 << 20
-	// maxWork bounds the bytes of schema that are inlined for one plugin.
-	maxWork = 96 << 20
+	// maxInlined bounds the bytes of all of a plugin's schemas, and maxWork those
+	// of the attempts that turn out too deep as well.
+	maxInlined = 16 << 20
+	maxWork    = 64 << 20
 	// maxNesting bounds references, variants and lists within each other.
 	maxNesting = 48
 	nodeCost   = 24
@@ -22,7 +23,7 @@ const (
 	omitted = "x-omitted"
 )
 
-var errTooMuchWork = errors.New("the operations' schemas are too large to inline together; choose fewer operations")
+var errTooMuchWork = fmt.Errorf("the operations' schemas are past the limit of %d MiB together; select fewer operations", maxInlined>>20)
 
 // converter writes a document's schemas as JSON Schema 2020-12 without
 // references. What it cannot say exactly it says more loosely, so a value that
@@ -44,15 +45,15 @@ func (d *document) bounded(omit string, convert func(*converter)) (notes []strin
 		if depth == 1 {
 			budget = hardMaxSchema
 		}
-		c := &converter{document: d, omit: omit, maxDepth: depth, left: budget}
-		convert(c)
-		if d.work += budget - c.left; d.work > maxWork {
+		if d.work > maxWork || d.inlined > maxInlined {
 			return nil, errTooMuchWork
 		}
-		if c.left < 0 {
+		c := &converter{document: d, omit: omit, maxDepth: depth, left: budget}
+		convert(c)
+		if d.work += budget - c.left; c.left < 0 {
 			continue
 		}
-		if i > 0 {
+		if d.inlined += budget - c.left; i > 0 {
 			c.note("its schema is so large that objects below level %d are left open, for the backend to check", depth)
 		}
 		return c.notes, nil

@@ -36,24 +36,25 @@ func TestSchemasBecomePlain(t *testing.T) {
 		`{allOf: [{type: number, maximum: 5}, {type: integer, maximum: 7}]}`: `{"description":"At most 5.","maximum":5,"type":"integer"}`,
 		`{allOf: [{$ref: "#/components/schemas/Base"}, {properties: {kind: {enum: [a]}, n: {}}, required: [n]}]}`: `{"properties":{"kind":{"enum":["a"],"type":"string"},"n":{}},` +
 			`"required":["kind","n"],"type":"object"}`,
-		`{type: string, enum: [a], x-nullable: true}`:                                `{"enum":["a",null],"type":["string","null"]}`,
-		`{oneOf: [{type: string}, {type: integer}], nullable: true}`:                 `{"anyOf":[{"type":"string"},{"type":"integer"},{"type":"null"}]}`,
-		`{type: integer, oneOf: [{const: 1, title: LOW}, {const: 2, title: HIGH}]}`:  `{"description":"1: LOW; 2: HIGH","enum":[1,2],"type":"integer"}`,
-		`{type: number, minimum: 2, exclusiveMinimum: true, exclusiveMaximum: true}`: `{"description":"Over 2.","exclusiveMinimum":2,"type":"number"}`,
-		`{type: integer, maximum: 9223372036854775807, default: "21000000"}`:         `{"default":21000000,"description":"Default 21000000.","maximum":9223372036854775807,"type":"integer"}`,
-		`{type: string, format: date, example: 2030-01-31}`:                          `{"description":"YYYY-MM-DD.","examples":["2030-01-31"],"format":"date","type":"string"}`,
-		`{type: array}`:                              `{"items":{},"type":"array"}`,
-		`{type: array, items: true}`:                 `{"items":{},"type":"array"}`,
-		`{items: {type: string}, enum: [a, b]}`:      `{"items":{"enum":["a","b"],"type":"string"},"type":"array"}`,
-		`{type: [string, null]}`:                     `{"type":["string","null"]}`,
-		`{type: String, enum: [1, 1, true, 01, no]}`: `{"enum":["1","true","01","no"],"type":"string"}`,
+		`{type: string, enum: [a], x-nullable: true}`:                                    `{"enum":["a",null],"type":["string","null"]}`,
+		`{oneOf: [{type: string}, {type: integer}], nullable: true}`:                     `{"anyOf":[{"type":"string"},{"type":"integer"},{"type":"null"}]}`,
+		`{type: integer, oneOf: [{const: 1, title: LOW}, {const: 2, title: HIGH}]}`:      `{"description":"1: LOW; 2: HIGH","enum":[1,2],"type":"integer"}`,
+		`{type: number, minimum: 2, exclusiveMinimum: true, exclusiveMaximum: true}`:     `{"description":"Over 2.","exclusiveMinimum":2,"type":"number"}`,
+		`{type: integer, maximum: 9223372036854775807, default: "21000000"}`:             `{"default":21000000,"description":"Default 21000000.","maximum":9223372036854775807,"type":"integer"}`,
+		`{type: string, format: date, example: 2030-01-31}`:                              `{"description":"YYYY-MM-DD.","examples":["2030-01-31"],"format":"date","type":"string"}`,
+		`{maxLength: 10.0, maxItems: 2.5}`:                                               `{"maxLength":10}`,
+		`{type: array}`:                                                                  `{"items":{},"type":"array"}`,
+		`{type: array, items: true}`:                                                     `{"items":{},"type":"array"}`,
+		`{items: {type: string}, enum: [a, b]}`:                                          `{"items":{"enum":["a","b"],"type":"string"},"type":"array"}`,
+		`{type: [string, null]}`:                                                         `{"type":["string","null"]}`,
+		`{type: String, enum: [1, 1, true, 01, no]}`:                                     `{"enum":["1","true","01","no"],"type":"string"}`,
 		`{type: int, enum: ["1", x], multipleOf: 0, minLength: -1, maximum: 1e999999}`:   `{"enum":[1],"type":"integer"}`,
 		`{type: Widget, xml: {name: w}, x-go-name: W, not: {}, description: "<p>A</p>"}`: `{"description":"A"}`,
 		`{properties: {a: {required: true}, b: true, c: false, d: string}}`:              `{"properties":{"a":{},"b":{},"d":{"type":"string"}},"required":["a"],"type":"object"}`,
 		`{properties: {"@type": {type: string}, $ref: {}}}`:                              `{"patternProperties":{"^@type$":{"type":"string"},"^\\$ref$":{}},"properties":{},"type":"object"}`,
-		`{pattern: "^[a-z]+$"}`: `{"pattern":"^[a-z]+$"}`,
-		`{pattern: "^(?!x)"}`:   `{}`,
-		`{pattern: "(?i)x"}`:    `{}`,
+		`{pattern: "^[a-z]+$"}`:                                                          `{"pattern":"^[a-z]+$"}`,
+		`{pattern: "^(?!x)"}`:                                                            `{}`,
+		`{pattern: "(?i)x"}`:                                                             `{}`,
 	} {
 		input, err := schema.Decode(only(t, withBody("{properties: {v: "+written+"}}")).Plugin.Operations[0].Input.JSON)
 		require.NoError(t, err)
@@ -84,15 +85,15 @@ func TestWhatIsLeftToTheBackendIsNoted(t *testing.T) {
 func TestSchemasAreBounded(t *testing.T) {
 	// Each of 40 levels refers to the next ten times over.
 	explosive := func(level string) string {
-		document := withBody(`{$ref: "#/s0"}`)
+		document := []byte(withBody(`{$ref: "#/s0"}`))
 		for i := range 40 {
 			var parts []string
 			for j := range 10 {
 				parts = append(parts, strings.NewReplacer("NAME", fmt.Sprint("p", j), "NEXT", fmt.Sprintf(`{$ref: "#/s%d"}`, i+1)).Replace(strings.Split(level, "|")[1]))
 			}
-			document += fmt.Sprintf("s%d: %s\n", i, strings.Replace(strings.Split(level, "|")[0], "…", strings.Join(parts, ", "), 1))
+			document = fmt.Appendf(document, "s%d: %s\n", i, strings.Replace(strings.Split(level, "|")[0], "…", strings.Join(parts, ", "), 1))
 		}
-		return document + "s40: {type: string}"
+		return string(document) + "s40: {type: string}"
 	}
 	report := only(t, explosive("{properties: {…}}|NAME: NEXT"))
 	assert.Less(t, len(report.Plugin.Operations[0].Input.JSON), 64<<10)

@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// maxPaths is the most that a document may have.
+const maxPaths = 20_000
+
 var (
 	// methods are those that an operation may have.
 	methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
@@ -26,8 +29,8 @@ type document struct {
 	// broken are the paths that cannot be read.
 	broken []string
 
-	patterns map[string]bool // whether each can be enforced
-	work     int             // spent on schemas so far
+	patterns      map[string]bool // whether each can be enforced
+	work, inlined int             // bytes of schema so far
 }
 
 // route is one operation of a document, or one that the manifest declares.
@@ -55,6 +58,9 @@ func (d *document) read(name string) error {
 	}
 	if version := word(d.root["swaggerVersion"]); version != "" {
 		return fmt.Errorf("%s:1: Swagger %.10s is too old; convert it to 2.0 or later", d.label(name), version)
+	}
+	if len(paths) > maxPaths {
+		return fmt.Errorf("%s has more than the limit of %d paths", d.label(name), maxPaths)
 	}
 	for _, path := range sortedKeys(paths) {
 		if strings.HasPrefix(path, "x-") {

@@ -163,6 +163,11 @@ func (d *draft) addParameters(c *converter, parameters []object, query url.Value
 			d.addParameter(c, plugin.InQuery, name, declared(strings.Trim(value, "{}"), "path"))
 		}
 	}
+	for _, parameter := range parameters {
+		if in := word(parameter["in"]); !slices.Contains([]string{"path", "query", "header", "cookie", "body", "formdata"}, in) && !strings.Contains(d.Path, "{"+word(parameter["name"])+"}") {
+			c.note("the parameter %.80q is left out, as it is in %.80q, which is no part of a request", parameter["name"], in)
+		}
+	}
 	credentials := c.credentialHeaders()
 	for _, in := range []string{"query", "header", "cookie"} {
 		for _, parameter := range parameters {

@@ -11,6 +11,13 @@ import (
 
 func (a *argument) guarded() bool { return a.hidden || a.Preset != "" }
 
+func sameName(a, b string) bool { return plugin.Spell(a).Same(plugin.Spell(b)) }
+
+// streams reports whether an upload's body has a field that could set name.
+func (d *draft) streams(name string) bool {
+	return slices.ContainsFunc(d.streamed, func(field string) bool { return plugin.Spell(field).Overlaps(plugin.Spell(name)) })
+}
+
 // reserve makes sure that a caller has no other way to set what is hidden, fixed or bound.
 func reserve(d *draft, _ operationEntry, at yamlfile.Place) error {
 	for _, a := range d.arguments {
@@ -21,12 +28,11 @@ func reserve(d *draft, _ operationEntry, at yamlfile.Place) error {
 		if !a.listed {
 			continue
 		}
-		spelt := func(name string) bool { return plugin.Spells(name, a.Wire) }
-		if d.Upload && (a.bound != "" && a.In == plugin.InQuery || slices.ContainsFunc(d.streamed, spelt)) {
+		if d.Upload && (a.bound != "" && a.In == plugin.InQuery || d.streams(a.Wire)) {
 			return at.Errorf("its upload passes unread, and could set %s in spite of the plugin", a.Wire)
 		}
 		for _, other := range d.arguments {
-			if !other.guarded() && !other.listed && other.In != plugin.InBody && plugin.SameName(other.Wire, a.Wire) {
+			if !other.guarded() && !other.listed && other.In != plugin.InBody && sameName(other.Wire, a.Wire) {
 				return a.at.Errorf(`%s could set it too; hide, fix or bind that as well or, if it means something else, list it as "%[1]s: {}"`, other.Name)
 			}
 		}

@@ -151,9 +151,11 @@ func addBounds(s, node object) {
 		}
 		value := as[json.Number](number(word(node[keyword])))
 		exact := schema.Exact(value)
-		_, notCount := strconv.ParseUint(string(value), 10, 31)
-		isCount := !strings.HasSuffix(keyword, "imum") && keyword != "multipleOf"
-		if exact != nil && (!isCount || notCount == nil) && (keyword != "multipleOf" || exact.Sign() > 0) {
+		switch {
+		case exact == nil || keyword == "multipleOf" && exact.Sign() <= 0:
+		case exact.IsInt() && exact.Sign() >= 0 && exact.Num().BitLen() < 32: // 10.0 is 10
+			s[keyword] = json.Number(exact.Num().String())
+		case strings.HasSuffix(keyword, "imum") || keyword == "multipleOf": // the rest are counts
 			s[keyword] = value
 		}
 	}

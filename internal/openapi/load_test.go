@@ -107,9 +107,9 @@ func TestRefusalsNameTheFileAndLine(t *testing.T) {
 }
 
 func TestABrokenDocumentIsNamedWithItsLine(t *testing.T) {
-	bomb := "a0: &a0 [" + strings.Repeat("x", 100) + "]\n"
+	bomb := []byte("a0: &a0 [" + strings.Repeat("x", 100) + "]\n")
 	for i := range 20 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 10))
+		bomb = fmt.Appendf(bomb, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 10))
 	}
 	for document, want := range map[string]string{
 		"\n":                                     ":1: the file is empty",
@@ -120,7 +120,7 @@ func TestABrokenDocumentIsNamedWithItsLine(t *testing.T) {
 		"a: 1\nb: &b [*b]":                       ":2: the alias *b is inside what it names",
 		"\npaths: {$ref: '#/paths'}":             `:2: the reference "#/paths" leads back to itself`,
 		"swaggerVersion: '1.2'":                  ":1: Swagger 1.2 is too old",
-		bomb:                                     ":7: aliases make this larger than the limit",
+		string(bomb):                             ":7: aliases make this larger than the limit",
 		strings.Repeat(`{"a":`, 100000):          ":1: not valid JSON: exceeded max depth",
 		strings.Repeat(" ", 32<<20+1):            " makes the document larger than the limit of 32 MiB",
 	} {

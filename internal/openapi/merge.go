@@ -16,7 +16,9 @@ func setTypes(s object, names []string) {
 	}
 }
 
-func required(s object) []string { return schema.Strings(s["required"]) }
+func required(s object) []string {
+	return slices.Compact(slices.Sorted(slices.Values(schema.Strings(s["required"]))))
+}
 
 func setRequired(s object, names []string) {
 	slices.Sort(names)
@@ -74,9 +76,7 @@ func merge(s, other object) object {
 			setTypes(s, common(widened(types(s), types(other)), widened(types(other), types(s))))
 		case keyword == "enum":
 			s[keyword] = common(as[[]any](mine), as[[]any](theirs))
-		case keyword == "required":
-			setRequired(s, append(required(s), required(other)...))
-		case keyword == "anyOf":
+		case keyword == "required" || keyword == "anyOf":
 			s[keyword] = append(as[[]any](mine), as[[]any](theirs)...)
 		case keyword == "properties":
 			for name, property := range as[object](theirs) {

@@ -23,7 +23,7 @@ func publish(s object) object {
 	needed := slices.DeleteFunc(required(s), func(name string) bool {
 		return as[object](properties[name])[omitted] == true || properties[name] == nil && awkward == nil && s["additionalProperties"] == false
 	})
-	if len(needed) < len(required(s)) {
+	if as[[]any](s["required"]) != nil {
 		setRequired(s, needed)
 	}
 	for name, property := range properties {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -146,9 +147,7 @@ func (l *library) follow(value any) (object, error) {
 // overlay returns a copy of base with all of top's keys but one.
 func overlay(base, top object, except string) object {
 	both := make(object, len(base)+len(top))
-	for key, value := range base {
-		both[key] = value
-	}
+	maps.Copy(both, base)
 	for key, value := range top {
 		if key != except {
 			both[key] = value

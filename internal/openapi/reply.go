@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ func successes(replies []reply) []reply {
 // readReplies settles whether the operation answers with JSON, text or a file.
 func (d *draft) readReplies(replies []reply) {
 	succeeded := successes(replies)
-	if len(succeeded) == 0 && len(replies) > 0 && d.unfit == "" && d.Method == "GET" {
+	if len(succeeded) == 0 && len(replies) > 0 && d.unfit == "" && d.Method == http.MethodGet {
 		d.unfit = "it answers only with " + replies[0].status + ", and the gateway follows no redirect or upgrade"
 	}
 	var files []string

@@ -3,6 +3,7 @@ package openapi
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -67,6 +68,9 @@ func (f Folder) Survey(name string, selected func(Candidate) bool) (*Survey, err
 		} else if err := doc.try(r, c, requests); err != nil {
 			return nil, err
 		}
+		if len(requests) > maxOperations {
+			return nil, fmt.Errorf("a plugin has at most %d operations; select fewer", maxOperations)
+		}
 	}
 	return s, nil
 }
@@ -93,7 +97,7 @@ func (doc *document) try(r *route, c *Candidate, requests map[string]string) err
 	d, err := doc.draft(r)
 	switch {
 	case errors.Is(err, errTooMuchWork):
-		c.Reason = "it was not tried: the document is too large"
+		c.Reason = "it was not tried, as the document's schemas are too large together"
 		return err
 	case err != nil:
 		c.Reason = err.Error()

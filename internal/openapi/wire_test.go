@@ -167,11 +167,12 @@ func TestArgumentsThatAreRefused(t *testing.T) {
 		{"open", `{"other_fields":{"A":"not checked"}}`, `must not set "A"`},
 		{"styles", `{"spread":{"comma":"not checked"}}`, `must not set "comma"`},
 		{"styles", `{"spread":{"_method":"DELETE"}}`, `must not set "_method"`},
+		{"styles", `{"deep":{"` + strings.Repeat("k", 1e5) + `":[` + strings.Repeat("1,", 1e5) + `1]}}`, "over the limit of 4 MiB"},
 		{"headers", `{"X-Trace":["a\r\nHost: b"]}`, "must not hold line breaks"},
 		{"headers", `{"Authorization":"x"}`, "the fields here are: X-Trace."},
 		{"rpc", `{"q":"x","action":"drop"}`, "action: is unknown"},
 	} {
-		assert.Contains(t, received(client.Call(e.tool, e.arguments)), e.want, e.arguments)
+		assert.Contains(t, received(client.Call(e.tool, e.arguments)), e.want, "%.200s", e.arguments)
 	}
 	assert.Equal(t, "a,b", client.Must("headers", `{"X-Trace":["a","b"]}`).Text("header.X-Trace.0"))
 	assert.Equal(t, "GET /rpc?action=find&q=x", received(client.Call("rpc", `{"q":"x"}`)))

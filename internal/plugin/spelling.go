@@ -5,10 +5,13 @@ import (
 	"unicode"
 )
 
-// steps writes a key as the most lenient backend reads it: in one letter case,
-// without _ - or spaces, and with dots between the parts of a[b] and a.b.
-func steps(key string) string {
-	return strings.Trim(strings.Map(func(r rune) rune {
+// Spelling is a key as the most lenient backend reads it: in one letter case,
+// without _ - or spaces, and with a[b] the same as a.b.
+type Spelling struct{ steps, letters string }
+
+// Spell reads a key.
+func Spell(key string) Spelling {
+	steps := strings.Trim(strings.Map(func(r rune) rune {
 		switch {
 		case r == '[':
 			return '.'
@@ -17,15 +20,13 @@ func steps(key string) string {
 		}
 		return unicode.ToLower(unicode.ToUpper(r))
 	}, key), ".")
+	return Spelling{steps + ".", strings.ReplaceAll(steps, ".", "")}
 }
 
-// SameName reports whether some backend takes two keys for one, as with org_id and OrgID.
-func SameName(key, name string) bool {
-	return strings.ReplaceAll(steps(key), ".", "") == strings.ReplaceAll(steps(name), ".", "")
-}
+// Same reports whether some backend takes the two for one, as with org_id and OrgID.
+func (s Spelling) Same(other Spelling) bool { return s.letters == other.letters }
 
-// Spells reports whether sending key could set name, a part of it, or the object that holds it.
-func Spells(key, name string) bool {
-	mine, theirs := steps(key)+".", steps(name)+"."
-	return strings.HasPrefix(mine, theirs) || strings.HasPrefix(theirs, mine) || SameName(key, name)
+// Overlaps reports whether sending one could set the other, a part of it, or the object that holds it.
+func (s Spelling) Overlaps(other Spelling) bool {
+	return s.Same(other) || strings.HasPrefix(s.steps, other.steps) || strings.HasPrefix(other.steps, s.steps)
 }

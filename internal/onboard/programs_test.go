@@ -5,6 +5,8 @@ package onboard_test
 import (
 	"encoding/json"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -20,4 +22,12 @@ func listWithSDK(t *testing.T, client gatewaytest.Client, call ...string) (names
 	require.NoError(t, err, "this needs Node and `npm ci` in testdata/sdk: %s", output)
 	require.NoError(t, json.Unmarshal(output, &names), "%s", output)
 	return names
+}
+
+// build makes the binary in dir.
+func build(t testing.TB, dir string, flags ...string) string {
+	binary := filepath.Join(dir, "gatehouse")
+	output, err := exec.CommandContext(t.Context(), "go", slices.Concat([]string{"build", "-o", binary}, flags, []string{"../../cmd/gatehouse"})...).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return binary
 }
