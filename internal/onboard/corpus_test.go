@@ -42,7 +42,7 @@ func fromCorpus(t testing.TB, path string) *onboard.Made {
 	return made
 }
 
-func TestPublicDocuments(t *testing.T) {
+func TestCorpusDocuments(t *testing.T) {
 	openapi3filter.RegisterBodyDecoder(plugin.FormType, decodeForm)
 	for _, path := range corpus(t, "*") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -95,8 +95,8 @@ func TestPublicDocuments(t *testing.T) {
 	}
 }
 
-// TestPublicOutputSchemas asks for an output schema wherever the document has one.
-func TestPublicOutputSchemas(t *testing.T) {
+// TestCorpusOutputSchemas asks for an output schema wherever the document has one.
+func TestCorpusOutputSchemas(t *testing.T) {
 	made := fromCorpus(t, corpus(t, "ory-hydra*")[0])
 	path := filepath.Join(made.Dir, openapi.ManifestFile)
 	manifest, err := os.ReadFile(path)

@@ -19,7 +19,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 )
 
-func TestARealAlertmanagerNeedsNoEdit(t *testing.T) {
+func TestCorpusAlertmanagerNeedsNoEdit(t *testing.T) {
 	address, dir := testbed.FreeAddress(), t.TempDir()
 	routes := filepath.Join(dir, "routes.yml")
 	require.NoError(t, os.WriteFile(routes, []byte("{route: {receiver: nobody}, receivers: [{name: nobody}]}"), 0o600))
