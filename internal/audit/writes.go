@@ -5,13 +5,19 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 )
 
-// maxGroup is the most records that one transaction stores.
-const maxGroup = 1000
+const (
+	// maxGroup is the most records that one transaction stores.
+	maxGroup = 1000
+	// gatherTime is the pause after a commit while writes overlap. A commit costs
+	// as much as several calls, so larger groups are worth the wait.
+	gatherTime = 3 * time.Millisecond
+)
 
 type intent struct {
 	entry  Entry
@@ -56,6 +62,9 @@ func (r *Recorder) commitIntents(ctx context.Context) {
 			cancel()
 			for _, waiting := range group {
 				waiting.stored <- err
+			}
+			if len(group)+len(r.intents) > 1 {
+				time.Sleep(gatherTime)
 			}
 		}
 	}

@@ -48,7 +48,7 @@ func (e *Endpoint) SendError(c *fiber.Ctx, request *Request, failure *fault.Erro
 	status := cmp.Or(failure.Status, e.Plugin.Errors[failure.Code].Status, failure.Code.Status())
 	if status == fiber.StatusUnauthorized {
 		// It names no scope: clients would then ask for only those.
-		challenge := `Bearer resource_metadata="` + e.Origin + e.MetadataPath() + `"`
+		challenge := `Bearer resource_metadata="` + e.OriginAsAsked(c) + e.MetadataPath() + `"`
 		if failure.Code != fault.MissingToken {
 			challenge += `, error="invalid_token"`
 		}

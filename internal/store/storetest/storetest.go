@@ -13,7 +13,7 @@ import (
 // Main runs a package's tests, then stops the database server that they
 // shared. Every package that uses this one calls it from TestMain.
 func Main(m *testing.M) int {
-	defer stop()
+	defer func() { stop() }() // stop is set when the server starts
 	return m.Run()
 }
 
