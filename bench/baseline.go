@@ -10,7 +10,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -23,7 +22,7 @@ import (
 // serveBaseline is what one writes first: stock mcp-go, stateless, with a pooled
 // net/http client. It has no authentication, policy, limits, validation or records.
 func serveBaseline(address, backend, pluginDir string) error {
-	p, err := openapi.Folder{Name: pluginDir, Files: os.DirFS(pluginDir)}.Load()
+	p, err := openapi.Dir(pluginDir).Load()
 	if err != nil {
 		return err
 	}

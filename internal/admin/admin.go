@@ -124,7 +124,18 @@ func (r *request) authenticate(requestID string) error {
 }
 
 // team returns the team whose external id is in the path.
-func (r *request) team() (*realm.Team, error) { return r.TeamByExternalID(r.ctx, r.PathValue("team")) }
+func (r *request) team() (*realm.Team, error) {
+	team, err := r.TeamByExternalID(r.ctx, r.PathValue("team"))
+	r.Realm = r.Pin(team, nil)
+	return team, err
+}
+
+// member returns the team's member with an external id.
+func (r *request) member(team *realm.Team, id string) (*realm.Member, error) {
+	member, err := r.MemberByExternalID(r.ctx, team, id)
+	r.Realm = r.Pin(team, member)
+	return member, err
+}
 
 // slug returns that team's slug, or "" on a route for all teams.
 func (r *request) slug() (string, error) {

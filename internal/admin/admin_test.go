@@ -133,6 +133,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		{400, "PUT", "/teams/1/members/u", `{"email":"a@example.com","role":"boss"}`, "not a role"},
 		{400, "POST", "/teams/1/keys", `{"product":"notes","all_scopes":true,"creator":""}`, "cannot be empty"},
 		{400, "POST", "/teams/1/keys", `{"product":"notes","all_scopes":true,"expires":"soon"}`, "length of time"},
+		{400, "POST", "/teams/1/keys", `{"product":"notes","all_scopes":true,"creator":null}`, "cannot be null"},
 		{404, "POST", "/teams/1/keys", `{"product":"notes","all_scopes":true,"creator":"nobody"}`, "no member"},
 		{400, "POST", "/teams/1/keys", `{"product":"motes"}`, "no product"},
 		{400, "GET", "/usage?team=1", "", "not a parameter"},

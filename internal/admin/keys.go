@@ -20,7 +20,7 @@ func (r *request) teamAndCreator(externalID string) (slug, email string, _ error
 	if externalID == "" {
 		return team.Slug, "", nil
 	}
-	member, err := r.MemberByExternalID(r.ctx, team, externalID)
+	member, err := r.member(team, externalID)
 	if err != nil {
 		return "", "", err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
@@ -80,6 +81,13 @@ func readBody(body io.Reader, into any) error {
 	mismatch, ok := errors.AsType[*json.SemanticError](err)
 	switch {
 	case err == nil:
+		var fields map[string]jsontext.Value
+		_ = json.Unmarshal(data, &fields)
+		for name, value := range fields { // a null creator, say, is a caller's slip that would give a stronger key
+			if value.Kind() == 'n' {
+				return fault.New(fault.InvalidRequest, "%s cannot be null; leave it out for none.", name)
+			}
+		}
 		return nil
 	case !ok:
 		return fault.New(fault.InvalidRequest, "The body is not acceptable JSON: %s.", schema.Explain(err))

@@ -80,7 +80,7 @@ func deleteMember(r *request, _ none) (none, error) {
 	if err != nil {
 		return gone(err)
 	}
-	member, err := r.MemberByExternalID(r.ctx, team, r.PathValue("member"))
+	member, err := r.member(team, r.PathValue("member"))
 	if err != nil {
 		return gone(err)
 	}

@@ -2,15 +2,10 @@ package audit
 
 import (
 	"context"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"gorm.io/gorm"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
@@ -96,58 +91,4 @@ func Page(ctx context.Context, db *store.DB, filter Filter, before string, limit
 	}
 	err = indexed.Select("id").Offset(pageWindow - 1).Limit(1).Scan(&next).Error
 	return entries, next, err
-}
-
-// Total is the usage of one group. Only the fields that were grouped by are set.
-type Total struct {
-	Hour         time.Time `json:"hour,omitzero"`
-	Team         string    `json:"team,omitempty"`
-	Product      string    `json:"product,omitempty"`
-	Tool         string    `json:"tool,omitempty"`
-	CredentialID string    `json:"credential_id,omitempty"`
-	Outcome      string    `json:"outcome,omitempty"`
-	Calls        int64     `json:"calls"`
-	Errors       int64     `json:"errors"`
-	MeanMillis   float64   `json:"mean_ms"`
-	// Among is how many groups there are, those past a limit included.
-	Among int `json:"-"`
-}
-
-// groups are what usage can be grouped by, with each one's column.
-var groups = map[string]string{
-	"hour": "hour", "team": "team", "product": "product", "tool": "tool", "credential": "credential_id", "outcome": "outcome",
-}
-
-// Totals sums the usage of the hours that the filter touches, busiest group first.
-func Totals(ctx context.Context, db *store.DB, filter Filter, by []string) ([]Total, error) {
-	return Busiest(ctx, db, filter, by, -1)
-}
-
-// Busiest returns the first limit groups of [Totals].
-func Busiest(ctx context.Context, db *store.DB, filter Filter, by []string, limit int) ([]Total, error) {
-	var columns []string
-	for _, name := range by {
-		if groups[name] == "" {
-			return nil, fault.New(fault.InvalidRequest, "usage cannot be grouped by %q, only by %s", name, strings.Join(slices.Sorted(maps.Keys(groups)), ", "))
-		}
-		columns = append(columns, groups[name])
-	}
-	query := filter.apply(db.WithContext(ctx).Model(&usageRow{}), "tool")
-	if !filter.Since.IsZero() {
-		query = query.Where("hour >= ?", filter.Since.Truncate(time.Hour))
-	}
-	if !filter.Until.IsZero() {
-		query = query.Where("hour < ?", filter.Until)
-	}
-	for _, column := range columns {
-		query = query.Group(column)
-	}
-	totals := []Total{}
-	err := query.Select(strings.Join(append(slices.Clone(columns),
-		"COUNT(*) OVER () AS among",
-		"CAST(SUM(calls) AS BIGINT) AS calls",
-		fmt.Sprintf("CAST(SUM(CASE WHEN outcome = '%s' THEN 0 ELSE calls END) AS BIGINT) AS errors", OK),
-		"CAST(ROUND(SUM(microseconds) / 1000.0 / SUM(calls), 2) AS DOUBLE PRECISION) AS mean_millis",
-	), ", ")).Order(strings.Join(append([]string{"SUM(calls) DESC"}, columns...), ", ")).Limit(limit).Scan(&totals).Error
-	return totals, err
 }

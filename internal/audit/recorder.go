@@ -16,9 +16,6 @@ const (
 	storeTimeout = 10 * time.Second
 )
 
-// Retention is how long each record is kept. Zero keeps it for good.
-type Retention struct{ Audit, Usage time.Duration }
-
 // Recorder writes a running gateway's records in batches.
 type Recorder struct {
 	db      *store.DB
@@ -44,13 +41,12 @@ func NewRecorder(db *store.DB, log *slog.Logger, dropped func(record string)) *R
 }
 
 // Run writes records until ctx ends, then writes what is left.
-func (r *Recorder) Run(ctx context.Context, retention Retention) {
+func (r *Recorder) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
 	tasks.Go(func() { r.commitIntents(ctx) })
 	tasks.Go(func() { r.repeat(ctx, "audit outcomes", 100*time.Millisecond, r.flushOutcomes) })
 	tasks.Go(func() { r.repeat(ctx, "denials", time.Second, r.flushDenials) })
 	tasks.Go(func() { r.repeat(ctx, "usage", time.Second, r.flushUsage) })
-	tasks.Go(func() { r.expire(ctx, retention) })
 	tasks.Wait()
 }
 

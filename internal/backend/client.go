@@ -33,7 +33,7 @@ type Client struct {
 	config config.Backend
 	http   *fasthttp.HostClient
 	slots  *limit.Pool
-	memory *limit.Pool
+	memory *limit.Budget
 }
 
 // New returns a client. It connects when it is first used. Large replies take
@@ -52,7 +52,7 @@ func New(backend config.Backend, memory *limit.Pool) (*Client, error) {
 	return &Client{
 		config: backend,
 		slots:  limit.NewPool(backend.MaxConcurrent),
-		memory: memory,
+		memory: limit.NewBudget(memory, smallReply, MaxReply, replyWeight),
 		http: &fasthttp.HostClient{
 			Addr:                      fasthttp.AddMissingPort(base.Host, secure),
 			IsTLS:                     secure,
@@ -186,16 +186,16 @@ func (c *Client) explain(operation *plugin.Operation, err error) error {
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() || errors.Is(err, fasthttp.ErrTimeout) {
 		return Uncertain(operation, fault.New(fault.Timeout, "The backend did not answer within %s.", c.Timeout(operation)).Because(err))
 	}
-	if errors.Is(err, errNoMemory) {
-		return Uncertain(operation, Overloaded("replies"))
+	if errors.Is(err, limit.ErrNoMemory) && operation.Access == plugin.Read {
+		return Overloaded("replies")
+	} else if errors.Is(err, limit.ErrNoMemory) { // clients repeat a 429 by themselves
+		return Uncertain(operation, fault.New(fault.BackendUnavailable, "The gateway had no room for the backend's large reply (buffer_mib)."))
 	}
-	if errors.Is(err, fasthttp.ErrBodyTooLarge) {
+	if errors.Is(err, limit.ErrTooLarge) || errors.Is(err, fasthttp.ErrBodyTooLarge) {
 		return Uncertain(operation, fault.New(fault.BackendUnavailable, "The backend's reply is over the limit of %d MiB. Ask for less.", MaxReply>>20))
 	}
 	return Uncertain(operation, fault.New(fault.BackendUnavailable, "The backend's reply broke off or was not HTTP.").Because(err))
 }
-
-var errNoMemory = errors.New("no memory for a large reply")
 
 // Overloaded sheds a call for which there is no memory.
 func Overloaded(what string) *fault.Error {

@@ -18,8 +18,6 @@ const (
 	// replyWeight is the memory that a byte of reply takes on its way: itself,
 	// the structured content, and the escaped text.
 	replyWeight = 4
-	// MinMemory is enough for one reply of the largest size.
-	MinMemory = replyWeight * MaxReply
 )
 
 var errDownloadTooLarge = fault.New(fault.BackendUnavailable, "The download is over the limit of %d MiB.", MaxFile>>20)
@@ -50,41 +48,23 @@ func NewReply(status int, contentType string, body []byte) *Reply {
 	return reply
 }
 
-// read takes in the body. Past smallReply it first waits its turn for memory,
-// and the rest of the reply waits in the socket.
-func (r *Reply) read(memory *limit.Pool, team string, deadline time.Time) (err error) {
-	declared, compressed := r.response.Header.ContentLength(), len(r.response.Header.ContentEncoding()) > 0
-	if !r.response.IsBodyStream() {
+// read takes in the body. While a large one waits for memory, the rest of it
+// waits in the socket.
+func (r *Reply) read(memory *limit.Budget, team string, deadline time.Time) (err error) {
+	if r.source.R = r.response.BodyStream(); r.source.R == nil {
 		return nil
-	} else if declared > MaxReply {
-		return fasthttp.ErrBodyTooLarge
 	}
-	r.source = io.LimitedReader{R: r.response.BodyStream(), N: smallReply + 1}
-	if _, err = r.buffer.ReadFrom(&r.source); err == nil && (r.source.N == 0 || compressed) {
-		expected := MaxReply
-		if declared > 0 && !compressed {
-			expected = declared
-		}
-		if r.Memory = memory.Hold(team, replyWeight*expected, deadline); r.Memory == nil {
-			return errNoMemory
-		}
-		r.buffer.Grow(max(declared-r.buffer.Len(), 0) + bytes.MinRead)
-		r.source.N += MaxReply - smallReply
-		if _, err = r.buffer.ReadFrom(&r.source); err == nil && r.source.N == 0 {
-			return fasthttp.ErrBodyTooLarge
-		}
-	}
-	if err != nil {
+	if r.Memory, err = memory.Read(&r.buffer, &r.source, r.response.Header.ContentLength(), team, deadline); err != nil {
 		return err
-	} else if r.buffer.Len() < declared {
-		return io.ErrUnexpectedEOF
 	}
 	_ = r.response.CloseBodyStream() // which frees the connection
-	if r.body = r.buffer.Bytes(); compressed && len(r.body) > 0 {
-		r.response.SetBodyRaw(r.body)
-		r.body, err = r.response.BodyUncompressedWithLimit(MaxReply)
+	if r.body = r.buffer.Bytes(); len(r.response.Header.ContentEncoding()) == 0 || len(r.body) == 0 {
+		return nil
 	}
-	r.Memory.Shrink(replyWeight * len(r.body))
+	r.response.SetBodyRaw(r.body)
+	if r.body, err = r.response.BodyUncompressedWithLimit(MaxReply); err == nil {
+		r.Memory, err = memory.Grow(r.Memory, len(r.body), team, deadline)
+	}
 	return err
 }
 

@@ -124,7 +124,7 @@ func probeRedis(ctx context.Context, url string) error {
 }
 
 func probeBackend(e *config.Endpoint) error {
-	client, err := backend.New(e.Backend, limit.NewPool(backend.MinMemory))
+	client, err := backend.New(e.Backend, limit.NewPool(0))
 	if err != nil {
 		return err
 	}

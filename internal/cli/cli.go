@@ -145,6 +145,9 @@ func (a *app) inRealm(cmd *cobra.Command, run func(s *session, args []string) er
 	environment := cmd.Flags().String("env", "", "environment (may be left out when there is only one)")
 	output := printerFor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if err := refuseEmptyFlags(cmd); err != nil {
+			return err
+		}
 		s := &session{ctx: cmd.Context(), printer: *output}
 		if s.config, err = a.load(true); err != nil {
 			return err

@@ -89,7 +89,7 @@ func (s *sandbox) writeAdded(file io.Writer, origin string) error {
 		if !ok {
 			return fmt.Errorf("--plugin takes DIR=BACKEND_URL, not %q", added)
 		}
-		p, err := openapi.Folder{Name: dir, Files: os.DirFS(dir)}.Load()
+		p, err := openapi.Dir(dir).Load()
 		if err != nil {
 			return err
 		}

@@ -2,9 +2,12 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
@@ -43,4 +46,16 @@ func ifGiven(cmd *cobra.Command, name string) *string {
 		return new(flag.Value.String())
 	}
 	return nil
+}
+
+// refuseEmptyFlags catches an unset shell variable, which would otherwise drop a
+// filter or a limit: --creator "" must not give a service key.
+func refuseEmptyFlags(cmd *cobra.Command) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		_, isList := flag.Value.(pflag.SliceValue)
+		if written := strings.TrimSpace(flag.Value.String()); flag.Name != "external-id" && (flag.Value.Type() == "string" && written == "" || isList && written == "[]") {
+			err = fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.Name)
+		}
+	})
+	return err
 }

@@ -34,7 +34,7 @@ func (a *app) keyCreate() *cobra.Command {
 	flags.BoolVar(&spec.AllScopes, "all-scopes", false, "every scope that is not restricted")
 	flags.StringVar(&spec.Creator, "creator", "", "the member whose role the key acts with (default: none, and the role service)")
 	flags.StringVar(&spec.Name, "name", "", "a name for people")
-	flags.StringSliceVar(&spec.Projects, "project", nil, "limit the key to this project's id (repeatable)")
+	flags.StringArrayVar(&spec.Projects, "project", nil, "limit the key to this project's id (repeatable)")
 	flags.Var(durationFlag{&spec.Lifetime}, "expires", "how long it works, such as 30d (default: until revoked)")
 	flags.BoolVar(&spec.Enrollment, "enrollment", false, "make an enrollment secret, which only registers agents")
 	cmd.MarkFlagsOneRequired("scope", "all-scopes")

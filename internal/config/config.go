@@ -70,7 +70,7 @@ func Load(path string, builtIn []openapi.Folder) (*Config, error) {
 	if c.Platform, err = policy.LoadPlatform(c.Policies); err != nil {
 		return nil, at.At("policies").Errorf("%w", err)
 	}
-	if err := c.Platform.Check(slices.Collect(maps.Values(c.Loaded))); err != nil {
+	if err := c.Platform.Check(c.EnvironmentNames(), slices.Collect(maps.Values(c.Loaded))); err != nil {
 		return nil, err
 	}
 	if err := c.resolveEndpoints(c.Loaded, at.At("environments")); err != nil {
@@ -138,7 +138,7 @@ func (c *Config) check(at yamlfile.Place) error {
 		return at.At("max_connections").Errorf("expected at least 1")
 	}
 	if c.BufferMiB < minBufferMiB {
-		return at.At("buffer_mib").Errorf("expected at least %d, which one body and one reply of the largest size need", minBufferMiB)
+		return at.At("buffer_mib").Errorf("expected at least %d", minBufferMiB)
 	}
 	if c.DatabasePool < 2 {
 		return at.At("database_pool").Errorf("expected at least 2 connections")
@@ -182,7 +182,7 @@ func checkListen(address string) error {
 func (c *Config) loadPlugins(builtIn []openapi.Folder, at yamlfile.Place) (map[string]*plugin.Plugin, error) {
 	folders := slices.Clone(builtIn)
 	for _, dir := range c.Plugins {
-		folders = append(folders, openapi.Folder{Name: dir, Files: os.DirFS(dir)})
+		folders = append(folders, openapi.Dir(dir))
 	}
 	plugins, prefixes := map[string]*plugin.Plugin{}, map[string]string{}
 	for i, folder := range folders {

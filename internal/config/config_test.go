@@ -90,6 +90,7 @@ func TestPlatformRulesAreCheckedToo(t *testing.T) {
 		"\ufeff# Rules\r\n\r\n  # more\r\nP , Viewer, *, *, *, Read, *, ALLOW ,\r\n,,,\r\n": "",
 		allow + "p, *, *, notes, *, *, get_nots, deny":                                      "rules.csv:2: \"get_nots\" matches no operation",
 		allow + "p, *, *, *, *, *, create_note, deny, args.sise > 1":                        "rules.csv:2: the condition does not fit create_note: undefined field",
+		allow + "p, *, prodution, *, *, *, *, deny":                                         `rules.csv:2: the environment "prodution"`,
 		allow + "p, membr, *, *, *, *, *, deny":                                             `rules.csv:2: the role "membr"`,
 		allow + "p, *, *, *, *, *, deny":                                                    "rules.csv:2: expected eight columns",
 		allow + "p, *, *, *, *, *, *, maybe":                                                "rules.csv:2: the effect is",

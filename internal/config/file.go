@@ -136,7 +136,7 @@ func defaults() File {
 		OpsListen:      "127.0.0.1:9100",
 		Database:       "sqlite:gatehouse.db",
 		MaxConnections: 20_000,
-		BufferMiB:      160,
+		BufferMiB:      128,
 		DatabasePool:   store.DefaultPool,
 		DatabaseGrace:  yamlfile.Duration(10 * time.Second),
 		Retention:      Retention{Audit: yamlfile.Duration(400 * day), Usage: yamlfile.Duration(400 * day)},

@@ -115,6 +115,7 @@ func serve(r *web.Request) error {
 		return web.ErrNoPage
 	}
 	v.Place = v.Places[here]
+	v.realm = v.realm.Pin(&v.Team, &v.Member)
 	name := strings.TrimPrefix(r.Path, v.At(v.Place))
 	page, known := routes[name]
 	if !known || r.Posted() && page.post == nil {

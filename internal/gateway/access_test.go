@@ -176,3 +176,15 @@ func TestTheDatabaseIsReadOnlyForWhatIsNewOrChanged(t *testing.T) {
 	gatewaytest.Within(t, "the rule", func() bool { return !slices.Contains(other.Tools(), "get_note") })
 	assert.Equal(t, "3", loads())
 }
+
+func TestACallIsAuthorizedWhenItRunsNotWhenItArrived(t *testing.T) {
+	var g *gatewaytest.Gateway
+	var client gatewaytest.Client
+	g, client = start(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, http.MethodGet, r.Method, "the write must not arrive")
+		assert.NoError(t, g.Realm("local").Revoke(t.Context(), client.ID))
+		assert.Eventually(t, func() bool { return client.Post("{}").Status == http.StatusUnauthorized }, 2*time.Second, 20*time.Millisecond)
+	}), "")
+	batch := client.Post("[" + gatewaytest.CallBody("list_notes", "{}") + "," + gatewaytest.CallBody("create_note", `{"text":"a"}`) + "]")
+	assert.Contains(t, batch.Text("1.result.content.0.text"), "token_revoked")
+}

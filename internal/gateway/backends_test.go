@@ -6,15 +6,20 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"log"
 	"math/big"
 	"net"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/fstest"
 	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -87,5 +92,21 @@ func TestABackendMayHaveAPrivateCAAndAskForACertificate(t *testing.T) {
 			assert.Equal(t, code, client.Call("create_note", `{"text":"a"}`).Code(), settings)
 			time.Sleep(20 * time.Millisecond) // long enough for the kept connection to be looked at
 		}
+	}
+}
+
+func TestARefusalDoesNotShowDroppedFields(t *testing.T) {
+	g := gatewaytest.New(t)
+	manifest := `{name: shop, key_prefixes: {key: shop}, paths: {rest: /api}, operations: {order: {route: GET /order, scopes: any, result: {drop: [margin]}}}}`
+	g.Start([]openapi.Folder{{Files: fstest.MapFS{"plugin.yaml": {Data: []byte(manifest)}}}},
+		`environments: {local: {products: {shop: {url: "http://localhost/mcp", teams: ["*"], backend: {url: %q}}}}}`,
+		g.Backend(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusConflict)
+			fmt.Fprint(w, `{"margin":"hunter2","error":{"code":"stale","message":"It changed.","details":{"margin":"hunter2"}}}`)
+		})))
+	client := g.Key("local", "shop", policy.Service, realm.KeySpec{})
+	for _, response := range []gatewaytest.Response{client.Call("order", "{}"), client.REST("GET", "/api/order", "")} {
+		assert.Equal(t, "It changed.", response.Text("error.message"))
+		assert.NotContains(t, response.Body, "hunter2")
 	}
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -12,7 +13,6 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
-	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
@@ -28,13 +28,16 @@ const loadTimeout = 5 * time.Second
 type Caller struct {
 	*realm.Principal
 
-	source source
-	stamp  realm.Stamp
+	// endpoint is the one that cached it, or nil for a stand-in that was made for one call.
+	endpoint *Endpoint
+	source   source
+	stamp    realm.Stamp
 	// until, if set, is when the entry must be read again even if nothing changed.
 	until time.Time
 	// refusal, if set, is why the credential is no good here, and what follows is unset.
 	refusal error
 
+	subject  policy.Subject
 	grant    *policy.Grant
 	identity *identity.Caller
 	// secret is what the backend gets in place of an identity token. If it needs
@@ -52,11 +55,6 @@ type source struct {
 	realm.Ref
 	// existing is the secret of a key that the product issued.
 	existing string
-}
-
-type signedToken struct {
-	header  backend.Header
-	renewAt time.Time
 }
 
 // May reports whether the pipeline would authorize the caller.
@@ -83,11 +81,28 @@ func (e *Endpoint) authenticate(secret []byte, now time.Time) (*Caller, error) {
 }
 
 // Resolve returns a credential's caller as it stands now, or why it cannot call.
-func (e *Endpoint) Resolve(ref realm.Ref) (*Caller, error) { return e.resolve(source{Ref: ref}) }
+func (e *Endpoint) Resolve(ref realm.Ref) (*Caller, error) {
+	cached, _ := e.callers.GetIfPresent(ref)
+	return e.current(source{Ref: ref}, cached, time.Now())
+}
 
-func (e *Endpoint) resolve(from source) (*Caller, error) {
+// refresh returns an admitted caller as it stands now. A rotated key may have
+// leaked, so its calls end. Other credentials replace their secrets as a matter
+// of course, and theirs go on.
+func (e *Endpoint) refresh(caller *Caller) (*Caller, error) {
+	now, from := time.Now(), caller.source
+	if caller.endpoint == nil || caller.endpoint == e && caller.fresh(now) && cmp.Or(e.gateway.Feed.Check(now), caller.Check(now)) == nil {
+		return caller, nil
+	}
+	if kind := caller.Credential.Kind; (kind == plugin.Agent || kind == plugin.OAuth) && from.existing == "" {
+		from.Ref = realm.Ref{ID: caller.Credential.ID}
+	}
 	cached, _ := e.callers.GetIfPresent(from.Ref)
-	return e.current(from, cached, time.Now())
+	return e.current(from, cached, now)
+}
+
+func (c *Caller) fresh(now time.Time) bool {
+	return c.stamp.Current() && (c.until.IsZero() || now.Before(c.until))
 }
 
 // screen refuses, without the database, a secret that cannot be this endpoint's.
@@ -118,7 +133,7 @@ func (e *Endpoint) current(from source, caller *Caller, now time.Time) (_ *Calle
 	if err := e.gateway.Feed.Check(now); err != nil {
 		return nil, fault.Unavailable(err)
 	}
-	if caller == nil || !caller.stamp.Current() || !caller.until.IsZero() && now.After(caller.until) {
+	if caller == nil || !caller.fresh(now) {
 		if caller != nil {
 			e.callers.Invalidate(from.Ref)
 		}
@@ -139,7 +154,7 @@ func (e *Endpoint) load(ctx context.Context, from source) (_ *Caller, err error)
 	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
 	e.metrics.Loads.Inc()
-	c := &Caller{source: from}
+	c := &Caller{endpoint: e, source: from}
 	c.stamp = e.gateway.Feed.Read(e.Environment, func() (teamID string) {
 		if from.existing != "" {
 			err = e.readExistingKey(ctx, c)
@@ -160,12 +175,16 @@ func (e *Endpoint) load(ctx context.Context, from source) (_ *Caller, err error)
 
 // equip works out, once, what every call of a principal needs.
 func (e *Endpoint) equip(ctx context.Context, c *Caller) (err error) {
+	c.subject = c.Subject()
 	unattributed := c.source.existing != "" && c.Credential.Kind == plugin.Enrollment // its agents are checked when they call
 	if !e.Admits(c.Team.Slug) && !unattributed {
 		c.refusal = fault.New(fault.Forbidden, "The team %s is not among this endpoint's teams.", c.Team.Slug).With("layer", "endpoint")
 		return nil
 	}
-	if c.grant, err = e.policy.Grant(ctx, c.Subject()); err != nil {
+	if err := e.introduce(ctx, c); err != nil {
+		return err
+	}
+	if c.grant, err = e.policy.Grant(ctx, c.subject); err != nil {
 		return err
 	}
 	c.identity, c.calls = c.Identity(c.grant.Scopes), e.metrics.Team(c.Team.Slug)
@@ -175,38 +194,5 @@ func (e *Endpoint) equip(ctx context.Context, c *Caller) (err error) {
 		{Name: "credential", Key: c.Credential.ID, Rate: limits.Credential},
 		{Name: "team", Key: c.Team.ID + ":" + e.Plugin.Name, Rate: limits.Team},
 	}, func(quota limit.Quota) bool { return !quota.Rate.Enforced() }))
-
-	secret := c.source.existing
-	if secret == "" && e.Backend.Auth == config.AuthStored {
-		if secret, err = e.realm().BackendSecret(ctx, e.config.Keyring, c.Credential); secret == "" {
-			c.blocked = fault.New(fault.Forbidden, "No backend secret is stored for this credential or its team. Ask the operator to set one.").With("layer", "backend_secret")
-		}
-	}
-	c.secret = e.secretHeader(secret)
-	return err
-}
-
-func (e *Endpoint) secretHeader(secret string) backend.Header {
-	if secret == "" || e.Backend.SecretHeader != "" {
-		return backend.Header{Name: e.Backend.SecretHeader, Value: secret}
-	}
-	return backend.Header{Name: "Authorization", Value: "Bearer " + secret}
-}
-
-// authorization returns the header that tells the backend who calls. A token
-// is reused for most of its life, since signing costs as much as a whole call.
-func (e *Endpoint) authorization(c *Caller, now time.Time) (backend.Header, error) {
-	if c.secret.Value != "" || e.Backend.Auth != config.AuthIdentity {
-		return c.secret, nil
-	}
-	token := c.token.Load()
-	if token == nil || now.After(token.renewAt) {
-		signed, err := e.Signer.Sign(e.Plugin.Name, c.identity, now)
-		if err != nil {
-			return backend.Header{}, err
-		}
-		token = &signedToken{e.secretHeader(signed), now.Add(identity.Lifetime - 90*time.Second)}
-		c.token.Store(token)
-	}
-	return token.header, nil
+	return nil
 }

@@ -44,7 +44,7 @@ func (e *Endpoint) Explain(principal *realm.Principal, operation *Operation, doo
 			arguments = nil
 		}
 	}
-	layers, err := e.policy.Explain(principal.Subject(), operation.Operation, door, arguments)
+	layers, err := e.policy.Explain(caller.subject, operation.Operation, door, arguments)
 	verdicts = append(verdicts, layers...)
 	refuse(argumentsLayer, invalid)
 	return verdicts, err

@@ -35,10 +35,10 @@ type Gateway struct {
 	Realms  *realm.Store
 	Feed    *realm.Feed
 	Limiter *limit.Limiter
-	// Bodies and Replies are the memory, in bytes, for large ones.
-	Bodies, Replies *limit.Pool
-	Records         *audit.Recorder
-	Metrics         *telemetry.Metrics
+	// Memory is the bytes that large bodies and replies share.
+	Memory  *limit.Pool
+	Records *audit.Recorder
+	Metrics *telemetry.Metrics
 	// Tracer is nil when traces are off.
 	Tracer *telemetry.Tracer
 	Log    *slog.Logger
@@ -61,6 +61,7 @@ type Endpoint struct {
 	policy    *policy.Policy
 	backend   *backend.Client
 	addresses *limit.Addresses
+	bodies    *limit.Budget
 	callers   *otter.Cache[realm.Ref, *Caller]
 	polls     *pollBudget
 	metrics   *telemetry.Endpoint
@@ -104,6 +105,7 @@ func (g *Gateway) endpoint(c *config.Config, settings *config.Endpoint) (_ *Endp
 		Endpoint: settings, gateway: g, config: c,
 		byName:         map[string]*Operation{},
 		addresses:      limit.NewAddresses(settings.Limits.Address, settings.Limits.AddressBurst),
+		bodies:         limit.NewBudget(g.Memory, SmallBody, MaxBody, bodyWeight),
 		callers:        otter.Must(&otter.Options[realm.Ref, *Caller]{MaximumSize: maxCallers, Logger: &otter.NoopLogger{}}),
 		polls:          newPollBudget(settings.Backend.PollsPerSecond),
 		metrics:        g.Metrics.Endpoint(settings.Environment, settings.Plugin.Name),
@@ -117,7 +119,7 @@ func (g *Gateway) endpoint(c *config.Config, settings *config.Endpoint) (_ *Endp
 	if e.policy, err = policy.New(c.Platform, e.Environment, e.Plugin); err != nil {
 		return nil, err
 	}
-	if e.backend, err = backend.New(e.Backend, g.Replies); err != nil {
+	if e.backend, err = backend.New(e.Backend, g.Memory); err != nil {
 		return nil, err
 	}
 	for i, declared := range e.Plugin.Operations {

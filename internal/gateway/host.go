@@ -9,10 +9,12 @@ import (
 	"maps"
 	"net/http"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/audit"
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
@@ -29,6 +31,7 @@ const renewalOverlap = time.Minute
 type host struct {
 	endpoint *Endpoint
 	call     *Call
+	mu       *sync.Mutex // a handler may make calls side by side
 }
 
 // handle runs an operation's Go code in place of a backend request.
@@ -49,7 +52,7 @@ func (e *Endpoint) handle(ctx context.Context, call *Call) (_ *backend.Reply, er
 			err = fmt.Errorf("the handler panicked: %v\n%s", panicked, debug.Stack())
 		}
 	}()
-	reply, err := operation.Handler(ctx, host{e, call}, call.Arguments)
+	reply, err := operation.Handler(ctx, host{e, call, new(sync.Mutex)}, call.Arguments)
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.Canceled):
 		return nil, fault.New(fault.Canceled, "The client left before the answer.")
@@ -82,11 +85,7 @@ func (h host) Poll(ctx context.Context, operation string, arguments plugin.Argum
 }
 
 func (h host) Call(ctx context.Context, name string, arguments plugin.Arguments) (_ jsontext.Value, err error) {
-	endpoint := h.endpoint.latest() // a wait may outlast a reload
-	if endpoint == nil {
-		return nil, fault.New(fault.NotFound, "This endpoint is no longer served.")
-	}
-	call := Call{Request: h.call.Request, Operation: endpoint.Operation(name), Arguments: plugin.Arguments{}}
+	call := Call{Request: h.call.Request, Operation: h.endpoint.Operation(name), Arguments: plugin.Arguments{}}
 	call.TraceParent, call.TraceState = h.call.TraceParent, h.call.TraceState
 	maps.Copy(call.Arguments, arguments)
 	if call.Operation == nil || call.Operation.Download {
@@ -95,21 +94,22 @@ func (h host) Call(ctx context.Context, name string, arguments plugin.Arguments)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	// A rotated key may have leaked, so its calls end. Other credentials replace
-	// their secrets as a matter of course, and theirs go on.
-	from := call.Caller.source
-	if call.Caller.Credential.Kind != plugin.Key && from.existing == "" {
-		from.Ref = realm.Ref{ID: call.Caller.Credential.ID}
-	}
-	if call.Caller, err = endpoint.resolve(from); err != nil {
-		return nil, err
-	}
 	var result Result
 	defer result.Close()
-	if err := endpoint.perform(ctx, &call, &result); err != nil {
+	err = h.endpoint.perform(ctx, &call, &result)
+	if result.audited && (err == nil || call.wrote || auditOutcome(fault.From(err)) == audit.Unknown) {
+		h.wrote()
+	}
+	if err != nil {
 		return nil, err
 	}
 	return bytes.Clone(result.Reply.Body()), nil
+}
+
+func (h host) wrote() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.call.wrote = true
 }
 
 func (h host) Issue(ctx context.Context, agent plugin.AgentSpec) (plugin.Token, error) {
@@ -141,6 +141,7 @@ func (h host) settle(ctx context.Context, err error) error {
 	if _, refused := errors.AsType[*fault.Error](err); err != nil && !refused {
 		return fault.Unavailable(err)
 	} else if err == nil {
+		h.wrote()
 		_ = h.endpoint.gateway.Feed.Poll(ctx) // the next poll makes up for a failure
 	}
 	return err

@@ -25,6 +25,9 @@ type Call struct {
 	// Malformed, if set, is why the door could not read the arguments. The
 	// caller is told only if the call passes its limits and is authorized.
 	Malformed error
+
+	// wrote says that a handler has made a change, whatever it then returned.
+	wrote bool
 }
 
 // Result is a call's outcome. The door must close it.
@@ -79,10 +82,11 @@ func (e *Endpoint) Run(ctx context.Context, call *Call) (result Result) {
 // perform is the pipeline from authorization to the shaped result. The calls
 // that a plugin's handler makes enter here.
 func (e *Endpoint) perform(ctx context.Context, call *Call, result *Result) error {
-	operation, grant := call.Operation, call.Caller.grant
-	if err := cmp.Or(grant.Authorize(operation.index, operation.Operation, call.Door), call.Caller.blocked, call.Malformed); err != nil {
+	e, err := e.authorize(call)
+	if err = cmp.Or(err, call.Malformed); err != nil {
 		return err
 	}
+	operation, grant := call.Operation, call.Caller.grant
 	request, err := prepare(call)
 	if err != nil {
 		return err
@@ -95,6 +99,25 @@ func (e *Endpoint) perform(ctx context.Context, call *Call, result *Result) erro
 	}
 	call.IdempotencyKey = ""
 	return e.execute(ctx, call, request, result)
+}
+
+// authorize decides as things stand now, which may be long after the request
+// was admitted: its body came slowly, or it waited. It brings the call up to
+// date, and returns the endpoint that now serves it.
+func (e *Endpoint) authorize(call *Call) (*Endpoint, error) {
+	now := e.latest()
+	if now != e {
+		if now == nil || now.Operation(call.Operation.Name) == nil {
+			return nil, fault.New(fault.NotFound, "%s is no longer served.", call.Operation.Name)
+		}
+		call.Operation = now.Operation(call.Operation.Name)
+	}
+	caller, err := now.refresh(call.Caller)
+	if err != nil {
+		return nil, err
+	}
+	call.Caller = caller
+	return now, cmp.Or(caller.grant.Authorize(call.Operation.index, call.Operation.Operation, call.Door), caller.blocked)
 }
 
 // prepare validates the arguments, and leaves them as the backend will see them.

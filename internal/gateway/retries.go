@@ -2,10 +2,7 @@ package gateway
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
-	"hash"
 	"io"
 	"net/http"
 
@@ -22,6 +19,7 @@ const (
 	IdempotencyArgument = "idempotency_key"
 	// MaxIdempotencyKey is the length of the longest key.
 	MaxIdempotencyKey = 255
+	maxStoredReply    = 1 << 20
 )
 
 // storedReply is a write's first answer.
@@ -49,37 +47,41 @@ func (e *Endpoint) writeOnce(ctx context.Context, call *Call, request *backend.R
 
 	fingerprint := replay.Digest(call.IdempotencyKey, call.Operation.Name, schema.Text(call.Arguments))
 	call.IdempotencyKey = ""
-	upload := sha256.New()
-	if call.Upload != nil {
-		call.Upload.Body = io.TeeReader(call.Upload.Body, upload)
-	}
+	upload := digestUpload(call.Upload)
+	defer upload()
 	claim, first, err := replay.Store{DB: e.gateway.DB, Keys: e.config.Keyring}.Begin(ctx, id, fingerprint)
 	if err != nil {
 		return err
 	} else if claim == nil {
+		if _, err := e.authorize(call); err != nil { // it may have waited long for the first
+			return err
+		}
 		return result.repeat(call, first, upload)
 	}
 	err = e.execute(ctx, call, request, result)
-	if kept := settle(claim, result, fault.From(err), upload); kept != nil { // repeats are then told that the outcome is unknown
+	if kept := settle(claim, call, result.Reply, fault.From(err), upload()); kept != nil { // repeats are then told that the outcome is unknown
 		e.log.Error("cannot store the result of an idempotency key", "request_id", call.ID, "error", kept)
 	}
 	return err
 }
 
-func settle(claim *replay.Claim, result *Result, failure *fault.Error, upload hash.Hash) error {
-	reply := result.Reply
+func settle(claim *replay.Claim, call *Call, reply *backend.Reply, failure *fault.Error, upload string) error {
 	switch {
-	case auditOutcome(failure) == audit.Unknown || reply != nil && reply.Streaming():
+	case auditOutcome(failure) == audit.Unknown || reply == nil && call.wrote || reply != nil && reply.Streaming():
 		return claim.Abandon()
 	case reply == nil || reply.Status() == http.StatusTooManyRequests:
 		return claim.Release()
 	}
-	stored, _ := json.Marshal(storedReply{reply.Status(), string(reply.ContentType()), reply.Body(), hex.EncodeToString(upload.Sum(nil))})
-	return claim.Finish(stored)
+	stored := storedReply{reply.Status(), string(reply.ContentType()), reply.Body(), upload}
+	if len(stored.Body) > maxStoredReply {
+		stored.ContentType, stored.Body = "application/json", []byte(`{"result":"The first call with this key was answered, with more than can be kept for a repeat."}`)
+	}
+	encoded, _ := json.Marshal(stored)
+	return claim.Finish(encoded)
 }
 
 // repeat makes the first call's answer this one's.
-func (r *Result) repeat(call *Call, first []byte, upload hash.Hash) error {
+func (r *Result) repeat(call *Call, first []byte, upload func() string) error {
 	var stored storedReply
 	if err := json.Unmarshal(first, &stored); err != nil {
 		return err
@@ -87,7 +89,7 @@ func (r *Result) repeat(call *Call, first []byte, upload hash.Hash) error {
 	if call.Upload != nil {
 		_, _ = io.CopyN(io.Discard, call.Upload.Body, 2*backend.MaxFile) // a broken upload fails the comparison
 	}
-	if stored.Upload != hex.EncodeToString(upload.Sum(nil)) {
+	if stored.Upload != upload() {
 		return replay.ErrReused
 	}
 	r.Reply, r.Replayed = backend.NewReply(stored.Status, stored.ContentType, stored.Body), true

@@ -57,13 +57,19 @@ func TestARepeatGetsTheFirstResult(t *testing.T) {
 	}
 	assert.Equal(t, []string{"3", "3", "invalid_request"}, []string{upload("a").Text("write"), upload("a").Text("write"), upload("b").Code()})
 
+	for _, boundary := range []string{"first", "second"} {
+		form := fmt.Sprintf("--%s\r\nContent-Disposition: form-data; name=file\r\n\r\na\r\n--%[1]s--\r\n", boundary)
+		sent := client.REST("POST", "/api/notes/1/file", form, "Idempotency-Key", "form", "Content-Type", "multipart/form-data; boundary="+boundary)
+		assert.Equal(t, "4", sent.Text("write"), sent.Body)
+	}
+
 	var sealed [][]byte
 	require.NoError(t, g.DB.Table("replays").Pluck("sealed", &sealed).Error)
-	assert.Len(t, sealed, 3)
+	assert.Len(t, sealed, 4)
 	assert.NotContains(t, string(bytes.Join(sealed, nil)), "content_type")
 
 	require.NoError(t, g.DB.Exec("UPDATE replays SET expires_at = ?", time.Now()).Error)
-	assert.Equal(t, "4", client.Must("create_note", keyed("k", "b")).Text("write"), "a key is free again after its day")
+	assert.Equal(t, "5", client.Must("create_note", keyed("k", "b")).Text("write"), "a key is free again after its day")
 	_, err := g.Realm("local").Deny(t.Context(), g.Config.Endpoints[0].Plugin, realm.Rule{Writes: true})
 	require.NoError(t, err)
 	gatewaytest.Within(t, "a replay to be denied", func() bool { return client.Call("create_note", keyed("k", "b")).Code() == "forbidden" })

@@ -3,13 +3,9 @@ package gateway
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
-	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,9 +15,6 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
-
-// maxExplanation bounds what a backend's refusal may put in front of a model.
-const maxExplanation = 2000
 
 // Form is what the body of a success turned out to be.
 type Form uint8
@@ -53,6 +46,9 @@ func (r *Result) shape(operation *plugin.Operation) error {
 	case status == http.StatusUnauthorized:
 		failure = fault.New(fault.BackendUnavailable, "The backend does not accept the gateway's credentials. Tell the operator; your own are fine.")
 	case status/100 == 4:
+		if operation.Filter != nil {
+			keepExplanation(r.Reply)
+		}
 		return refusalOf(r.Reply)
 	case status == http.StatusServiceUnavailable:
 		failure = backend.Uncertain(operation, fault.New(fault.BackendUnavailable, "The backend is unavailable."))
@@ -82,6 +78,8 @@ func formOf(reply *backend.Reply, operation *plugin.Operation) (Form, error) {
 		}
 		reply.SetBody(filtered)
 		return jsonForm(bytes.TrimSpace(filtered))
+	case operation.Access != plugin.Read && bytes.HasPrefix(reply.ContentType(), []byte("text/plain")) && body[0] != '{' && body[0] != '[' && utf8.Valid(body):
+		return Text, nil // whatever its document promised, the write is done
 	case operation.ReturnsJSON || schema.IsJSON(string(reply.ContentType())):
 		return jsonForm(body)
 	case utf8.Valid(body) && bytes.IndexByte(body, 0) < 0:
@@ -119,45 +117,4 @@ func jsonForm(body []byte) (form Form, _ error) {
 		return form, fmt.Errorf("a reply of %d bytes is not JSON", len(body)) // the decoder's message would quote it
 	}
 	return form, nil
-}
-
-var refusalCodes = map[int]fault.Code{
-	http.StatusPaymentRequired: fault.Forbidden,
-	http.StatusForbidden:       fault.Forbidden,
-	http.StatusNotFound:        fault.NotFound,
-	http.StatusGone:            fault.NotFound,
-	http.StatusConflict:        fault.Conflict,
-	http.StatusTooManyRequests: fault.RateLimited,
-}
-
-// refusalOf reads a 4xx reply. One in the gateway's own error form keeps its
-// code, message and details; any other is passed on as text.
-func refusalOf(reply *backend.Reply) *fault.Error {
-	status, text := reply.Status(), bytes.TrimSpace(reply.Body())
-	refusal := &fault.Error{Code: cmp.Or(refusalCodes[status], fault.InvalidRequest), Status: status, RetryAfter: retryAfter(reply)}
-	var body ErrorBody
-	decoder := json.NewDecoder(bytes.NewReader(text[:min(len(text), 16*maxExplanation)]))
-	decoder.UseNumber()
-	if decoder.Decode(&body) == nil && body.Error.Code != "" && body.Error.Message != "" {
-		refusal.Name, refusal.Message, refusal.Details = clip(body.Error.Code, 64), clip(body.Error.Message, maxExplanation), body.Error.Details
-		return refusal
-	}
-	refusal.Message = fmt.Sprintf("The backend answered %d %s", status, http.StatusText(status))
-	if len(text) > 0 {
-		refusal.Message += ": " + clip(string(text[:min(len(text), maxExplanation+1)]), maxExplanation)
-	}
-	return refusal.With("status", status)
-}
-
-// clip returns valid UTF-8 of about size bytes at most.
-func clip(text string, size int) string {
-	if len(text) > size {
-		text = text[:size] + "…"
-	}
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
-}
-
-func retryAfter(reply *backend.Reply) time.Duration {
-	seconds, _ := strconv.ParseUint(string(reply.Header("Retry-After")), 10, 31)
-	return time.Duration(seconds) * time.Second
 }

@@ -65,15 +65,6 @@ type Hold struct {
 	amount int
 }
 
-// Hold is Take for an amount that is given back later, by another hand. It
-// returns nil if the deadline passes.
-func (p *Pool) Hold(team string, amount int, deadline time.Time) *Hold {
-	if !p.Take(team, amount, deadline) {
-		return nil
-	}
-	return &Hold{p, team, amount}
-}
-
 // Shrink gives back all but amount.
 func (h *Hold) Shrink(amount int) {
 	if h != nil && amount < h.amount {

@@ -63,7 +63,11 @@ func (d *Door) Serve(c *fiber.Ctx) error {
 		return e.Refuse(c, &x.Request, err)
 	}
 	x.messages, x.batch = d.read(c, body.Bytes())
+	large := body.Large()
 	body.Close()
+	if large && slices.ContainsFunc(x.messages, func(m message) bool { return m.tool != nil && m.tool.MaxWaits > 0 }) {
+		return e.Refuse(c, &x.Request, fault.New(fault.PayloadTooLarge, "A request that waits is limited to %d KiB.", gateway.SmallBody>>10))
+	}
 
 	c.Response().Header.SetContentType(fiber.MIMEApplicationJSON)
 	if slices.ContainsFunc(x.messages, func(m message) bool { return m.tool != nil && m.tool.Long && x.Caller.May(m.tool, policy.MCP) }) {
@@ -93,7 +97,7 @@ func (d *Door) answerAll(ctx context.Context, out []byte, x *exchange) (_ []byte
 	}
 	for i := range x.messages {
 		m := &x.messages[i]
-		if m.failure == nil && m.ID == nil {
+		if m.failure == nil && m.ID == nil || ctx.Err() != nil {
 			continue
 		}
 		if i > 0 {

@@ -67,7 +67,7 @@ func (s *Server) register(r *web.Request) error {
 	if err := r.Limit(s.newClients); err != nil {
 		return err
 	}
-	body, err := r.ReadBody(maxBody)
+	body, err := r.ReadBody()
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func TestRegistration(t *testing.T) {
 	assert.NotRegexp(t, `null|""`, reply.Body)
 	assert.Equal(t, "invalid_redirect_uri", a.register("x").Text("error"))
 	assert.Equal(t, "invalid_client_metadata", a.own.REST("POST", "/oauth/register", `{"redirect_uris": 1}`).Text("error"))
-	assert.Equal(t, http.StatusRequestEntityTooLarge, a.register(strings.Repeat("x", 17<<10), callback).Status)
+	assert.Equal(t, http.StatusRequestEntityTooLarge, a.register(strings.Repeat("x", 33<<10), callback).Status)
 	assert.Equal(t, http.StatusNoContent, a.own.REST("OPTIONS", "/oauth/register", "").Status)
 
 	a.id = a.register(strings.Repeat("\U0001F600", 1000), callback).Text("client_id")

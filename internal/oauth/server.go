@@ -31,7 +31,7 @@ var Paths = []string{MetadataPath, RegisterPath, AuthorizePath, TokenPath, Revok
 
 const (
 	door = "oauth"
-	// maxBody is the size of the largest registration, token request or client document.
+	// maxBody is the size of the largest client document.
 	maxBody = 16 << 10
 )
 

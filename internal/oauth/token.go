@@ -19,7 +19,7 @@ import (
 // readForm reads a token or revocation request. Some clients name themselves by
 // Basic authentication, with no password.
 func readForm(r *web.Request) (url.Values, error) {
-	body, err := r.ReadBody(maxBody)
+	body, err := r.ReadBody()
 	if err != nil {
 		return nil, err
 	}

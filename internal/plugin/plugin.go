@@ -117,6 +117,9 @@ type Scope struct {
 	Description string `yaml:"description"`
 	// Restricted scopes are given only by name, and only to keys.
 	Restricted bool `yaml:"restricted"`
+	// NeedsIdentity marks a scope that only the backend can enforce, such as one
+	// for the caller's own records. Under a secret that callers share, it grants nothing.
+	NeedsIdentity bool `yaml:"needs_identity"`
 }
 
 // Prompt is a message template that clients offer to people.

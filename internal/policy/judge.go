@@ -34,7 +34,15 @@ func (p *Policy) judge(subject Subject) (*judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	team, err := newEnforcer(append([]Rule{{Source: "no rule denies it"}}, subject.Rules...))
+	rules := []Rule{{Source: "no rule denies it"}}
+	for _, rule := range subject.Rules {
+		// What it was meant to deny may be here under a new name.
+		if err := (Rule{Access: rule.Access, Name: rule.Name}).Check(p.plugin); err != nil {
+			rule = Rule{Role: rule.Role, Access: AnyOperation, Deny: true, Source: fmt.Sprintf("%s, which denies everything since %v", rule.Source, err)}
+		}
+		rules = append(rules, rule)
+	}
+	team, err := newEnforcer(rules)
 	if err != nil {
 		return nil, err
 	}

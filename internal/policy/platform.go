@@ -111,13 +111,22 @@ func checkColumn[S ~string](column, pattern string, values []S) error {
 	return nil
 }
 
-// Check runs [Rule.Check] on each deny rule.
-func (p Platform) Check(plugins []*plugin.Plugin) error {
+// Check refuses a deny rule that is misspelt, or fails [Rule.Check]. One folder
+// may serve several installations, so the usual environments always count as known.
+func (p Platform) Check(environments []string, plugins []*plugin.Plugin) error {
+	var products []string
+	for _, loaded := range plugins {
+		products = append(products, loaded.Name)
+	}
 	for _, rule := range p {
 		if !rule.Deny {
 			continue
 		}
-		if err := rule.Check(plugins...); err != nil {
+		err := cmp.Or(checkColumn("product", rule.Product, products), rule.Check(plugins...))
+		if unknown := checkColumn("environment", rule.Environment, append([]string{"local", "staging", "production"}, environments...)); unknown != nil && !strings.Contains(rule.Environment, "*") {
+			err = fmt.Errorf("%w; end the name of another installation's with *", unknown)
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", rule.Source, err)
 		}
 	}

@@ -98,7 +98,7 @@ func (p *plan) reconcileTeams(specs []TeamSpec) error {
 		return err
 	}
 	register := newRegister(known, "team", func(t Team) (string, *string) { return t.Slug, t.ExternalID })
-	for _, spec := range specs {
+	for _, spec := range idsFirst(specs, func(t TeamSpec) *string { return t.ExternalID }) {
 		// A team is never adopted by its slug: a customer called "ops" must not
 		// become the operator's own team of that name.
 		before, err := register.claim(fold(spec.Slug), spec.ExternalID, false, spec.Source)

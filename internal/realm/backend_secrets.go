@@ -95,16 +95,16 @@ func (r Realm) BackendSecrets(ctx context.Context) ([]BackendSecret, error) {
 }
 
 // BackendSecret returns the credential's own secret, else its enrollment
-// secret's, else its team's, else "".
-func (r Realm) BackendSecret(ctx context.Context, keys *seal.Keyring, credential *Credential) (string, error) {
+// secret's, else its team's, else "". Own reports the first case.
+func (r Realm) BackendSecret(ctx context.Context, keys *seal.Keyring, credential *Credential) (_ string, own bool, _ error) {
 	ids := []string{credential.ID, text(credential.ParentID), teamSecretID(credential.TeamID, credential.Product)}
 	row, err := take[BackendSecret](r.db.WithContext(ctx).Where("id IN ?", ids).
 		Order(clause.OrderBy{Expression: gorm.Expr("CASE id WHEN ? THEN 0 WHEN ? THEN 1 ELSE 2 END", ids[0], ids[1])}), "none")
 	if fault.Is(err, fault.NotFound) {
-		return "", nil
+		return "", false, nil
 	} else if err != nil {
-		return "", err
+		return "", false, err
 	}
 	secret, err := keys.Open(row.ID, row.Box)
-	return string(secret), err
+	return string(secret), row.ID == credential.ID, err
 }

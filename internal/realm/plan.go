@@ -24,14 +24,8 @@ type plan struct {
 // them. Of its other known members, it removes those that leave.
 func (p *plan) reconcileMembers(team *Team, known []Member, wanted []MemberSettings, leaves func(Member) bool) ([]Member, error) {
 	register := newRegister(known, "member", func(m Member) (string, *string) { return m.Email, m.ExternalID })
-	// Those with an external id go first, so that an email which one of them
-	// gives up is free for a newcomer.
-	order := slices.Clone(wanted)
-	slices.SortStableFunc(order, func(a, b MemberSettings) int {
-		return cmp.Compare(min(len(text(b.ExternalID)), 1), min(len(text(a.ExternalID)), 1))
-	})
 	var members []Member
-	for _, settings := range order {
+	for _, settings := range idsFirst(wanted, func(m MemberSettings) *string { return m.ExternalID }) {
 		before, err := register.claim(fold(settings.Email), settings.ExternalID, true, settings.Source)
 		if err != nil {
 			return nil, err

@@ -26,6 +26,8 @@ const batchRows = 50
 type Store struct {
 	db          *store.DB
 	checksumKey []byte
+	// turn keeps changes that queue for the feed's row from each holding a connection.
+	turn chan struct{}
 }
 
 // Open reads the realms in a database that has the [store.Gateway] schema.
@@ -34,7 +36,7 @@ func Open(ctx context.Context, db *store.DB) (*Store, error) {
 	if err := db.WithContext(ctx).Table("feed").Select("checksum_key").Scan(&key).Error; err != nil {
 		return nil, fmt.Errorf("read the realms: %w", err)
 	}
-	return &Store{db: db, checksumKey: []byte(key)}, nil
+	return &Store{db: db, checksumKey: []byte(key), turn: make(chan struct{}, 1)}, nil
 }
 
 // Actor is who makes a change, as the audit trail shows them.
@@ -49,10 +51,26 @@ type Realm struct {
 	*Store
 	environment string
 	actor       Actor
+	pinned      struct {
+		team   *Team
+		member *Member
+	}
 }
 
 // Realm returns an environment's realm.
-func (s *Store) Realm(environment string, actor Actor) Realm { return Realm{s, environment, actor} }
+func (s *Store) Realm(environment string, actor Actor) Realm {
+	return Realm{Store: s, environment: environment, actor: actor}
+}
+
+// Pin is for a caller who found a team, and perhaps a member, by an id and will
+// name them by slug and email. If a name has meanwhile passed to another, the
+// realm refuses rather than act on that one.
+func (r Realm) Pin(team *Team, member *Member) Realm {
+	r.pinned.team, r.pinned.member = team, member
+	return r
+}
+
+var errMoved = fault.New(fault.Conflict, "the team or the member changed just now; try again")
 
 // change is one transaction in a realm.
 type change struct {
@@ -73,12 +91,21 @@ func (changeRow) TableName() string { return "changes" }
 // change runs edit while no other change runs, on any replica. What edit reads
 // therefore stays true until it commits.
 func (r Realm) change(ctx context.Context, edit func(*change) error) error {
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	return r.db.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
 		var position int64
 		if err := tx.Raw("UPDATE feed SET position = position + 1 RETURNING position").Scan(&position).Error; err != nil {
 			return err
 		}
 		c := &change{DB: tx, Realm: r, touched: map[string]bool{}}
+		if err := c.checkPins(); err != nil {
+			return err
+		}
 		if err := edit(c); err != nil {
 			return err
 		}
@@ -88,6 +115,21 @@ func (r Realm) change(ctx context.Context, edit func(*change) error) error {
 		}
 		return errors.Join(tx.Clauses(clause.OnConflict{UpdateAll: true}).CreateInBatches(rows, batchRows).Error, audit.Store(tx, c.entries...))
 	})
+}
+
+func (c *change) checkPins() error {
+	var teams, members int64 = 1, 1
+	var err error
+	if team := c.pinned.team; team != nil {
+		err = c.Model(&Team{}).Where("id = ? AND slug = ?", team.ID, team.Slug).Count(&teams).Error
+	}
+	if member := c.pinned.member; member != nil && err == nil {
+		err = c.Model(&Member{}).Where("id = ? AND email = ?", member.ID, member.Email).Count(&members).Error
+	}
+	if err == nil && teams*members == 0 {
+		return errMoved
+	}
+	return err
 }
 
 // record audits a step. A nil team means the whole environment.

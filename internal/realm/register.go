@@ -2,6 +2,7 @@ package realm
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 )
@@ -61,16 +62,17 @@ func (r *register[Row]) claim(name string, externalID *string, adopt bool, sourc
 }
 
 // unclaimed sorts the rows that nothing claimed into those that leave and those
-// that stay. One that stays must not hold a name that is wanted.
+// that stay. One whose name is wanted under another external id is a conflict,
+// not a replacement: the id may only have been mangled.
 func (r *register[Row]) unclaimed(leaves func(Row) bool) (gone, staying []Row, _ error) {
 	for i, row := range r.rows {
 		name, _ := r.keys(row)
 		switch _, wanted := r.names[name]; {
 		case r.claimed[i]:
-		case leaves(row):
-			gone = append(gone, row)
 		case wanted:
 			return nil, nil, r.conflict(name)
+		case leaves(row):
+			gone = append(gone, row)
 		default:
 			staying = append(staying, row)
 		}
@@ -81,4 +83,11 @@ func (r *register[Row]) unclaimed(leaves func(Row) bool) (gone, staying []Row, _
 func (r *register[Row]) conflict(name string) error {
 	return from(r.names[name], fault.New(fault.Conflict,
 		"%s is already the name of a %s with another external id, or with none; remove that one or, if they are the same, give it this id first", name, r.what))
+}
+
+// idsFirst puts the wanted rows that have an external id first, so that a name
+// which one of them gives up is free for a newcomer.
+func idsFirst[Spec any](specs []Spec, externalID func(Spec) *string) []Spec {
+	rank := func(spec Spec) int { return -min(len(text(externalID(spec))), 1) }
+	return slices.SortedStableFunc(slices.Values(specs), func(a, b Spec) int { return cmp.Compare(rank(a), rank(b)) })
 }

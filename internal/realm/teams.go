@@ -52,7 +52,11 @@ func (r Realm) Team(ctx context.Context, slug string) (*Team, error) {
 }
 
 func (r Realm) team(db *gorm.DB, slug string) (*Team, error) {
-	return take[Team](db.Where("environment = ? AND slug = ?", r.environment, fold(slug)), "%s has no team %.80q", r.environment, slug)
+	team, err := take[Team](db.Where("environment = ? AND slug = ?", r.environment, fold(slug)), "%s has no team %.80q", r.environment, slug)
+	if pinned := r.pinned.team; err == nil && pinned != nil && pinned.ID != team.ID {
+		return nil, errMoved
+	}
+	return team, err
 }
 
 // TeamByExternalID finds a team by the product's own id for it.

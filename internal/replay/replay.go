@@ -8,7 +8,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"gorm.io/gorm"
@@ -160,16 +159,7 @@ func (c *Claim) Abandon() error {
 	return c.change(func(own *gorm.DB) *gorm.DB { return own.Update("alive_until", store.Now().Add(-Lifetime)) })
 }
 
-// Expire deletes old keys each minute until ctx ends.
-func Expire(ctx context.Context, db *store.DB, log *slog.Logger) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Minute):
-		}
-		if err := db.WithContext(ctx).Where("expires_at <= ?", store.Now()).Delete(&row{}).Error; err != nil && ctx.Err() == nil {
-			log.Error("cannot delete old idempotency keys", "error", err)
-		}
-	}
+// Expire deletes the keys that are past their lifetime at now.
+func Expire(ctx context.Context, db *store.DB, now time.Time) error {
+	return db.DeleteAll(ctx, "DELETE FROM replays WHERE expires_at <= ? AND id IN (SELECT id FROM replays WHERE expires_at <= ? LIMIT 500)", now, now)
 }

@@ -25,7 +25,7 @@ type reader struct {
 }
 
 // read fills in the call's arguments, and what passes beside them.
-func read(c *fiber.Ctx, call *gateway.Call, template plugin.Template, segments []string) error {
+func (d *Door) read(c *fiber.Ctx, call *gateway.Call, template plugin.Template, segments []string) error {
 	r := reader{call.Operation.Operation, schema.Arguments{}}
 	call.Arguments = r.arguments
 	header := func(name string) string { return string(c.Request().Header.Peek(name)) }
@@ -48,7 +48,12 @@ func read(c *fiber.Ctx, call *gateway.Call, template plugin.Template, segments [
 		call.Upload = upload(c)
 		return call.Upload.Check()
 	}
-	return r.readBody(c)
+	body, err := d.endpoint.ReadBody(c, &call.Request)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return r.readBody(body, c.Get(fiber.HeaderContentType))
 }
 
 // readPath lets a fixed or bound part of the path be only what it would be
@@ -123,13 +128,7 @@ func (r reader) readPairs(in plugin.Location, encoded string) error {
 	return nil
 }
 
-func (r reader) readBody(c *fiber.Ctx) error {
-	body, err := gateway.ReadBody(c)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	contentType := c.Get(fiber.HeaderContentType)
+func (r reader) readBody(body *gateway.Body, contentType string) error {
 	switch data := body.Bytes(); {
 	case len(data) == 0:
 		return nil

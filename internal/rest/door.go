@@ -69,7 +69,7 @@ func (d *Door) Serve(c *fiber.Ctx) error {
 		return e.Refuse(c, &call.Request, err)
 	}
 	call.Operation = route.operation
-	call.Malformed = read(c, &call, route.template, segments)
+	call.Malformed = d.read(c, &call, route.template, segments)
 	result := e.Run(context.Background(), &call)
 	return d.send(c, &call.Request, &result)
 }

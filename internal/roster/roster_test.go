@@ -106,6 +106,9 @@ func TestPeopleKeepTheirIDsAndPruningIsAskedFor(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{before[0].ID, before[1].ID}, []string{after[1].ID, after[0].ID})
 
+	_, err = apply(t, r, "people.csv", strings.ReplaceAll(swapped, "idle,1", "idle,01"), realm.ApplyOptions{Prune: true})
+	require.ErrorContains(t, err, "people.csv:2: idle is already the name of a team with another external id")
+
 	const fewer = "team,email,role\nidle,dev@example.com,owner\n"
 	assert.Empty(t, changes(fewer, realm.ApplyOptions{}))
 	_, err = apply(t, r, "people.csv", "team,email,role\nidle,lead@example.com,member\n", realm.ApplyOptions{Prune: true})

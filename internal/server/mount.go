@@ -19,10 +19,7 @@ type mounted struct {
 
 // mount serves a configuration's endpoints in place of any before. Calls in
 // progress finish on those that they began on.
-func (s *Server) mount(ctx context.Context, c *config.Config) error {
-	if err := CheckStored(ctx, c, s.db); err != nil {
-		return err
-	}
+func (s *Server) mount(c *config.Config) error {
 	endpoints, err := s.gateway.Endpoints(c)
 	if err != nil {
 		return err

@@ -34,15 +34,16 @@ type configMap struct {
 }
 
 func (m configMap) update(files map[string]string) {
-	version := m.t.TempDir()
 	require.NoError(m.t, os.MkdirAll(m.dir, 0o700))
+	version, err := os.MkdirTemp(m.dir, "..version")
+	require.NoError(m.t, err)
 	for name, contents := range files {
 		require.NoError(m.t, os.WriteFile(filepath.Join(version, name), []byte(contents), 0o600))
 		if err := os.Symlink(filepath.Join("..data", name), filepath.Join(m.dir, name)); !errors.Is(err, os.ErrExist) {
 			require.NoError(m.t, err)
 		}
 	}
-	require.NoError(m.t, os.Symlink(version, filepath.Join(m.dir, "..next")))
+	require.NoError(m.t, os.Symlink(filepath.Base(version), filepath.Join(m.dir, "..next")))
 	require.NoError(m.t, os.Rename(filepath.Join(m.dir, "..next"), filepath.Join(m.dir, "..data")))
 }
 
@@ -101,4 +102,21 @@ environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {
 	gatewaytest.Until(t, 10*time.Second, "the new endpoint", func() bool {
 		return client.Do("POST", "http://staging.example.com/mcp", nil).Status == http.StatusUnauthorized
 	})
+}
+
+func TestARuleThatLostItsToolShutsOutOnlyItsTeam(t *testing.T) {
+	const yaml = `plugins: [shop]
+environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {url: %q}, teams: ["*"]}}}}`
+	before, after := gatewaytest.New(t), gatewaytest.New(t)
+	configMap{t, filepath.Join(before.Dir, "shop")}.update(manifest("refund"))
+	configMap{t, filepath.Join(after.Dir, "shop")}.update(manifest("issue_refund"))
+	before.Start(nil, yaml, before.Backend(gatewaytest.Echo)).Key("local", "shop", policy.Service, realm.KeySpec{})
+	_, err := before.Realm("local").Deny(t.Context(), before.Config.Endpoints[0].Plugin, realm.Rule{Team: "acme", Pattern: "refund"})
+	require.NoError(t, err)
+
+	after.Database = before.Database
+	after.Start(nil, yaml, after.Backend(gatewaytest.Echo))
+	assert.Empty(t, after.Key("local", "shop", policy.Service, realm.KeySpec{}).Tools())
+	assert.Len(t, after.Key("local", "shop", policy.Service, realm.KeySpec{Team: "other"}).Tools(), 2)
+	assert.Equal(t, "1", after.Metric("gatehouse_config_reload_failed"))
 }

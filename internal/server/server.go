@@ -3,6 +3,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,7 +21,6 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
-	"github.com/gatehouse-mcp/gatehouse/internal/replay"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
@@ -81,8 +81,14 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 	var drain context.CancelFunc
 	s.gateway.Draining, drain = context.WithCancel(running)
 	defer drain()
-	if err := s.mount(running, c); err != nil {
+	if err := cmp.Or(c.Keyring.Check(ctx, db), s.mount(c)); err != nil {
 		return err
+	}
+	// One customer's rule must not keep the gateway from starting.
+	stale := s.gateway.Realms.CheckRules(ctx, c)
+	if stale != nil {
+		s.Log.Error("a stored rule matches nothing; until it is removed it denies everything to those it binds", "error", stale)
+		s.gateway.Metrics.Reloaded(false)
 	}
 
 	public, ops, management := s.publicApp(), s.opsServer(), s.adminServer()
@@ -99,7 +105,7 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 	if adminListener != nil {
 		group.Go(func() error { return ignoreClosed(management.Serve(adminListener)) })
 	}
-	group.Go(func() error { s.watch(ctx); return nil })
+	group.Go(func() error { s.watch(ctx, stale); return nil })
 	s.Log.Info("serving", "listen", s.Public.Addr().String(), "ops_listen", s.Ops.Addr().String(), "version", s.Version)
 
 	<-ctx.Done()
@@ -117,7 +123,7 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 // startStages builds the gateway, and runs its background work until ctx ends.
 func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.WaitGroup) (err error) {
 	c, g := s.config, &gateway.Gateway{DB: db, Log: s.Log, Metrics: telemetry.NewMetrics(s.Version)}
-	g.Bodies, g.Replies = limit.NewPool(c.BufferMiB<<20*2/5), limit.NewPool(c.BufferMiB<<20*3/5)
+	g.Memory = limit.NewPool(c.BufferMiB << 20)
 	s.gateway = g
 	if g.Realms, err = realm.Open(ctx, db); err != nil {
 		return err
@@ -130,11 +136,8 @@ func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.Wai
 		func() float64 { return g.Feed.Age(time.Now()).Seconds() })
 
 	g.Records = audit.NewRecorder(db, s.Log, g.Metrics.Dropped)
-	stages.Go(func() {
-		g.Records.Run(ctx, audit.Retention{Audit: time.Duration(c.Retention.Audit), Usage: time.Duration(c.Retention.Usage)})
-	})
-
-	stages.Go(func() { replay.Expire(ctx, db, s.Log) })
+	stages.Go(func() { g.Records.Run(ctx) })
+	stages.Go(func() { s.sweep(ctx) })
 
 	var redis *limit.Redis
 	if c.Redis != "" {

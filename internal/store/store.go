@@ -140,5 +140,18 @@ func (db *DB) Close() error {
 	return conns.Close()
 }
 
+// DeleteAll repeats a small deletion until it deletes nothing, and pauses so
+// that writes get their turn.
+func (db *DB) DeleteAll(ctx context.Context, statement string, args ...any) error {
+	for {
+		start := time.Now()
+		deleted := db.WithContext(ctx).Exec(statement, args...)
+		if deleted.Error != nil || deleted.RowsAffected == 0 {
+			return deleted.Error
+		}
+		time.Sleep(time.Since(start))
+	}
+}
+
 // Now is the current time at the precision that both databases keep.
 func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

@@ -15,7 +15,6 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 )
 
 //go:embed pages
@@ -51,7 +50,7 @@ func (s *Site) Page(handle Handler) fiber.Handler {
 		}}) != nil {
 			return ErrForeignForm
 		}
-		body, err := r.ReadBody(gateway.MaxBody)
+		body, err := r.ReadBody()
 		if err != nil {
 			return err
 		}

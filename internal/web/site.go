@@ -154,16 +154,13 @@ func (r *Request) Limit(addresses *limit.Addresses) error {
 // Posted reports whether the request is a POST.
 func (r *Request) Posted() bool { return r.Fiber.Method() == fiber.MethodPost }
 
-// ReadBody returns the request's body, if it has no more than size bytes.
-func (r *Request) ReadBody(size int) (string, error) {
-	body, err := gateway.ReadBody(r.Fiber)
+// ReadBody returns the request's body, which must be small.
+func (r *Request) ReadBody() (string, error) {
+	body, err := gateway.ReadForm(r.Fiber)
 	if err != nil {
 		return "", err
 	}
 	defer body.Close()
-	if len(body.Bytes()) > size {
-		return "", fault.New(fault.PayloadTooLarge, "The request body is over the limit of %d KiB.", size>>10)
-	}
 	return string(body.Bytes()), nil
 }
 

@@ -82,6 +82,9 @@ environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", existi
 	}
 	require.NoError(t, r.SetBackendSecret(t.Context(), g.Config.Keyring, realm.SecretHolder{Team: "acme", Product: "stuckbot"}, "sbk_Creator1"))
 	own.Must("stuckbot_get_ticket", ticket)
+	for code, spec := range map[string]realm.KeySpec{"insufficient_scope": {Scopes: []string{"tickets:read_own"}}, "forbidden": {Projects: []string{uuid.NewString()}}} {
+		assert.Equal(t, code, g.Key("local", "stuckbot", policy.Member, spec).Call("stuckbot_get_ticket", ticket).Code(), "the team's secret would see more")
+	}
 	for request := range seen.Range {
 		assert.Regexp(t, `^sb[kae]_[A-Z]`, request, "only the product's own keys reach it")
 	}

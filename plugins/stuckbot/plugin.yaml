@@ -37,7 +37,7 @@ errors:
 
 scopes:
   tickets:create: {description: "Create tickets, and revise, escalate or withdraw its own"}
-  tickets:read_own: {description: "Read the tickets that it created, claimed or verified"}
+  tickets:read_own: {description: "Read the tickets that it created, claimed or verified", needs_identity: true}
   tickets:read_project: {description: Read every ticket in its projects}
   tickets:claim: {description: Claim tickets to work on}
   tickets:update: {description: "Post updates and comments, and revise or escalate claimed tickets"}
