@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -67,18 +68,16 @@ func (f Filter) newest(query *gorm.DB, before string) *gorm.DB {
 const pageWindow = 10_000
 
 // Page is [Entries] for one team, at a cost that does not grow with its trail:
-// one index serves one filter, and the others sift a window of its rows. A page
+// failures and changes have an index, and other filters sift a window of rows. A page
 // can therefore be short, even empty, while next still says where to go on.
 // Rows that concern no product, such as changes of members, match any product.
 func Page(ctx context.Context, db *store.DB, filter Filter, before string, limit int) (entries []Entry, next string, err error) {
 	indexed := filter.newest(db.WithContext(ctx).Model(&Entry{}).Where("team_id = ?", filter.TeamID), before)
 	switch {
-	case filter.Outcome != "" && filter.Outcome != OK:
-		indexed = indexed.Where("outcome = ?", filter.Outcome)
-	case filter.Operation != "":
-		indexed = indexed.Where("operation = ?", filter.Operation)
-	case filter.Actor != "":
-		indexed = indexed.Where("actor = ?", filter.Actor)
+	case filter.Outcome != "" && filter.Outcome != OK && filter.Outcome != Unknown:
+		indexed = indexed.Where("outcome = ? AND outcome <> 'ok' AND outcome <> 'unknown'", filter.Outcome)
+	case strings.Contains(filter.Operation, "."): // an administrative change
+		indexed = indexed.Where("operation = ? AND operation LIKE '%.%'", filter.Operation)
 	}
 	indexed = indexed.Session(&gorm.Session{})
 	sifted := db.WithContext(ctx).Table("(?) AS audit", indexed.Limit(pageWindow)).Where("product IN ?", []string{"", filter.Product})

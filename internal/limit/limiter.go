@@ -55,24 +55,24 @@ func (l *Limiter) Take(ctx context.Context, quotas []Quota) Verdict {
 	defer l.mu.Unlock()
 	now := time.Since(l.epoch)
 	l.sweep(now)
-	if !decided {
-		verdict = l.decide(now, quotas)
+	windows := make([]*window, 0, 3)
+	for _, quota := range quotas {
+		windows = append(windows, l.window(quota.Key))
+	}
+	if local := decide(now, quotas, windows); !decided {
+		verdict = local
 	}
 	// Counting here even when Redis decided keeps an outage from starting afresh.
-	if verdict.Allowed() {
-		for _, quota := range quotas {
-			window := l.window(quota.Key)
-			window.slide(now, quota.Rate.Per)
-			window.add(now, quota.Rate.Per)
-		}
+	for i := 0; i < len(quotas) && verdict.Allowed(); i++ {
+		windows[i].add(now, quotas[i].Rate.Per)
 	}
 	return verdict
 }
 
-func (l *Limiter) decide(now time.Duration, quotas []Quota) Verdict {
+func decide(now time.Duration, quotas []Quota, windows []*window) Verdict {
 	verdict := Verdict{First: quotas[0]}
 	for i, quota := range quotas {
-		window := l.window(quota.Key)
+		window := windows[i]
 		stay := window.slide(now, quota.Rate.Per)
 		if i == 0 {
 			verdict.Remaining, verdict.Reset = max(quota.Rate.Count-window.total, 0), stay

@@ -27,7 +27,7 @@ const DefaultPool = 10
 // sqliteOptions are in the DSN so that every pooled connection has them.
 // Times are written in UTC, which makes their text order their real order.
 const sqliteOptions = "_pragma=busy_timeout(15000)&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)" +
-	"&_txlock=immediate&_time_format=sqlite&_timezone=UTC"
+	"&_pragma=wal_autocheckpoint(4000)&_txlock=immediate&_time_format=sqlite&_timezone=UTC"
 
 // DB is an open database. Constraint failures come back as
 // [gorm.ErrDuplicatedKey] and [gorm.ErrForeignKeyViolated].

@@ -44,7 +44,7 @@ CREATE TABLE refresh_tokens (
 );
 CREATE INDEX refresh_tokens_by_credential ON refresh_tokens (credential_id);
 
--- The console's filters.
-CREATE INDEX audit_by_actor ON audit (team_id, actor, id);
-CREATE INDEX audit_by_operation ON audit (team_id, operation, id);
-CREATE INDEX audit_by_outcome ON audit (team_id, outcome, id);
+-- The console's filters for rare rows. They leave out ordinary writes, each of
+-- which would otherwise dirty another page before it could be sent.
+CREATE INDEX audit_changes ON audit (team_id, operation, id) WHERE operation LIKE '%.%';
+CREATE INDEX audit_failures ON audit (team_id, outcome, id) WHERE outcome <> 'ok' AND outcome <> 'unknown';
