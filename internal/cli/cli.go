@@ -130,6 +130,16 @@ func (a *app) load(orDev bool) (*config.Config, error) {
 	return nil, errors.New("there is no gatehouse.yaml here; pass --config FILE, or try `gatehouse dev`, which needs none")
 }
 
+// open is load, and then the gateway's database, which the caller must close.
+func (a *app) open(ctx context.Context, orDev bool) (*config.Config, *store.DB, error) {
+	c, err := a.load(orDev)
+	if err != nil {
+		return nil, nil, err
+	}
+	db, err := store.Open(ctx, c.Database, c.DatabasePool, store.Gateway)
+	return c, db, err
+}
+
 // session is a command's hold on one environment.
 type session struct {
 	realm.Realm
@@ -149,16 +159,13 @@ func (a *app) inRealm(cmd *cobra.Command, run func(s *session, args []string) er
 			return err
 		}
 		s := &session{ctx: cmd.Context(), printer: *output}
-		if s.config, err = a.load(true); err != nil {
-			return err
-		}
-		if s.environment, err = chooseEnvironment(s.config, *environment); err != nil {
-			return err
-		}
-		if s.db, err = store.Open(s.ctx, s.config.Database, s.config.DatabasePool, store.Gateway); err != nil {
+		if s.config, s.db, err = a.open(s.ctx, true); err != nil {
 			return err
 		}
 		defer s.db.Close()
+		if s.environment, err = chooseEnvironment(s.config, *environment); err != nil {
+			return err
+		}
 		realms, err := realm.Open(s.ctx, s.db)
 		if err != nil {
 			return err

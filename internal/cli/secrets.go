@@ -11,7 +11,6 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
-	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 // readSecret takes a secret from standard input, which keeps it out of the
@@ -102,11 +101,7 @@ func (a *app) secrets() *cobra.Command {
 	}
 	output := printerFor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		c, err := a.load(true)
-		if err != nil {
-			return err
-		}
-		db, err := store.Open(cmd.Context(), c.Database, c.DatabasePool, store.Gateway)
+		c, db, err := a.open(cmd.Context(), true)
 		if err != nil {
 			return err
 		}

@@ -22,11 +22,7 @@ func (a *app) serve() *cobra.Command {
 	return &cobra.Command{
 		Use: "serve", Short: "Run the gateway", Example: "  gatehouse serve --config gatehouse.yaml", Args: takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := a.load(false)
-			if err != nil {
-				return err
-			}
-			db, err := store.Open(cmd.Context(), c.Database, c.DatabasePool, store.Gateway)
+			c, db, err := a.open(cmd.Context(), false)
 			if err != nil {
 				return err
 			}

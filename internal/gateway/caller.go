@@ -40,8 +40,8 @@ type Caller struct {
 	subject  policy.Subject
 	grant    *policy.Grant
 	identity *identity.Caller
-	// secret is what the backend gets in place of an identity token. If it needs
-	// one and there is none, blocked says so.
+	// secret is what the backend gets in place of an identity token. Blocked, if
+	// set, is why the backend cannot safely be called for this credential.
 	secret  backend.Header
 	blocked error
 	token   atomic.Pointer[signedToken]

@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 	"testing/fstest"
 
@@ -21,67 +19,30 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 )
 
-// TestGuide follows docs/onboarding.md in one shell, on free ports. A block
-// with a title is a file, an sh block is run, and each line of a text block
-// must be in the output of the sh block before it.
+// TestGuide follows docs/onboarding.md in one shell, on free ports.
 func TestGuide(t *testing.T) {
-	guide, err := os.ReadFile("../../docs/onboarding.md")
+	text, err := os.ReadFile("../../docs/onboarding.md")
 	require.NoError(t, err)
-	ports := map[string]string{}
-	free := func(port string) string {
-		if ports[port] == "" {
-			ports[port] = testbed.Port(testbed.FreeAddress())
-		}
-		return ports[port]
-	}
-	text := regexp.MustCompile(`\b(3[123]00|9[23]00|9093|8081)\b`).ReplaceAllStringFunc(string(guide), free)
-	text = strings.Replace(text, "gatehouse dev ", fmt.Sprintf("gatehouse dev --listen 127.0.0.1:%s --ops-listen %s ", free("3100"), testbed.FreeAddress()), 1)
+	guide := testbed.ReadGuide(strings.Replace(string(text), "gatehouse dev ", "gatehouse dev --listen 127.0.0.1:3100 --ops-listen 127.0.0.1:9100 ", 1),
+		"3100", "3200", "3300", "9100", "9200", "9300", "9093", "8081")
 	servers := []string{"9093", "3100", "8081", "3200", "3300"} // in the order in which the guide starts them
-
-	dir := t.TempDir()
-	files, wants := map[string]string{}, map[int]string{}
-	script, step := "set -e\n", 0
-	for _, block := range regexp.MustCompile("(?ms)^```(\\w+)(?: title=\"(.+?)\")?\n(.*?)^```").FindAllStringSubmatch(text, -1) {
-		switch kind, title, body := block[1], block[2], block[3]; {
-		case title != "":
-			files[title] = body
-			script += fmt.Sprintf("mkdir -p %s\ncat > %s <<'END'\n%sEND\n", filepath.Dir(title), title, body)
-		case kind == "text":
-			wants[step] = body
-		default:
-			step++
-			script += fmt.Sprintf("{\n%s} > step%d\n", regexp.MustCompile(`&\n`).ReplaceAllStringFunc(body, func(string) string {
-				port := free(servers[0])
-				servers = servers[1:]
-				return "&\ncurl -s -o /dev/null --retry 30 --retry-delay 1 --retry-connrefused http://127.0.0.1:" + port + "\n"
-			}), step)
+	dir, files := t.TempDir(), map[string]string{}
+	for i, block := range guide.Blocks {
+		if files[block.Title] = block.Body; block.Kind != "sh" {
+			continue
 		}
+		guide.Blocks[i].Body = regexp.MustCompile(`&\n`).ReplaceAllStringFunc(block.Body, func(string) string {
+			port := guide.OnFreePorts(servers[0])
+			servers = servers[1:]
+			return "&\ncurl -s -o /dev/null --retry 30 --retry-delay 1 --retry-connrefused http://127.0.0.1:" + port + "\n"
+		})
 	}
 	require.Empty(t, servers)
 	buildWithGoTool(t, dir, files)
 	for name, source := range map[string]string{"alertmanager.yaml": "testdata/alertmanager.yaml", "node_modules": "testdata/sdk/node_modules"} {
 		require.NoError(t, os.Symlink(absolute(t, source), filepath.Join(dir, name)))
 	}
-
-	log, err := os.Create(filepath.Join(dir, "log"))
-	require.NoError(t, err)
-	defer log.Close()
-	shell := exec.CommandContext(t.Context(), "bash", "-c", script)
-	shell.Dir, shell.Stderr, shell.SysProcAttr = dir, log, &syscall.SysProcAttr{Setpgid: true}
-	shell.Env = append(os.Environ(), "PATH="+dir+":"+os.Getenv("PATH"), "GATEHOUSE_CONFIG=")
-	require.NoError(t, shell.Start())
-	t.Cleanup(func() { _ = syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) })
-	err = shell.Wait()
-	logged, _ := os.ReadFile(log.Name())
-	require.NoError(t, err, "%s", logged)
-	require.Len(t, wants, 4)
-	for step, want := range wants {
-		output, err := os.ReadFile(filepath.Join(dir, fmt.Sprint("step", step)))
-		require.NoError(t, err)
-		for line := range strings.Lines(want) {
-			assert.Contains(t, string(output), strings.TrimSpace(line))
-		}
-	}
+	guide.Follow(t, dir, "")
 }
 
 func absolute(t *testing.T, path string) string {

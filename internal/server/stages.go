@@ -1,0 +1,63 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/audit"
+	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
+)
+
+// startStages builds the gateway, and runs its background work until ctx ends.
+func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.WaitGroup) (err error) {
+	c, g := s.config, &gateway.Gateway{DB: db, Log: s.Log, Metrics: telemetry.NewMetrics(s.Version)}
+	g.Memory = limit.NewPool(c.BufferMiB << 20)
+	s.gateway = g
+	if g.Realms, err = realm.Open(ctx, db); err != nil {
+		return err
+	}
+	if g.Feed, err = g.Realms.Follow(ctx, time.Duration(c.DatabaseGrace)); err != nil {
+		return err
+	}
+	stages.Go(func() { g.Feed.Run(ctx, s.Log) })
+	g.Metrics.Gauge("gatehouse_change_feed_age_seconds", "Time since the database's change feed was last read.",
+		func() float64 { return g.Feed.Age(time.Now()).Seconds() })
+
+	g.Records = audit.NewRecorder(db, s.Log, g.Metrics.Dropped)
+	stages.Go(func() { g.Records.Run(ctx) })
+	stages.Go(func() { s.sweep(ctx) })
+
+	var redis *limit.Redis
+	if c.Redis != "" {
+		if redis, err = limit.DialRedis(ctx, c.Redis, s.Log); err != nil {
+			return err
+		}
+		stages.Go(func() {
+			defer redis.Close()
+			redis.Watch(ctx)
+		})
+		g.Metrics.Gauge("gatehouse_redis_up", "1 while rate limits are shared through Redis. Absent without Redis.",
+			func() (up float64) {
+				if redis.Up() {
+					up = 1
+				}
+				return up
+			})
+	}
+	g.Limiter = limit.New(redis)
+
+	if g.Tracer, err = telemetry.NewTracer(ctx, s.Version, s.Log); g.Tracer != nil {
+		stages.Go(func() {
+			<-ctx.Done()
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+			defer cancel()
+			_ = g.Tracer.Close(ctx) // the tracer logs its own failures
+		})
+	}
+	return err
+}
