@@ -68,6 +68,9 @@ func TestNobodyGrantsMoreThanTheirRole(t *testing.T) {
 		{viewer, 404, []string{notes + "tools/try?name=create_note", "credential", members.ID}},
 		{admin, 403, []string{notes + "keys", "action", "rotate", "id", owners.ID}},
 		{admin, 403, []string{notes + "tools/try?name=list_notes", "credential", owners.ID}},
+		{admin, 403, []string{notes + "tools/try?name=list_notes", "credential", service.ID}},
+		{viewer, 403, []string{shop + "keys/new", "name", "x", "scope", "orders:read", "kind", "enrollment"}},
+		{admin, 404, []string{notes + "members", "action", "set", "email", "gone@example.com", "role", "member"}},
 		{admin, 200, []string{notes + "keys", "action", "rotate", "id", service.ID}},
 		{member, 403, []string{notes + "policy", "pattern", "*"}},
 		{member, 403, []string{notes + "members", "action", "set", "email", "member@acme.example.com", "role", "member"}},
@@ -151,4 +154,31 @@ func TestAnEndpointsTeamsHoldInTheConsoleAndAtConsent(t *testing.T) {
 	client := owner.REST("POST", "/oauth/register", `{"redirect_uris": ["http://localhost/cb"]}`).Text("client_id")
 	assert.Contains(t, owner.Get("/oauth/authorize?response_type=code&resource=http://live.test/shop&code_challenge_method=S256&code_challenge="+
 		strings.Repeat("a", 43)+"&client_id="+client).Body, "You have no team here")
+}
+
+func TestAChangeOfMembersUsesTheRolesOfThatMoment(t *testing.T) {
+	w := start(t)
+	w.as(policy.Owner)
+	w.Member("live", "acme", "second@example.com", policy.Owner)
+	stale, err := w.Realm("live").Person(t.Context(), "second@example.com")
+	require.NoError(t, err)
+	w.Member("live", "acme", "second@example.com", policy.Admin)
+	require.ErrorContains(t, w.Realm("live").Administer(t.Context(), stale.Memberships[0], realm.ActionSet, "second@example.com", policy.Owner), "only your own role")
+}
+
+func TestAddingAStrangerNeitherMovesNorTracksThem(t *testing.T) {
+	w := start(t)
+	const stranger = "member@acme.example.com"
+	w.Member("live", "acme", stranger, policy.Member)
+	admin := w.SignIn("live", "notes", "aaa", policy.Owner)
+	require.Equal(t, http.StatusSeeOther, admin.Submit("/console/aaa/notes/members", "action", "add", "email", stranger, "role", "viewer").Status)
+	signIns := func() []string {
+		return admin.Get("/console/aaa/notes/audit?actor=" + stranger).FindAll(`(<td class="lead">)`)
+	}
+	b := w.as(policy.Member)
+	assert.Equal(t, notes+"keys", b.Get("/console").Header.Get("Location"))
+	assert.Empty(t, signIns())
+	b.Get("/console/aaa/notes/keys")
+	b.Get("/console/aaa/notes/tools")
+	assert.Len(t, signIns(), 1)
 }

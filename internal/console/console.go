@@ -115,6 +115,9 @@ func serve(r *web.Request) error {
 		return web.ErrNoPage
 	}
 	v.Place = v.Places[here]
+	if err := v.realm.OpenTeam(r.Ctx, r.Token, v.Membership); err != nil {
+		return err
+	}
 	v.realm = v.realm.Pin(&v.Team, &v.Member)
 	name := strings.TrimPrefix(r.Path, v.At(v.Place))
 	page, known := routes[name]

@@ -14,7 +14,10 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
 
-var errNoCredential = fault.New(fault.NotFound, "You have no such credential here.")
+var (
+	errNoCredential  = fault.New(fault.NotFound, "You have no such credential here.")
+	errViewerEnrolls = fault.New(fault.Forbidden, "A viewer cannot have an enrollment secret.")
+)
 
 // search finds credentials among those that the member may see: the team's for
 // an admin or owner, and otherwise their own.
@@ -34,7 +37,7 @@ func (v *visit) credential(id string) (*realm.Credential, error) {
 	return &found[0], nil
 }
 
-// Holds reports whether the member may act as a credential that they can see.
+// Holds reports whether the member may rotate a credential that they can see.
 // Another person's acts in that person's name and role, so it can only be revoked.
 func (v *visit) Holds(credential realm.Credential) bool {
 	return credential.CreatorID == nil || *credential.CreatorID == v.ID
@@ -78,6 +81,8 @@ func (v *visit) changeKey() error {
 		return err
 	} else if !v.Holds(*credential) {
 		return fault.New(fault.Forbidden, "Only its creator can rotate this key, since it acts in their name. You can revoke it.")
+	} else if credential.Kind == plugin.Enrollment && v.Role == policy.Viewer {
+		return errViewerEnrolls
 	}
 	overlap, err := v.duration("overlap")
 	if err := cmp.Or(v.Suspension(), err); err != nil {
@@ -111,6 +116,9 @@ func (v *visit) keyForm() error {
 func (v *visit) createKey() error {
 	form := v.r.Form
 	spec := realm.KeySpec{Team: v.Team.Slug, Creator: v.Email, Name: form.Get("name"), Enrollment: plugin.Kind(form.Get("kind")) == plugin.Enrollment}
+	if spec.Enrollment && v.Role == policy.Viewer {
+		return errViewerEnrolls
+	}
 	if strings.TrimSpace(spec.Name) == "" {
 		return web.Invalid("name", "Give the key a name, so that you know it later.")
 	}

@@ -76,7 +76,7 @@ func (v *visit) call(tool *gateway.Operation) (*outcome, error) {
 	key, err := v.credential(v.r.Form.Get("credential"))
 	if err != nil {
 		return nil, err
-	} else if !v.Holds(*key) || key.Kind != plugin.Key {
+	} else if key.CreatorID == nil || *key.CreatorID != v.ID || key.Kind != plugin.Key {
 		return nil, fault.New(fault.Forbidden, "The playground calls only with your own keys.")
 	}
 	call := gateway.Call{Request: v.r.Request, Operation: tool}
@@ -140,7 +140,7 @@ func describe(published []byte) (fields []field, skeleton string) {
 		Properties map[string]struct {
 			Type        any // a name, or a list of names
 			Description string
-			Enum        []any
+			Enum        []json.RawMessage
 		}
 	}
 	_ = json.Unmarshal(published, &root) // it has compiled as a schema
@@ -153,7 +153,8 @@ func describe(published []byte) (fields []field, skeleton string) {
 		property := root.Properties[name]
 		f := field{Name: name, Description: property.Description, Required: slices.Contains(root.Required, name)}
 		f.Type = strings.ReplaceAll(strings.Trim(fmt.Sprint(cmp.Or[any](property.Type, "any")), "[]"), " ", " or ")
-		for _, value := range property.Enum {
+		for _, written := range property.Enum {
+			value, _ := schema.Decode(written) // keeps every digit
 			f.Values = append(f.Values, schema.Text(value))
 		}
 		if fields = append(fields, f); f.Required {

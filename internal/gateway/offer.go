@@ -47,7 +47,7 @@ type Project struct {
 // Projects asks the backend for a team's projects, as a member who has no
 // credential yet. It calls the read whose name ends in list_projects, and takes
 // the list of ids and names in its answer. Without such a read there are none.
-func (e *Endpoint) Projects(ctx context.Context, request Request, m realm.Membership) (projects []Project, err error) {
+func (e *Endpoint) Projects(ctx context.Context, request Request, m realm.Membership) (_ []Project, err error) {
 	i := slices.IndexFunc(e.Operations, func(o *Operation) bool { return strings.HasSuffix(o.Name, "list_projects") && o.Access == plugin.Read })
 	if !e.Plugin.Projects || i < 0 {
 		return nil, nil
@@ -65,12 +65,38 @@ func (e *Endpoint) Projects(ctx context.Context, request Request, m realm.Member
 	if err := e.perform(ctx, &Call{Request: request, Operation: e.Operations[i], Arguments: schema.Arguments{}}, &result); err != nil {
 		return nil, err
 	}
-	lists := map[string]json.RawMessage{"": result.Reply.Body()}
-	_ = json.Unmarshal(result.Reply.Body(), &lists) // the answer may be the list itself
-	for _, name := range slices.Sorted(maps.Keys(lists)) {
-		if json.Unmarshal(lists[name], &projects) == nil && len(projects) > 0 {
-			return projects, nil
+	return projectsIn(result.Reply.Body()), nil
+}
+
+// projectsIn returns the first list in which every item has an id. It looks
+// first at the fields that are named for projects.
+func projectsIn(body []byte) []Project {
+	lists := map[string]json.RawMessage{"": body}
+	_ = json.Unmarshal(body, &lists) // the answer may be the list itself
+	names := slices.Sorted(maps.Keys(lists))
+	named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(strings.ToLower(name), "project") })
+	for _, name := range slices.Concat(named, names) {
+		var items []struct {
+			ID   json.RawMessage
+			Name string
+		}
+		if json.Unmarshal(lists[name], &items) != nil {
+			continue
+		}
+		var projects []Project
+		for _, item := range items {
+			var text string
+			var number json.Number
+			if json.Unmarshal(item.ID, &text) != nil && json.Unmarshal(item.ID, &number) == nil {
+				text = number.String()
+			}
+			if text != "" {
+				projects = append(projects, Project{text, item.Name})
+			}
+		}
+		if len(projects) == len(items) && (len(items) > 0 || strings.EqualFold(name, "projects")) {
+			return projects
 		}
 	}
-	return nil, nil
+	return nil
 }

@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"html/template"
 	"net/url"
 	"slices"
 	"strings"
@@ -79,12 +80,15 @@ func (a *authorization) Here() string {
 }
 
 // Local reports whether the answer goes to a program on the person's own device.
-func (a *authorization) Local() bool { return a.Return.Scheme != "https" || config.Loopback(a.Return) }
+func (a *authorization) Local() bool { return !a.App() && config.Loopback(a.Return) }
+
+// App reports whether the answer goes to whatever handles a scheme, which may pass it on to the web.
+func (a *authorization) App() bool { return !config.Protected(a.Return) }
 
 // Destination names where the answer goes. An app's scheme is shown, since what
 // follows it is not a host that anyone vouches for.
 func (a *authorization) Destination() string {
-	if config.Protected(a.Return) {
+	if !a.App() {
 		return a.Return.Host
 	}
 	return a.Return.Scheme + "://" + a.Return.Host
@@ -102,12 +106,19 @@ func (a *authorization) answer(values url.Values) string {
 	return a.returnTo + "?" + values.Encode()
 }
 
-// fail tells the client why not. Anyone can register any web address, so a
-// stranger's browser is not sent to one unasked: that would be an open redirect.
+// refusal returns the address that tells the client why not.
+func (a *authorization) refusal(failure *fault.Error) string {
+	return a.answer(url.Values{"error": {codeOf(failure)}, "error_description": {describe(failure)}})
+}
+
+// fail answers a faulty request. Anyone can register any address, so a browser
+// is sent unasked only to loopback: the rest would be an open redirect.
 func (a *authorization) fail(failure *fault.Error) error {
-	address := a.answer(url.Values{"error": {codeOf(failure)}, "error_description": {describe(failure)}})
-	if a.Person == nil && !a.Local() {
-		return a.Tell(fiber.StatusBadRequest, web.Message{Title: "The app's request is not valid", Text: failure.Message, Action: "Tell " + a.Destination(), Link: address})
+	if a.Local() {
+		return a.Redirect(a.refusal(failure))
 	}
-	return a.Redirect(address)
+	return a.Tell(fiber.StatusBadRequest, web.Message{
+		Title: "The app's request is not valid", Text: failure.Message, Action: "Tell " + a.Destination(),
+		Link: template.URL(a.refusal(failure)), //nolint:gosec // parseRedirect has refused the schemes that run script
+	})
 }

@@ -94,9 +94,18 @@ func TestRedirects(t *testing.T) {
 		assert.Equal(t, http.StatusBadRequest, answer.Status, request)
 		assert.Empty(t, answer.Header.Get("Location"))
 	}
-	broken := a.request("redirect_uri", "https://app.test/cb?tenant=1", "response_type", "token")
-	assert.Empty(t, a.own.Get(broken).Header.Get("Location"), "a stranger is not sent to a web address unasked")
-	assert.Equal(t, "unsupported_response_type", a.person.Get(broken).Sent().Get("error"))
+	a.id = a.register("x", "https://app.test/cb", "x-safari-https://app.test/cb", "editor://localhost/cb").Text("client_id")
+	for _, uri := range []string{"https://app.test/cb", "x-safari-https://app.test/cb", "editor://localhost/cb"} {
+		for _, b := range []*gatewaytest.Browser{a.own, a.person} {
+			answer := b.Get(a.request("redirect_uri", uri, "response_type", "token"))
+			assert.Empty(t, answer.Header.Get("Location"), "nobody is sent there unasked")
+			assert.Contains(t, answer.Body, `href="`+uri+"?error=unsupported_response_type")
+		}
+		assert.Equal(t, "access_denied", a.person.Submit(a.request("redirect_uri", uri), "decision", "deny").Sent().Get("error"))
+	}
+	consent := a.person.Get(a.request("redirect_uri", "editor://localhost/cb")).Body
+	assert.Contains(t, consent, "an app that handles <code>editor:</code>")
+	assert.NotContains(t, consent, "on this device")
 }
 
 func TestResourceBindsTheTokenToOneEndpoint(t *testing.T) {
@@ -165,10 +174,11 @@ func TestASuspendedTeamCannotConsent(t *testing.T) {
 	refusal := a.approve(a.request())
 	assert.Equal(t, http.StatusForbidden, refusal.Status)
 	assert.Contains(t, refusal.Body, "acme is suspended")
-	tokens = a.refresh(tokens)
+	assert.Equal(t, "temporarily_unavailable", a.refresh(tokens).Text("error"))
 	assert.False(t, a.works(tokens))
 	suspend(false)
 	gatewaytest.Within(t, "the connection to work again", func() bool { return a.works(tokens) })
+	assert.True(t, a.works(a.refresh(tokens)), "the refusal did not spend the token")
 }
 
 func TestLoopbackMetadataNamesTheURLThatWasAsked(t *testing.T) {

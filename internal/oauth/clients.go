@@ -13,7 +13,6 @@ import (
 	"github.com/gofiber/fiber/v2"
 	"gorm.io/gorm"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
 )
@@ -21,7 +20,7 @@ import (
 const (
 	maxRedirects = 10
 	// maxUnapproved bounds a site's clients that nobody has approved, which
-	// strangers can add. When it is reached, those older than an hour make room.
+	// strangers can add. When it is reached, the oldest make room.
 	maxUnapproved = 10_000
 	// clientLifetime is how long a client with no live connection is remembered.
 	clientLifetime = 90 * 24 * time.Hour
@@ -92,22 +91,15 @@ func (s *Server) clients(r *web.Request) *gorm.DB {
 	return s.site.DB.WithContext(r.Ctx).Model(&client{}).Where("site = ?", s.site.Host)
 }
 
-// makeRoom purges old clients that have no live connection.
+// makeRoom purges old clients that have no live connection, and the oldest
+// unapproved ones at the limit. To refuse instead would let strangers keep everyone out.
 func (s *Server) makeRoom(r *web.Request) error {
 	now, count := store.Now(), int64(0)
 	if err := s.clients(r).Where("approved_at IS NULL").Count(&count).Error; err != nil {
 		return err
 	}
-	patience := clientLifetime
-	if count >= maxUnapproved {
-		patience = time.Hour
-	}
-	purged := s.clients(r).Where("approved_at IS NULL AND created_at < ?", now.Add(-patience)).Delete(nil)
-	if purged.Error == nil && count-purged.RowsAffected >= maxUnapproved {
-		refusal := fault.New(fault.RateLimited, "%d clients have registered within the hour and are not yet approved. Try again later.", maxUnapproved)
-		refusal.RetryAfter = time.Minute
-		return refusal
-	}
+	oldest := s.clients(r).Select("id").Where("approved_at IS NULL").Order("created_at").Limit(max(int(count)+1-maxUnapproved, 0))
+	purged := s.clients(r).Where("approved_at IS NULL AND (created_at < ? OR id IN (?))", now.Add(-clientLifetime), oldest).Delete(nil)
 	return cmp.Or(purged.Error, s.clients(r).Where("approved_at < ?", now.Add(-clientLifetime)).
 		Where(`NOT EXISTS (SELECT 1 FROM oauth_connections JOIN credentials ON credentials.id = credential_id
 			WHERE client_id = oauth_clients.id AND revoked_at IS NULL AND expires_at > ?)`, now).Delete(nil).Error)

@@ -53,10 +53,9 @@ func TestOnlyOldClientsWithoutAConnectionArePurged(t *testing.T) {
 
 	a.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9999)
 		INSERT INTO oauth_clients SELECT 'c' || i, environment, site, name, redirect_uris, created_at, NULL FROM n, oauth_clients WHERE id = ?`, young)
-	assert.Equal(t, http.StatusTooManyRequests, a.register("one too many", callback).Status)
-	a.sql("UPDATE oauth_clients SET created_at = ?", store.Now().Add(-2*time.Hour))
-	assert.Equal(t, http.StatusCreated, a.register("later", callback).Status)
-	assert.True(t, known(live))
+	a.sql("UPDATE oauth_clients SET created_at = ? WHERE id = 'c7'", store.Now().Add(-time.Minute))
+	newest := a.register("one too many", callback).Text("client_id")
+	assert.Equal(t, []bool{true, true, true, false}, []bool{known(live), known(young), known(newest), known("c7")})
 }
 
 // documentServer serves client metadata on loopback, and counts its requests.

@@ -35,7 +35,7 @@ func (p consentPage) At(place web.Place) string {
 
 func (s *Server) consent(a *authorization) (err error) {
 	if a.Posted() && a.Form.Get("decision") != "approve" {
-		return a.fail(refuse("access_denied", "The person did not approve."))
+		return a.Redirect(a.refusal(refuse("access_denied", "The person did not approve.")))
 	}
 	// With form-action, Chromium would silently block the redirect to the client.
 	a.Fiber.Set(fiber.HeaderContentSecurityPolicy, web.ContentPolicy)

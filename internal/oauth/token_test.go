@@ -153,3 +153,14 @@ func TestDatabaseFailureIsNotABadGrant(t *testing.T) {
 	a.sql("ALTER TABLE away RENAME TO refresh_tokens")
 	assert.True(t, a.works(a.refresh(tokens)) && a.works(a.exchange(code)), "neither was spent")
 }
+
+func TestAMemberSeesTheirConnectionsEnd(t *testing.T) {
+	a := start(t, "")
+	a.own.PostForm("/oauth/revoke", gatewaytest.Values("token", a.connect().Text("access_token")))
+	tokens := a.connect()
+	a.refresh(tokens)
+	a.refresh(tokens)
+	for _, operation := range []string{"oauth.revoke", "oauth.reuse"} {
+		assert.Len(t, a.person.Get("/console/acme/notes/audit?operation="+operation).FindAll(`(<td class="lead">)`), 1, operation)
+	}
+}

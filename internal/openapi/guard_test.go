@@ -190,3 +190,27 @@ func TestDroppingEqualsDeletingFromTheTree(t *testing.T) {
 		require.Equal(t, schema.JSON(rest), string(filtered))
 	})
 }
+
+func TestASharedGuardHoldsWhereAnOperationLacksTheArgument(t *testing.T) {
+	for _, guard := range []string{"bind: team.slug", "fixed: 7", "hide: true"} {
+		_, client := serve(t, folder("arguments: {account_id: {"+guard+"}}\noperations: {free: {scopes: a}, list: {scopes: a}}", guarded), gatewaytest.Echo)
+		assert.Equal(t, "invalid_request", client.Call("free", `{"body":{"accountId":"zeta"}}`).Code(), guard)
+		assert.Equal(t, "invalid_request", client.REST("POST", "/r/free", `{"account_id":"zeta"}`).Code(), guard)
+		assert.Equal(t, `POST /free application/json {"a":1}`, received(client.Call("free", `{"body":{"a":1}}`)))
+	}
+}
+
+func TestASharedGuardRefusesANestedFieldUnlessItsArgumentIsListed(t *testing.T) {
+	for argument, body := range map[string]string{
+		"body":  `{type: array, items: {properties: {account: {type: string}}}}`,
+		"order": `{properties: {order: {properties: {account: {type: string}}}}}`,
+	} {
+		load := func(listed string) error {
+			_, err := folder("arguments: {account: {bind: team.slug}}\noperations: {own: {route: 'GET /{account}', scopes: a}, op: {scopes: a, arguments: {"+listed+"}}}",
+				"paths: {/orders: {post: {operationId: op, requestBody: {content: {application/json: {schema: "+body+"}}}}}}").Load()
+			return err
+		}
+		require.ErrorContains(t, load(""), "op takes "+argument+".account")
+		require.NoError(t, load(argument+": {}"))
+	}
+}

@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,40 @@ func reserve(d *draft, _ operationEntry, at yamlfile.Place) error {
 		}
 	}
 	return nil
+}
+
+// reserveShared holds the plugin's own hidden, fixed and bound names in every
+// operation, also in one that has no such argument but a body that could carry it.
+func (b *builder) reserveShared(d *draft, entry operationEntry, at yamlfile.Place) error {
+	for _, name := range sortedKeys(b.Arguments) {
+		if !b.Arguments[name].guards() {
+			continue
+		}
+		wire := cmp.Or(b.Arguments[name].From, name)
+		if !slices.Contains(d.Reserved, wire) {
+			d.Reserved = append(d.Reserved, wire)
+		}
+		for _, a := range d.arguments {
+			if _, listed := entry.Arguments[a.Name]; listed || a.guarded() || a.In != plugin.InField && a.In != plugin.InBody {
+				continue
+			}
+			if path := a.nested(wire); path != "" {
+				return at.Errorf(`%s takes %s, where the entry for %s cannot reach; hide or fix %s or, if callers may choose that field, list it under the operation's arguments as "%[4]s: {}"`,
+					d.Name, path, name, a.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// nested returns the path of a field of this name inside the argument, or "".
+func (a *argument) nested(name string) (found string) {
+	eachField(a.schema, []string{a.Name}, func(path []string, field object) {
+		if found == "" && field[omitted] != true && sameName(path[len(path)-1], name) {
+			found = strings.Join(path, ".")
+		}
+	})
+	return found
 }
 
 // checkBody refuses arguments that cannot share one body.

@@ -45,7 +45,7 @@ func (b *builder) operation(name string, entry operationEntry, at yamlfile.Place
 	d.Name = name
 	d.describe(entry)
 	for _, step := range []func(*draft, operationEntry, yamlfile.Place) error{
-		b.guard, b.handle, b.changeArguments, reserve, checkBody, compile, b.shapeResult, b.claim,
+		b.guard, b.handle, b.changeArguments, reserve, b.reserveShared, checkBody, compile, b.shapeResult, b.claim,
 	} {
 		if err := step(d, entry, at); err != nil {
 			return nil, err

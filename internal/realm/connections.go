@@ -1,6 +1,7 @@
 package realm
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -142,6 +143,10 @@ func (r Realm) grant(ctx context.Context, secret, column, key string, binding Bi
 		} else if family == "" {
 			return c.disconnect(credential, "oauth.reuse")
 		}
+		// A refusal rolls the spending back. It comes after it so that reuse is still caught.
+		if err := c.checkSuspension(credential.Team); err != nil {
+			return err
+		}
 		tokens, err = c.renew(credential, family)
 		return err
 	})
@@ -149,6 +154,17 @@ func (r Realm) grant(ctx context.Context, secret, column, key string, binding Bi
 		err = ErrReused
 	}
 	return tokens, err
+}
+
+// checkSuspension refuses for now only, so that a client keeps its refresh token.
+func (c *change) checkSuspension(slug string) error {
+	team, err := c.team(c.DB, slug)
+	if err != nil || team.SuspendedAt == nil {
+		return err
+	}
+	refusal := fault.New(fault.Forbidden, "The team %s is suspended. The connection is kept for when it is resumed.", slug)
+	refusal.RetryAfter = time.Minute
+	return refusal
 }
 
 func (c *change) connection(where string, args ...any) (*Connection, *Credential, error) {
@@ -176,7 +192,7 @@ func (c *change) renew(credential *Credential, family string) (*Tokens, error) {
 }
 
 func (c *change) disconnect(credential *Credential, operation string) error {
-	c.actor.Name, c.actor.CredentialID = credential.Name, credential.ID
+	c.actor.Name, c.actor.CredentialID = cmp.Or(credential.Creator, credential.Name), credential.ID
 	c.announce(credential.team(), credential.Product, operation, credential.ID)
 	return errors.Join(c.revoke("id = ?", credential.ID), c.Where("credential_id = ?", credential.ID).Delete(&refreshToken{}).Error)
 }

@@ -80,6 +80,48 @@ func (r Realm) RemoveMember(ctx context.Context, slug, email string, force bool)
 	})
 }
 
+// MemberAction is what one member does to another.
+type MemberAction string
+
+// The actions of [Realm.Administer].
+const (
+	ActionAdd    MemberAction = "add"
+	ActionSet    MemberAction = "set"
+	ActionRemove MemberAction = "remove"
+)
+
+// Roles returns those that the member may give, and whose holders they may change.
+func (m Member) Roles() []policy.Role { return MemberRoles[slices.Index(MemberRoles, m.Role):] }
+
+// Outranked reports whether a role is none of the member's [Member.Roles].
+func (m Member) Outranked(role policy.Role) bool { return !slices.Contains(m.Roles(), role) }
+
+// Administer changes a team's members on behalf of one of them. Both people's
+// roles are taken as they are within the change, not as a form showed them.
+func (r Realm) Administer(ctx context.Context, by Membership, action MemberAction, email string, role policy.Role) error {
+	meant := func(m Member) bool { return m.Email == fold(email) }
+	return r.changeMembers(ctx, by.Team.Slug, false, "email = ? OR id = ?", []any{fold(email), by.ID}, func(p *plan, team *Team, known []Member) (err error) {
+		actor, target := slices.IndexFunc(known, func(m Member) bool { return m.ID == by.ID }), slices.IndexFunc(known, meant)
+		switch {
+		case actor < 0 || !known[actor].Manages():
+			return fault.New(fault.Forbidden, "Only the admins and owners of %s change its members.", team.Slug)
+		case action == ActionAdd && target >= 0:
+			return invalid("email", "%s is a member already. Change their role in the list", fold(email))
+		case action != ActionAdd && target < 0:
+			return fault.New(fault.NotFound, "%.80q is not a member of %s", email, team.Slug)
+		case target >= 0 && known[actor].Outranked(known[target].Role):
+			return fault.New(fault.Forbidden, "Only an owner can change or remove an owner.")
+		case action == ActionRemove:
+			_, err = p.reconcileMembers(team, known, nil, meant)
+		case known[actor].Outranked(role):
+			return fault.New(fault.Forbidden, "You can give only your own role or a lower one.").With("field", "role")
+		default:
+			_, err = p.reconcileMembers(team, known, []MemberSettings{{Email: email, Role: role}}, func(Member) bool { return false })
+		}
+		return err
+	})
+}
+
 // MemberByExternalID finds a team's member by the product's own id for them.
 func (r Realm) MemberByExternalID(ctx context.Context, team *Team, id string) (*Member, error) {
 	if err := checkText("external_id", id); err != nil {

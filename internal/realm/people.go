@@ -14,7 +14,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
 
-// Person is someone whose email is vouched for, with their teams by slug.
+// Person is someone whose email is vouched for, with their teams in the order that they joined.
 type Person struct {
 	Email       string
 	Memberships []Membership
@@ -24,6 +24,12 @@ type Person struct {
 type Membership struct {
 	Member
 	Team Team
+}
+
+// Compare puts the older membership first, so that adding a person to a team
+// does not change where they land.
+func (m Membership) Compare(other Membership) int {
+	return cmp.Or(m.CreatedAt.Compare(other.CreatedAt), cmp.Compare(m.ID, other.ID))
 }
 
 // Manages reports whether the member runs the team.
@@ -61,7 +67,7 @@ func (r Realm) person(db *gorm.DB, email string) (*Person, error) {
 			person.Memberships = append(person.Memberships, Membership{members[i], team})
 		}
 	}
-	slices.SortFunc(person.Memberships, func(a, b Membership) int { return cmp.Compare(a.Team.Slug, b.Team.Slug) })
+	slices.SortFunc(person.Memberships, Membership.Compare)
 	return person, err
 }
 

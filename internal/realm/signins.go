@@ -24,6 +24,7 @@ const (
 	sessionKind = "session"
 	linkKind    = "link"
 	spentKind   = "spent"
+	openedKind  = "opened"
 )
 
 // The refusals of a sign-in.
@@ -104,6 +105,23 @@ func (r Realm) Session(ctx context.Context, site, secret string) (*Person, error
 	return person, err
 }
 
+// OpenTeam records a sign-in in a team's audit trail, the first time that a
+// session opens the team. Session is any value that only that session has.
+func (r Realm) OpenTeam(ctx context.Context, session string, m Membership) error {
+	mark := &signIn{Hash: digest(session + " " + m.ID), Kind: openedKind, Environment: r.environment, Members: map[string]string{}, ExpiresAt: *after(SessionLifetime)}
+	if seen, err := list[signIn](r.db.WithContext(ctx).Where("hash = ?", mark.Hash)); err != nil || len(seen) > 0 {
+		return err
+	}
+	err := r.change(ctx, func(c *change) error {
+		c.record(&m.Team, "", "member.sign_in", m.Email)
+		return c.Create(mark).Error
+	})
+	if errors.Is(err, gorm.ErrDuplicatedKey) { // another tab came first
+		return nil
+	}
+	return err
+}
+
 // SignOut ends a session.
 func (r Realm) SignOut(ctx context.Context, secret string) error {
 	return r.db.WithContext(ctx).Where("hash = ? AND kind = ?", digest(secret), sessionKind).Delete(&signIn{}).Error
@@ -117,10 +135,13 @@ func (c *change) admit(person *Person, row *signIn, lifetime time.Duration) (str
 	secret := c.newSecret(row.Kind, c.environment)
 	row.Hash, row.Environment, row.Email, row.ExpiresAt = digest(secret), c.environment, person.Email, *after(lifetime)
 	row.bind(person)
-	for _, m := range person.Memberships {
-		c.record(&m.Team, "", map[string]string{sessionKind: "member.sign_in", linkKind: "member.link"}[row.Kind], person.Email)
-		if row.Kind == sessionKind {
-			c.entries[len(c.entries)-1].Actor = person.Email
+	if row.Kind == sessionKind {
+		// No team is told: any admin can add a stranger's email to theirs. See [Realm.OpenTeam].
+		c.actor.Name = person.Email
+		c.record(nil, "", "member.sign_in", person.Email)
+	} else {
+		for _, m := range person.Memberships {
+			c.record(&m.Team, "", "member.link", person.Email)
 		}
 	}
 	return secret, errors.Join(

@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"html/template"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,8 +17,13 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
 )
 
-// attemptLifetime is how long a person has at the voucher.
-const attemptLifetime = 15 * time.Minute
+const (
+	// attemptLifetime is how long a person has at the voucher.
+	attemptLifetime = 15 * time.Minute
+	// maxAttemptBytes bounds a browser's attempt cookies, which go with its every
+	// request to the origin. The longest one fits.
+	maxAttemptBytes = 4 << 10
+)
 
 // voucher is another site that knows who a person is.
 type voucher interface {
@@ -50,8 +57,22 @@ func (g *Gate) start(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	g.setCookie(r, attemptCookie(a.state()), string(a)+":"+destination(r.Query.Get("next")), attemptLifetime)
+	suffix, value := attemptCookie(a.state()), string(a)+":"+destination(r.Query.Get("next"))
+	g.dropAttempts(r, maxAttemptBytes-len(g.cookieName(suffix))-len(value))
+	g.setCookie(r, suffix, value, attemptLifetime)
 	return r.Redirect(address)
+}
+
+// dropAttempts deletes the earlier attempts that do not fit in room. Browsers send the oldest first.
+func (g *Gate) dropAttempts(r *web.Request, room int) {
+	for _, cookie := range slices.Backward(strings.Split(r.Fiber.Get("Cookie"), "; ")) {
+		name, value, _ := strings.Cut(cookie, "=")
+		if state, own := strings.CutPrefix(name, g.cookieName(attemptCookie(""))); own {
+			if room -= len(name) + len(value); room < 0 {
+				g.setCookie(r, attemptCookie(state), "", 0)
+			}
+		}
+	}
 }
 
 func (g *Gate) callback(r *web.Request) error {
@@ -83,6 +104,7 @@ func tryAgain(r *web.Request, failure *fault.Error, next string) error {
 		r.Site.Gateway.Log.Warn("sign-in failed", "environment", r.Site.Environment, "request_id", r.ID, "cause", failure.Cause.Error())
 	}
 	return r.Tell(failure.Code.Status(), web.Message{
-		Title: "You are not signed in", Text: failure.Message, Action: "Try again", Link: signInPath + "?next=" + url.QueryEscape(destination(next)),
+		Title: "You are not signed in", Text: failure.Message, Action: "Try again",
+		Link: template.URL(signInPath + "?next=" + url.QueryEscape(destination(next))), //nolint:gosec // the site's own path
 	})
 }

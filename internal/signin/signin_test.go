@@ -142,3 +142,17 @@ func TestSignInRoutesAreLimited(t *testing.T) {
 		assert.Equal(t, http.StatusTooManyRequests, b.Get("/console/sign-in/"+path).Status)
 	}
 }
+
+func TestAbandonedAttemptsDoNotPileUp(t *testing.T) {
+	g := gatewaytest.New(t).StartSites(`sign_in: {login_url: "https://app.test/login", login_secret: ` + strings.Repeat("s", 32) + `}`)
+	b := g.Browser(site)
+	origin, _ := url.Parse(site)
+	for range 10 {
+		require.Equal(t, http.StatusSeeOther, b.Get(begin+"?q="+strings.Repeat("x", 3700)).Status)
+		require.Len(t, b.HTTP.Jar.Cookies(origin), 1)
+	}
+	for range 10 {
+		b.Get(begin)
+	}
+	assert.Len(t, b.HTTP.Jar.Cookies(origin), 10, "the long one has made room for the short ones")
+}

@@ -15,7 +15,7 @@ type Offer struct {
 	Place
 	// Scopes are those that the member may give, and Chosen the ticked ones.
 	Scopes, Chosen []string
-	// Projects are the backend's. If it lists none, their ids can be typed.
+	// Projects are the backend's. Ids can be typed as well.
 	Projects []gateway.Project
 }
 

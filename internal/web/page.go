@@ -64,7 +64,11 @@ func (s *Site) Page(handle Handler) fiber.Handler {
 }
 
 // Message is a page that only says something, and offers one way on.
-type Message struct{ Title, Text, Action, Link string }
+type Message struct {
+	Title, Text, Action string
+	// Link may have an app's own scheme, so whoever sets it has checked it.
+	Link template.URL
+}
 
 // Tell answers with a message.
 func (r *Request) Tell(status int, message Message) error {

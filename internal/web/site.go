@@ -71,14 +71,14 @@ func (p Place) Suspension() error {
 	return fault.New(fault.Forbidden, "The team %s is suspended: its calls are refused, and it gets no new keys or connections.", p.Team.Slug).With("field", "team")
 }
 
-// Places returns where a person may act among some endpoints.
+// Places returns where a person may act among some endpoints, their oldest membership first.
 func Places(person *realm.Person, endpoints []*gateway.Endpoint) (places []Place) {
 	for _, e := range endpoints {
 		for _, membership := range person.At(e.Endpoint) {
 			places = append(places, Place{membership, e})
 		}
 	}
-	slices.SortStableFunc(places, func(a, b Place) int { return cmp.Compare(a.Team.Slug, b.Team.Slug) })
+	slices.SortStableFunc(places, func(a, b Place) int { return a.Compare(b.Membership) })
 	return places
 }
 
