@@ -47,6 +47,10 @@ func promptHandler(prompt plugin.Prompt) server.PromptHandlerFunc {
 				return nil, fmt.Errorf("the argument %s is required", name)
 			}
 		}
+		if prompt.Compose != nil {
+			messages, err := prompt.Compose(request.Params.Arguments)
+			return mcpgo.NewGetPromptResult(prompt.Description, messages), err
+		}
 		var text strings.Builder
 		if err := prompt.Text.Execute(&text, request.Params.Arguments); err != nil {
 			return nil, err

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/mark3labs/mcp-go/mcp"
+
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 )
@@ -128,6 +130,9 @@ type Prompt struct {
 	Arguments                map[string]PromptArgument
 	// Text runs over a map of the arguments' values.
 	Text *template.Template
+	// Compose, if set, replaces Text with any messages, such as images. Its
+	// error is shown to the caller.
+	Compose func(arguments map[string]string) ([]mcp.PromptMessage, error)
 }
 
 // PromptArgument is a blank in a [Prompt].
