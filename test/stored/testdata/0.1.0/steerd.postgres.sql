@@ -1,0 +1,589 @@
+SET statement_timeout = 0;
+SET lock_timeout = 0;
+SET idle_in_transaction_session_timeout = 0;
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SELECT pg_catalog.set_config('search_path', '', false);
+SET check_function_bodies = false;
+SET xmloption = content;
+SET client_min_messages = warning;
+SET row_security = off;
+
+SET default_tablespace = '';
+
+SET default_table_access_method = heap;
+
+CREATE TABLE public.activities (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    type text NOT NULL,
+    body text NOT NULL,
+    occurred_at timestamp with time zone NOT NULL,
+    organization_id text COLLATE pg_catalog."C",
+    contact_id text COLLATE pg_catalog."C",
+    project_id text COLLATE pg_catalog."C"
+);
+
+
+CREATE TABLE public.assignments (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    employee_id text NOT NULL COLLATE pg_catalog."C",
+    project_id text NOT NULL COLLATE pg_catalog."C",
+    role text,
+    allocation_percent integer,
+    start_date text COLLATE pg_catalog."C",
+    end_date text COLLATE pg_catalog."C"
+);
+
+
+CREATE TABLE public.attachments (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    title text NOT NULL,
+    filename text NOT NULL,
+    content_type text NOT NULL,
+    size bigint NOT NULL,
+    sha256 text NOT NULL,
+    download_path text NOT NULL,
+    parent_type text NOT NULL,
+    parent_id text NOT NULL COLLATE pg_catalog."C"
+);
+
+
+CREATE TABLE public.contacts (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    name text NOT NULL,
+    email text,
+    phone text,
+    title text,
+    organization_id text COLLATE pg_catalog."C",
+    notes text
+);
+
+
+CREATE TABLE public.contents (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    bytes bytea NOT NULL
+);
+
+
+CREATE TABLE public.cvs (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    employee_id text NOT NULL COLLATE pg_catalog."C",
+    title text NOT NULL,
+    language text,
+    summary text,
+    skills text NOT NULL,
+    experience text NOT NULL
+);
+
+
+CREATE TABLE public.documents (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    title text NOT NULL,
+    filename text NOT NULL,
+    content_type text NOT NULL,
+    size bigint NOT NULL,
+    sha256 text NOT NULL,
+    download_path text NOT NULL
+);
+
+
+CREATE TABLE public.employees (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    name text NOT NULL,
+    email text,
+    title text,
+    skills text NOT NULL,
+    weekly_hours double precision,
+    active boolean NOT NULL
+);
+
+
+CREATE TABLE public.organizations (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    name text NOT NULL,
+    website text,
+    industry text,
+    address text,
+    notes text
+);
+
+
+CREATE TABLE public.projects (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    name text NOT NULL,
+    organization_id text COLLATE pg_catalog."C",
+    contact_id text COLLATE pg_catalog."C",
+    status text NOT NULL,
+    start_date text COLLATE pg_catalog."C",
+    end_date text COLLATE pg_catalog."C",
+    notes text,
+    archived boolean NOT NULL,
+    archived_at timestamp with time zone
+);
+
+
+CREATE TABLE public.search_entries (
+    seq bigint NOT NULL,
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    type text NOT NULL,
+    record_id text NOT NULL COLLATE pg_catalog."C",
+    terms tsvector NOT NULL
+);
+
+
+CREATE TABLE public.steerd_migrations (
+    id integer NOT NULL,
+    version_id bigint NOT NULL,
+    is_applied boolean NOT NULL,
+    tstamp timestamp without time zone DEFAULT now() NOT NULL
+);
+
+
+ALTER TABLE public.steerd_migrations ALTER COLUMN id ADD GENERATED BY DEFAULT AS IDENTITY (
+    SEQUENCE NAME public.steerd_migrations_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+
+CREATE TABLE public.steerd_readers (
+    oldest bigint NOT NULL
+);
+
+
+CREATE TABLE public.tasks (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    title text NOT NULL,
+    project_id text COLLATE pg_catalog."C",
+    employee_id text COLLATE pg_catalog."C",
+    status text NOT NULL,
+    due_date text COLLATE pg_catalog."C",
+    notes text
+);
+
+
+CREATE TABLE public.teams (
+    number bigint NOT NULL,
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    indexed bigint DEFAULT 0 NOT NULL,
+    seeded boolean DEFAULT false NOT NULL
+);
+
+
+ALTER TABLE public.teams ALTER COLUMN number ADD GENERATED BY DEFAULT AS IDENTITY (
+    SEQUENCE NAME public.teams_number_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+
+CREATE TABLE public.time_entries (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    project_id text NOT NULL COLLATE pg_catalog."C",
+    date text NOT NULL COLLATE pg_catalog."C",
+    minutes integer NOT NULL,
+    task_id text COLLATE pg_catalog."C",
+    description text,
+    billable boolean NOT NULL,
+    user_id text NOT NULL COLLATE pg_catalog."C",
+    user_email text NOT NULL
+);
+
+
+CREATE TABLE public.time_totals (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    whose text NOT NULL COLLATE pg_catalog."C",
+    group_by text NOT NULL COLLATE pg_catalog."C",
+    date text NOT NULL COLLATE pg_catalog."C",
+    group_key text NOT NULL COLLATE pg_catalog."C",
+    minutes integer NOT NULL,
+    billable_minutes integer NOT NULL,
+    entries integer NOT NULL
+);
+
+
+INSERT INTO public.activities VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fa7-7ee7-a3c3-1b82da735376', '2027-01-02 09:21:41.799975+00', '2027-01-02 09:21:41.799975+00', 'meeting', 'Kick-off. The first release covers road freight only.', '2027-01-02 09:21:41.799975+00', '01a2d5b4-6f8a-70a1-831c-7555eef96b9c', NULL, '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97'),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fa9-7a32-b121-ce1544484f1c', '2027-01-02 09:21:41.801666+00', '2027-01-02 09:21:41.801666+00', 'call', 'Wants 10% off if all branches go live together.', '2027-01-02 09:21:41.801666+00', '01a2d5b4-6f91-766d-b035-5edb562fa118', '01a2d5b4-6f94-731b-8f26-da8131d6c229', '01a2d5b4-6f9d-71f0-8e77-76c0bcfa8c93');
+
+
+INSERT INTO public.assignments VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f9e-71ad-90ac-86d691c5c29f', '2027-01-02 09:21:41.790107+00', '2027-01-02 09:21:41.790107+00', '01a2d5b4-6f95-751c-bc19-9e122182886f', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', 'Tech lead', 80, '2026-12-03', '2027-03-03'),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fa0-7e1c-a76a-901284882317', '2027-01-02 09:21:41.792921+00', '2027-01-02 09:21:41.792921+00', '01a2d5b4-6f96-7b54-955d-1ac636ba3d9b', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', 'Designer', 40, '2026-12-03', '2027-01-16');
+
+
+INSERT INTO public.attachments VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fb2-7801-95cb-27b8dde8ebc7', '2027-01-02 09:21:41.810523+00', '2027-01-02 09:21:41.810523+00', 'Agreed scope', 'scope.txt', 'text/plain', 47, '92ffb252858f3e8f89deca3471bf42e6912e286e56457878ee567f97d8bab9a7', '/api/public/v1/attachments/01a2d5b4-6fb2-7801-95cb-27b8dde8ebc7/content', 'project', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97');
+
+
+INSERT INTO public.contacts VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f92-754e-bef5-620791591dad', '2027-01-02 09:21:41.778345+00', '2027-01-02 09:21:41.778345+00', 'Procurement lead', 'procurement@freight.example.com', NULL, NULL, '01a2d5b4-6f8a-70a1-831c-7555eef96b9c', NULL),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f94-731b-8f26-da8131d6c229', '2027-01-02 09:21:41.780201+00', '2027-01-02 09:21:41.780201+00', 'Operations manager', 'operations@cafe.example.com', NULL, NULL, '01a2d5b4-6f91-766d-b035-5edb562fa118', NULL),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fe6-724c-a3bb-1c76641cd337', '2027-01-02 09:21:41.862148+00', '2027-01-02 09:21:41.862148+00', 'Finance lead', NULL, NULL, NULL, NULL, NULL);
+
+
+INSERT INTO public.contents VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fb1-7460-9a46-d5aa496fc4e8', '\x456e67696e656572696e673a203930302061206461790a44657369676e3a203830302061206461790a'),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fb2-7801-95cb-27b8dde8ebc7', '\x547261636b20726f616420736869706d656e74732066726f6d207069636b2d757020746f2064656c69766572792e0a');
+
+
+INSERT INTO public.cvs VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f97-7a5d-a133-3a5ac2d8dffe', '2027-01-02 09:21:41.783677+00', '2027-01-02 09:21:41.783677+00', '01a2d5b4-6f95-751c-bc19-9e122182886f', 'Senior backend engineer', 'en', 'Builds and runs services for logistics and payments.', '["Go","PostgreSQL"]', '[{"role":"Platform engineer","company":"Example Payments","startDate":"2022-11-24","endDate":"2025-11-28","description":null}]');
+
+
+INSERT INTO public.documents VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fb1-7460-9a46-d5aa496fc4e8', '2027-01-02 09:21:41.809285+00', '2027-01-02 09:21:41.809285+00', 'Rate card', 'rates.txt', 'text/plain', 41, 'ccf61b39c272dcb3a3dc39d5bc115c509e1ebe075d43a194e730fb188d55104c', '/api/public/v1/documents/01a2d5b4-6fb1-7460-9a46-d5aa496fc4e8/content');
+
+
+INSERT INTO public.employees VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f95-751c-bc19-9e122182886f', '2027-01-02 09:21:41.781332+00', '2027-01-02 09:21:41.781332+00', 'Backend engineer', 'backend@example.com', NULL, '["Go","PostgreSQL","Kubernetes"]', 40, true),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f96-7b54-955d-1ac636ba3d9b', '2027-01-02 09:21:41.78274+00', '2027-01-02 09:21:41.78274+00', 'Product designer', 'design@example.com', NULL, '["User research","Accessibility"]', 32, true);
+
+
+INSERT INTO public.organizations VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f8a-70a1-831c-7555eef96b9c', '2027-01-02 09:21:41.770034+00', '2027-01-02 09:21:41.770034+00', 'Example Freight', 'https://freight.example.com', 'Logistics', NULL, NULL),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f91-766d-b035-5edb562fa118', '2027-01-02 09:21:41.777398+00', '2027-01-02 09:21:41.777398+00', 'Example Café', 'https://cafe.example.com', 'Hospitality', NULL, 'Twelve branches; prefers calls.');
+
+
+INSERT INTO public.projects VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', '2027-01-02 09:21:41.787378+00', '2027-01-02 09:21:41.787378+00', 'Shipment tracking portal', '01a2d5b4-6f8a-70a1-831c-7555eef96b9c', '01a2d5b4-6f92-754e-bef5-620791591dad', 'active', '2026-12-03', '2027-03-03', NULL, false, NULL),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f9d-71f0-8e77-76c0bcfa8c93', '2027-01-02 09:21:41.789124+00', '2027-01-02 09:21:41.789124+00', 'Online ordering', '01a2d5b4-6f91-766d-b035-5edb562fa118', '01a2d5b4-6f94-731b-8f26-da8131d6c229', 'proposal', NULL, NULL, NULL, false, NULL);
+
+
+INSERT INTO public.search_entries VALUES
+	(4294967297, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'organization', '01a2d5b4-6f8a-70a1-831c-7555eef96b9c', '''19yc8fzntdk'' ''1cbckfuswjw'' ''29152guynlb'' ''2gfhl3sv9ro'' ''2qyfomklind'' ''306z2kpotk'' ''3573uyeiams'' ''35do0y0eotr'' ''36sjfc1lknu'' ''3795dkv8gtw'' ''3p9it7al9bl'' ''3qgj46t84o8'' ''6tw53o4z6zb'' ''813rolqnyp9'' ''8k0w17xzqei'' ''8y9j9trby61'' ''bcarm1jorzw'' ''bfux36ijxfm'' ''bnag61j1e75'' ''bxakng7zrqa'' ''d24uqun87n5'' ''d7eicx5n4'' ''ei3oslz7br4'' ''eoig27ldxil'' ''exhnrzib8sf'' ''fn48v52ocp0'' ''g6nl5xgvg9g'' ''gyfnec2hhlp'' ''h1wga62ol1n'' ''j051n1x7m6r'' ''jmnse5hgt3w'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967298, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'organization', '01a2d5b4-6f91-766d-b035-5edb562fa118', '''1cbckfuswjw'' ''1kdnb0tryal'' ''1z1pxs4b27l'' ''2ay6pu8ad1r'' ''2gfhl3sv9ro'' ''306z2kpotk'' ''30h4wjzs7ko'' ''31nb0v1atiq'' ''3573uyeiams'' ''3795dkv8gtw'' ''3dxzyxkm0gd'' ''3kzra5wpk1q'' ''418s5cteo64'' ''4zqlbfxgn2s'' ''5phrdjghyj5'' ''5xmvs85pgvw'' ''6hvw4wvkse8'' ''6tw53o4z6zb'' ''76vjcf13sy2'' ''7egeuvk65om'' ''81s7acsf84r'' ''8flzu5cmprn'' ''8y9j9trby61'' ''8yixuustfve'' ''8yq1yp7wslj'' ''93aaai8ecxk'' ''955py62yb7f'' ''9jjmg2zsluv'' ''9lssh9bg6nc'' ''9rt5i8zsi6g'' ''9w8np505b04'' ''a9waldt2bd7'' ''bcarm1jorzw'' ''beusttqidfi'' ''bfux36ijxfm'' ''czr7exj68qr'' ''d24uqun87n5'' ''d7eicx5n4'' ''edzegs7zhht'' ''ei3oslz7br4'' ''eo5otyl0due'' ''eob6dmd1dzp'' ''feo30gdkw4v'' ''fgbaq5cqmcy'' ''fgod0q0ph7a'' ''g6nl5xgvg9g'' ''ga0hurwijtc'' ''hsvbnogoyss'' ''ht49lepc3s5'' ''iwbxqtwjxxr'' ''j051n1x7m6r'' ''jmnse5hgt3w'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967299, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'contact', '01a2d5b4-6f92-754e-bef5-620791591dad', '''12oljjp7j49'' ''26qhr24cpbd'' ''28krpfsyzp6'' ''2ofkzzn9d4r'' ''2yekyz49pfe'' ''2zw75roo5hl'' ''37ukioweh1v'' ''4t2gle5h2h9'' ''4ymvu0xd0m6'' ''52yf5qgk4h4'' ''6j2uoaqgdz7'' ''7eyaef3rwo2'' ''7w8lsrftrn8'' ''8n6jk27g6ht'' ''8ne866hnjrv'' ''8w40p6mt57a'' ''922rrbipvm1'' ''aa2ups72315'' ''ar8v1pnx6ww'' ''ayppr3e4p35'' ''bnhqqe35umy'' ''bnmgcnxu5io'' ''cc7p3oni4hl'' ''eya7w7yu7hj'' ''fp1zmqoi6fc'' ''gm049ffcla6'' ''gq6osbbkjcr'' ''gycxidasvw9'' ''h9zzp0rav8u'' ''hbkiria0eyn'' ''iosvp5ki60o'' ''jk4a74b6xvz'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967300, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'contact', '01a2d5b4-6f94-731b-8f26-da8131d6c229', '''12oljjp7j49'' ''1ixz203u1ld'' ''26qhr24cpbd'' ''2zw75roo5hl'' ''3s3in9ehkg6'' ''4t2gle5h2h9'' ''6lupfr3dqk2'' ''7eyaef3rwo2'' ''7nus5cvi1rw'' ''7qgpvizugd4'' ''81u902m9dyr'' ''8vbbliabunb'' ''9mmm41r1e48'' ''aa2ups72315'' ''agzrpt68d9z'' ''b9otx6ivk14'' ''cvwun4ha1tw'' ''cwqlvsfj7nx'' ''d6ggar5c9jw'' ''eavxtbk1y5y'' ''eya7w7yu7hj'' ''fntk6l42g7w'' ''fp1zmqoi6fc'' ''fwd9zrqnrap'' ''gq6osbbkjcr'' ''iarxvyhzhz1'' ''itcwq3ja1t0'' ''j1co3ilfbud'' ''jk4a74b6xvz'' ''ojfnw70qki'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967301, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'employee', '01a2d5b4-6f95-751c-bc19-9e122182886f', '''17xgufuummc'' ''1bqoq102fdw'' ''1tqm509d6s5'' ''1ywk7j8spw9'' ''32j3sak9fwu'' ''3b3btwija73'' ''3cxhhbrnj4y'' ''4jv8whpp5u3'' ''4sc5v4ahl69'' ''4tkft4cje2n'' ''4wqw3hedbpn'' ''59z5mbn7xxe'' ''6kcq5ycsqy1'' ''6uppjlruo3i'' ''7ak8et9qrcr'' ''7fw585zv7lh'' ''7nyzndu453u'' ''84jpzie287t'' ''8i8wzk8adup'' ''8n9sdq2e0vq'' ''8qr66r6f5l4'' ''9g52qd8823w'' ''9uzuzm14nj9'' ''9xkulbzakew'' ''a73s62q9x7w'' ''aljl7zgzzxo'' ''bgdokvi44zq'' ''bnrdbf3cqw7'' ''cdhsu4lkbgw'' ''ci5slo3txd0'' ''cx7qm3xum39'' ''dw9md62re4g'' ''e255parm78d'' ''ent2d67xx9v'' ''ez17mj5afs2'' ''f7c6g1jnlhj'' ''frcq3xakzq4'' ''g122sw424p1'' ''gk7phiqj11h'' ''h431yi526yf'' ''h7vftd95qjr'' ''hd83sxg2cpt'' ''iab75cxdn8k'' ''ikxawf3nai7'' ''iyninwlpvpv'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''wliclth3sc'''),
+	(4294967302, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'employee', '01a2d5b4-6f96-7b54-955d-1ac636ba3d9b', '''1fnfdi55qif'' ''1ywk7j8spw9'' ''292l3yuk68y'' ''2ejjn7chlzi'' ''2r4ryd47tbp'' ''2vzvzg8zhxt'' ''2zk8ckg57bb'' ''3b3btwija73'' ''3u44pwwb4j8'' ''3ztb6193ide'' ''4484g4oxovf'' ''499raxt3brl'' ''4jv8whpp5u3'' ''4rmvghaq93c'' ''5hib4gi50w3'' ''6moyqqhzw6c'' ''6x0f3h8dds0'' ''7d478wcvx2g'' ''7fw585zv7lh'' ''7ovxmon0ytk'' ''8drmhf6jd6f'' ''8n9sdq2e0vq'' ''8qr66r6f5l4'' ''9g52qd8823w'' ''9rs7r7dzihs'' ''bnwdtakpbad'' ''bpui46ypmkf'' ''bxzaytnid47'' ''ct8nke3eix5'' ''d3gvf32p2xr'' ''d50xvsg8rvf'' ''dftuamjmhtc'' ''dh74pgs490m'' ''dtgbw3qqpym'' ''ef4sxcyq22t'' ''elu26q3649e'' ''ezstcyu38sr'' ''f7c6g1jnlhj'' ''fjk08e3hz3m'' ''fynez7nbp2l'' ''gk7phiqj11h'' ''gl0ryn6ri2s'' ''gsoe973dlsq'' ''gzkxlmx4txu'' ''hwuskai4nlw'' ''icamt5r7tzc'' ''ikxawf3nai7'' ''iyninwlpvpv'' ''jbx46nq944j'' ''jol3z0vrlaa'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967303, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'cv', '01a2d5b4-6f97-7a5d-a133-3a5ac2d8dffe', '''14nzejuaihw'' ''1j38qp0j9ro'' ''1p4uqwkzpos'' ''24651dx270a'' ''29s1aph1kfr'' ''29takuo910l'' ''2j5p2d8j0e'' ''2mpj75nqcnq'' ''2n5nja7hf62'' ''36f9zmejyqd'' ''3qyn9l4wby4'' ''3t5e1ecq80d'' ''47osxl1w32y'' ''4dboziq78pw'' ''4fapxdq1toh'' ''4hfz708wria'' ''56skz4xavg6'' ''5i21zxs5ndj'' ''5kt4pyeyo5a'' ''5nvup1s5n62'' ''5udojnc723h'' ''5xzdqufvgs7'' ''62pi8ell6qk'' ''6753k4fdzw3'' ''683vcx1f29z'' ''6h3clmvzbaf'' ''6k990fvj4gi'' ''6sgt4mlq16f'' ''75yic7vdycn'' ''7n3xaa6r4uh'' ''7ntt20qecoh'' ''7vg75ay9zo'' ''7xm3h6mlf47'' ''83bbeg1384k'' ''8kylri0xgbl'' ''8n7ywu6yg2n'' ''8xxjzkdwrrf'' ''9o6l53kzha9'' ''9pp1pbo61ru'' ''9rj2lc2aszn'' ''9tixiecnoxx'' ''9tuy1x3m5cy'' ''9ymcliwy49z'' ''a89slqi173s'' ''ajtrll0xkdo'' ''ani94epcqqq'' ''azc219w84c8'' ''bsnskfinj64'' ''c2cad9vcth8'' ''c7l54awl1ys'' ''cdz6kmlapj8'' ''cmuodica62r'' ''cn2yc587m1s'' ''cqj5d8hqjyt'' ''db52sb0qou0'' ''dth28u419y0'' ''e146971qk91'' ''e4ci31onjs0'' ''ehoiini8p7v'' ''erhluapw2mg'' ''f1npuz22ld0'' ''fhdvanw7whk'' ''fhe7u9xuznl'' ''fs7261f3lg4'' ''ft5xmohkp50'' ''geuebmjrzas'' ''gfnes2nhn1u'' ''gforwgn659i'' ''gnd75ce79yx'' ''h61btew4tzn'' ''h6renyqfi8x'' ''h9ghfgs5z9n'' ''hm8b2xldjkw'' ''hxpjpebpdfd'' ''hywzx9adduq'' ''i0i997mklxc'' ''i5mmnk5gdh0'' ''idhpr6l9zqh'' ''j003nmoqgjc'' ''j15d0hn21mx'' ''j89ndo0x76h'' ''je1xsztlwdh'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''sdubui9kbe'''),
+	(4294967304, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'project', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', '''228cb5l7axb'' ''2e31kdxprpt'' ''2opun8ure9v'' ''68sy51snwnm'' ''7jnyoi35pfl'' ''7s82hbwzavr'' ''7yyoiuyter3'' ''8v9kyubjpx4'' ''9le0eu003lr'' ''9rabbl2gf7g'' ''ck5yujjer0e'' ''e4qb4qyw5e5'' ''ecv2w7p5jal'' ''fhzw3g9p5pv'' ''fiotgose4jo'' ''fll0jzdtk9d'' ''g22hnfgacu5'' ''gp1f2ctic8h'' ''idth4ktssqd'' ''iejhz7nokox'' ''j74atawxb8x'' ''jeobgln1i6h'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967305, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'project', '01a2d5b4-6f9d-71f0-8e77-76c0bcfa8c93', '''4un17jokhse'' ''5h6073zlbdq'' ''7grhh72bews'' ''8jgwjco4m4d'' ''a3ua9v1ua91'' ''dtualopm0cv'' ''e0hbh0bk2rz'' ''e5qj6idi23i'' ''erw4mpjwg6m'' ''gdhbg151ep1'' ''hj543jnkxqq'' ''j39wkl6pai5'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''u6s9lrio21'''),
+	(4294967306, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'assignment', '01a2d5b4-6f9e-71ad-90ac-86d691c5c29f', '''1qv3v5b093m'' ''32lu1kmf9vi'' ''37stt39ufd7'' ''6i50cg52ay5'' ''9gpxn3tvk7g'' ''ad9e2sfimsg'' ''bl82tfe5wxf'' ''fuz16424jaz'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967307, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'assignment', '01a2d5b4-6fa0-7e1c-a76a-901284882317', '''11wyz6kxnrr'' ''4notx04f36e'' ''501afpzegmf'' ''7wfg2w2zu4g'' ''80jdxa74lhz'' ''8ix6m2vlmyp'' ''h2joeq4gqt'' ''kxo3z1zwwo'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967308, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'task', '01a2d5b4-6fa1-7d3c-8587-d3f519c63eec', '''1t8tiwfn7sz'' ''2as4odxkxel'' ''4k15wjvxked'' ''57utw284e4c'' ''5jxh9cp24ev'' ''6ajqqki9f2s'' ''8mpl2acr8nu'' ''8ra0ib0yh5t'' ''8tw79s3cwnr'' ''8u1kco2ep9o'' ''9h5demluals'' ''9ivf2f01rvw'' ''9pojokz2bai'' ''a0zlys83qos'' ''al6gdkgv39g'' ''bgk3gd8fzae'' ''bkp14qe08mj'' ''bn7nzeym595'' ''egrig0wqgqq'' ''hslvom7dd8y'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967309, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'task', '01a2d5b4-6fa4-73da-9ecb-fabc3cd71711', '''1qvnvaxr4zz'' ''2wdwg92df1u'' ''4k15wjvxked'' ''4lbg4txn30h'' ''4og924mlhcg'' ''8ke651zgf2l'' ''8kzn5xe3spn'' ''8tw79s3cwnr'' ''8ykqw2nkhpr'' ''aejl8cgfsuy'' ''bac9llgjc5k'' ''bey9lgaiw4k'' ''bkp14qe08mj'' ''c5oz50gxi83'' ''cbauitcu8qq'' ''cks836akf3c'' ''ec05vamwe0q'' ''fie75ekll1m'' ''g3yh20uwhlt'' ''gtpk5o44446'' ''hihmlvjynkn'' ''i4j25udwgxb'' ''jmkf13suof'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967310, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'task', '01a2d5b4-6fa7-75fb-a931-92c5d5ed4138', '''1kklijgw0r5'' ''1t1ox7t14x4'' ''2mak3kggicz'' ''4k15wjvxked'' ''5hes5ojlden'' ''5pmelh1j5s0'' ''7toskeiru12'' ''8tw79s3cwnr'' ''9kvanv4uooa'' ''9qphlqiks66'' ''am8jr85ksnl'' ''atnncaov11i'' ''avj4mwuz58p'' ''biim271ugff'' ''bkp14qe08mj'' ''cwsw9k9ruz4'' ''diptfcc16kc'' ''dln1g5jwce5'' ''g93flcrzvbt'' ''h2m3j8x4xmc'' ''ho93etb17ps'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''slxza8cvab'''),
+	(4294967311, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'activity', '01a2d5b4-6fa7-7ee7-a3c3-1b82da735376', '''1b33f8m6yue'' ''1pkcj1j57ye'' ''2i3vm7f0a1o'' ''2ic5kmrfwqz'' ''2pqbmlvj43w'' ''2z4zj0f8wns'' ''3jqgboq5krm'' ''488nz6wavb1'' ''4e78icq1whk'' ''5lxty9aanj'' ''7i8gppvro6s'' ''7idl4fdodui'' ''83ov2miopez'' ''8c8r08xataq'' ''953a5sh8j3u'' ''99nrwd50omt'' ''9jl1k2gk30'' ''9red2oe3sss'' ''9xac76fz9m1'' ''alofgg4m6o4'' ''azxll35lat5'' ''c05keldt9al'' ''c6ytsmcd9nj'' ''cb0t1hids21'' ''cmd0xelnyrh'' ''deu8li0h38u'' ''e71db2f90z0'' ''f7hhw9alpj1'' ''fcmi3jw9n15'' ''g2wqdubl3l'' ''g3032atvi4v'' ''gernwvgtghn'' ''gfmaca5ueur'' ''glo65kdud1w'' ''h1kozx3wmzq'' ''h63wzkgpe4x'' ''hh61be0dbnz'' ''i5jxcwl76xv'' ''iizhoakaye'' ''jatsnfkvxwj'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967312, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'activity', '01a2d5b4-6fa9-7a32-b121-ce1544484f1c', '''1j8kuqj1zwz'' ''1pkcj1j57ye'' ''1utj9fihz20'' ''20nl7y1mj1m'' ''21sdw3hi7cs'' ''2av6gn0sfqh'' ''2k4o79xmuo8'' ''58wjh5y1hei'' ''5sfyrujzcvm'' ''5zgvxh26agu'' ''689p42qvzek'' ''6mo0vsx2t0t'' ''741834nvuvs'' ''7eg1j04qgvg'' ''7n6gqtokagf'' ''7wyqhex2v5u'' ''86u87tzzg75'' ''8w3l21epsgs'' ''9jl1k2gk30'' ''9sn4kchvmcx'' ''a25mv2z6mrg'' ''a8brw62pka7'' ''aglmbnibxwk'' ''c2qnh3sbxoo'' ''c5w0iqqzz6a'' ''cb4do67mmk2'' ''d9owsxw9ls7'' ''dvfx8lr65k8'' ''e0ioudzpkqh'' ''esdqb19bmpg'' ''f3a7n75yr8g'' ''fvsz0enrygu'' ''g3032atvi4v'' ''gernwvgtghn'' ''gurgak9smwi'' ''gylfko5zrem'' ''h4spnj0osqm'' ''hiotd5cj6ic'' ''ji7tpscr1ut'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967313, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'document', '01a2d5b4-6fb1-7460-9a46-d5aa496fc4e8', '''1ngbxpgs9gx'' ''1vhhb77x6sc'' ''5srkqb57qs1'' ''6i7p94qyuke'' ''6m3ot93o3zx'' ''7rt3f6flv7s'' ''9oiq7l6x2sw'' ''9ra356lvcre'' ''bn0kmqvyoij'' ''e0sg2fuese'' ''ewm69kc9lnr'' ''it39crha89s'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967314, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'attachment', '01a2d5b4-6fb2-7801-95cb-27b8dde8ebc7', '''1nca6j44edh'' ''2evu3idu2nr'' ''42u2axnuytt'' ''5kzj8dmfp20'' ''5xbrmu5ahfq'' ''6l5to163pou'' ''6t7626tszos'' ''75fyci8wonk'' ''7fg6efrvg5z'' ''8ni6wwijta0'' ''9qna6slett4'' ''clykngut0ig'' ''cn4js9kqrzg'' ''f35xkeactke'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967315, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'contact', '01a2d5b4-6fe6-724c-a3bb-1c76641cd337', '''24g4cgtzptu'' ''28cl93f4uge'' ''52yf5qgk4h4'' ''7es7462w0gj'' ''9vqhr0fa9te'' ''bnhqqe35umy'' ''gycxidasvw9'' ''hbkiria0eyn'' ''hskc0ap66u'' ''iosvp5ki60o'' ''izhvdq85mj3'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000''');
+
+
+INSERT INTO public.steerd_migrations VALUES
+	(1, 0, true, '2027-01-02 09:21:41.454761'),
+	(2, 1, true, '2027-01-02 09:21:41.463223');
+
+
+INSERT INTO public.steerd_readers VALUES
+	(1);
+
+
+INSERT INTO public.tasks VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fa1-7d3c-8587-d3f519c63eec', '2027-01-02 09:21:41.793866+00', '2027-01-02 09:21:41.793866+00', 'Connect the carrier feed', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', '01a2d5b4-6f95-751c-bc19-9e122182886f', 'doing', '2027-01-09', NULL),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fa4-73da-9ecb-fabc3cd71711', '2027-01-02 09:21:41.79625+00', '2027-01-02 09:21:41.79625+00', 'Interview the dispatchers', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', '01a2d5b4-6f96-7b54-955d-1ac636ba3d9b', 'done', NULL, NULL),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fa7-75fb-a931-92c5d5ed4138', '2027-01-02 09:21:41.799389+00', '2027-01-02 09:21:41.799389+00', 'Send the revised estimate', '01a2d5b4-6f9d-71f0-8e77-76c0bcfa8c93', NULL, 'open', '2027-01-05', NULL);
+
+
+INSERT INTO public.teams VALUES
+	(1, 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 19, true);
+
+
+INSERT INTO public.time_entries VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fab-7560-8dbd-1a59f4862917', '2027-01-02 09:21:41.803351+00', '2027-01-02 09:21:41.803351+00', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', '2027-01-01', 360, '01a2d5b4-6fa1-7d3c-8587-d3f519c63eec', 'Feed parser', true, '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 'owner@example.com'),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fb0-74e6-ace7-6996cd935be5', '2027-01-02 09:21:41.808317+00', '2027-01-02 09:21:41.808317+00', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', '2027-01-02', 90, NULL, 'Weekly review', true, '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 'owner@example.com'),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6fb0-7d31-8071-b91b2c2fba3e', '2027-01-02 09:21:41.808863+00', '2027-01-02 09:21:41.808863+00', '01a2d5b4-6f9d-71f0-8e77-76c0bcfa8c93', '2027-01-02', 45, NULL, 'Estimate', false, '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 'owner@example.com');
+
+
+INSERT INTO public.time_totals VALUES
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '', 'user', '2027-01-01', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 360, 360, 1),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '', 'day', '2027-01-01', '2027-01-01', 360, 360, 1),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '', 'project', '2027-01-01', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', 360, 360, 1),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 'project', '2027-01-01', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', 360, 360, 1),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 'user', '2027-01-01', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 360, 360, 1),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 'day', '2027-01-01', '2027-01-01', 360, 360, 1),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '', 'project', '2027-01-02', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', 90, 90, 1),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 'project', '2027-01-02', '01a2d5b4-6f9b-75cf-91de-69ee08d1ba97', 90, 90, 1),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '', 'project', '2027-01-02', '01a2d5b4-6f9d-71f0-8e77-76c0bcfa8c93', 45, 0, 1),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '', 'user', '2027-01-02', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 135, 90, 2),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '', 'day', '2027-01-02', '2027-01-02', 135, 90, 2),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 'project', '2027-01-02', '01a2d5b4-6f9d-71f0-8e77-76c0bcfa8c93', 45, 0, 1),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 'user', '2027-01-02', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 135, 90, 2),
+	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 'day', '2027-01-02', '2027-01-02', 135, 90, 2);
+
+
+SELECT pg_catalog.setval('public.steerd_migrations_id_seq', 2, true);
+
+
+SELECT pg_catalog.setval('public.teams_number_seq', 1, true);
+
+
+ALTER TABLE ONLY public.activities
+    ADD CONSTRAINT activities_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.assignments
+    ADD CONSTRAINT assignments_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.attachments
+    ADD CONSTRAINT attachments_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.contacts
+    ADD CONSTRAINT contacts_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.contents
+    ADD CONSTRAINT contents_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.cvs
+    ADD CONSTRAINT cvs_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.documents
+    ADD CONSTRAINT documents_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.employees
+    ADD CONSTRAINT employees_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.organizations
+    ADD CONSTRAINT organizations_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.projects
+    ADD CONSTRAINT projects_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.search_entries
+    ADD CONSTRAINT search_entries_pkey PRIMARY KEY (seq);
+
+
+ALTER TABLE ONLY public.search_entries
+    ADD CONSTRAINT search_entries_team_id_record_id_key UNIQUE (team_id, record_id);
+
+
+ALTER TABLE ONLY public.steerd_migrations
+    ADD CONSTRAINT steerd_migrations_pkey PRIMARY KEY (id);
+
+
+ALTER TABLE ONLY public.steerd_readers
+    ADD CONSTRAINT steerd_readers_pkey PRIMARY KEY (oldest);
+
+
+ALTER TABLE ONLY public.tasks
+    ADD CONSTRAINT tasks_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.teams
+    ADD CONSTRAINT teams_pkey PRIMARY KEY (number);
+
+
+ALTER TABLE ONLY public.teams
+    ADD CONSTRAINT teams_team_id_key UNIQUE (team_id);
+
+
+ALTER TABLE ONLY public.time_entries
+    ADD CONSTRAINT time_entries_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.time_totals
+    ADD CONSTRAINT time_totals_pkey PRIMARY KEY (team_id, whose, group_by, date, group_key);
+
+
+CREATE INDEX activities_by_contact ON public.activities USING btree (team_id, contact_id, id);
+
+
+CREATE INDEX activities_by_contact_type ON public.activities USING btree (team_id, contact_id, type, id);
+
+
+CREATE INDEX activities_by_organization ON public.activities USING btree (team_id, organization_id, id);
+
+
+CREATE INDEX activities_by_organization_type ON public.activities USING btree (team_id, organization_id, type, id);
+
+
+CREATE INDEX activities_by_project ON public.activities USING btree (team_id, project_id, id);
+
+
+CREATE INDEX activities_by_project_type ON public.activities USING btree (team_id, project_id, type, id);
+
+
+CREATE INDEX activities_by_type ON public.activities USING btree (team_id, type, id);
+
+
+CREATE INDEX assignments_by_employee ON public.assignments USING btree (team_id, employee_id, id);
+
+
+CREATE INDEX assignments_by_project ON public.assignments USING btree (team_id, project_id, id);
+
+
+CREATE INDEX attachments_by_parent ON public.attachments USING btree (team_id, parent_id, id);
+
+
+CREATE INDEX contacts_by_organization ON public.contacts USING btree (team_id, organization_id, id);
+
+
+CREATE INDEX cvs_by_employee ON public.cvs USING btree (team_id, employee_id, id);
+
+
+CREATE INDEX employees_by_active ON public.employees USING btree (team_id, active, id);
+
+
+CREATE INDEX projects_by_archived ON public.projects USING btree (team_id, archived, id);
+
+
+CREATE INDEX projects_by_archived_status ON public.projects USING btree (team_id, archived, status, id);
+
+
+CREATE INDEX projects_by_contact_archived ON public.projects USING btree (team_id, contact_id, archived, id);
+
+
+CREATE INDEX projects_by_contact_archived_status ON public.projects USING btree (team_id, contact_id, archived, status, id);
+
+
+CREATE INDEX projects_by_organization_archived ON public.projects USING btree (team_id, organization_id, archived, id);
+
+
+CREATE INDEX projects_by_organization_archived_status ON public.projects USING btree (team_id, organization_id, archived, status, id);
+
+
+CREATE INDEX search_terms ON public.search_entries USING gin (terms) WITH (fastupdate=off);
+
+
+CREATE INDEX tasks_by_employee ON public.tasks USING btree (team_id, employee_id, id);
+
+
+CREATE INDEX tasks_by_employee_status ON public.tasks USING btree (team_id, employee_id, status, id);
+
+
+CREATE INDEX tasks_by_project ON public.tasks USING btree (team_id, project_id, id);
+
+
+CREATE INDEX tasks_by_project_status ON public.tasks USING btree (team_id, project_id, status, id);
+
+
+CREATE INDEX tasks_by_status ON public.tasks USING btree (team_id, status, id);
+
+
+CREATE INDEX time_entries_by_date ON public.time_entries USING btree (team_id, date, id);
+
+
+CREATE INDEX time_entries_by_project ON public.time_entries USING btree (team_id, project_id, id);
+
+
+CREATE INDEX time_entries_by_project_date ON public.time_entries USING btree (team_id, project_id, date, id);
+
+
+CREATE INDEX time_entries_by_task ON public.time_entries USING btree (team_id, task_id, id);
+
+
+CREATE INDEX time_entries_by_user ON public.time_entries USING btree (team_id, user_id, id);
+
+
+CREATE INDEX time_entries_by_user_date ON public.time_entries USING btree (team_id, user_id, date, id);
+
+
+CREATE INDEX time_entries_by_user_project ON public.time_entries USING btree (team_id, user_id, project_id, id);
+
+
+CREATE INDEX time_entries_by_user_project_date ON public.time_entries USING btree (team_id, user_id, project_id, date, id);
+
+
+ALTER TABLE ONLY public.activities
+    ADD CONSTRAINT activities_team_id_contact_id_fkey FOREIGN KEY (team_id, contact_id) REFERENCES public.contacts(team_id, id);
+
+
+ALTER TABLE ONLY public.activities
+    ADD CONSTRAINT activities_team_id_organization_id_fkey FOREIGN KEY (team_id, organization_id) REFERENCES public.organizations(team_id, id);
+
+
+ALTER TABLE ONLY public.activities
+    ADD CONSTRAINT activities_team_id_project_id_fkey FOREIGN KEY (team_id, project_id) REFERENCES public.projects(team_id, id);
+
+
+ALTER TABLE ONLY public.assignments
+    ADD CONSTRAINT assignments_team_id_employee_id_fkey FOREIGN KEY (team_id, employee_id) REFERENCES public.employees(team_id, id);
+
+
+ALTER TABLE ONLY public.assignments
+    ADD CONSTRAINT assignments_team_id_project_id_fkey FOREIGN KEY (team_id, project_id) REFERENCES public.projects(team_id, id);
+
+
+ALTER TABLE ONLY public.contacts
+    ADD CONSTRAINT contacts_team_id_organization_id_fkey FOREIGN KEY (team_id, organization_id) REFERENCES public.organizations(team_id, id);
+
+
+ALTER TABLE ONLY public.cvs
+    ADD CONSTRAINT cvs_team_id_employee_id_fkey FOREIGN KEY (team_id, employee_id) REFERENCES public.employees(team_id, id);
+
+
+ALTER TABLE ONLY public.projects
+    ADD CONSTRAINT projects_team_id_contact_id_fkey FOREIGN KEY (team_id, contact_id) REFERENCES public.contacts(team_id, id);
+
+
+ALTER TABLE ONLY public.projects
+    ADD CONSTRAINT projects_team_id_organization_id_fkey FOREIGN KEY (team_id, organization_id) REFERENCES public.organizations(team_id, id);
+
+
+ALTER TABLE ONLY public.tasks
+    ADD CONSTRAINT tasks_team_id_employee_id_fkey FOREIGN KEY (team_id, employee_id) REFERENCES public.employees(team_id, id);
+
+
+ALTER TABLE ONLY public.tasks
+    ADD CONSTRAINT tasks_team_id_project_id_fkey FOREIGN KEY (team_id, project_id) REFERENCES public.projects(team_id, id);
+
+
+ALTER TABLE ONLY public.time_entries
+    ADD CONSTRAINT time_entries_team_id_project_id_fkey FOREIGN KEY (team_id, project_id) REFERENCES public.projects(team_id, id);
+
+
+ALTER TABLE ONLY public.time_entries
+    ADD CONSTRAINT time_entries_team_id_task_id_fkey FOREIGN KEY (team_id, task_id) REFERENCES public.tasks(team_id, id);
+
+
