@@ -5,6 +5,7 @@ package clients
 import (
 	"encoding/json"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -88,7 +89,12 @@ func gemini(p *person) {
 	if !p.withKey {
 		screen := p.start("script", "--quiet", "--command", `stty cols 200 rows 50; gemini --screen-reader --prompt-interactive "/mcp auth $PRODUCT"`, "/dev/null")
 		screen.await("Do you want to continue")
-		screen.press("\r")
+		screen.until(func() bool { // the question is drawn before it takes keys
+			screen.press("\r")
+			time.Sleep(time.Second)
+			screen.browse()
+			return p.approvals > 0
+		})
 		screen.await("Successfully authenticated")
 	}
 	require.Regexp(p.t, `(?m) `+p.name+`: .* - Connected$`, p.shell("gemini mcp list"))
