@@ -73,7 +73,7 @@ func (w *world) useGateway(old held) {
 
 	credential, err := local.CredentialOf(t.Context(), old.StuckBot)
 	require.NoError(t, err)
-	secret, err := local.BackendSecret(t.Context(), w.keyring(), credential)
+	secret, _, err := local.BackendSecret(t.Context(), w.keyring(), credential)
 	require.NoError(t, err)
 	require.Equal(t, backendSecret, secret)
 

@@ -206,55 +206,55 @@ CREATE TABLE public.usage (
 
 
 INSERT INTO public.audit VALUES
-	('01a2d5b4-6f7b-71f0-91bf-7b1b65439f06', '2027-01-02 09:21:41.755127+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', '', 'test', '', '', '', 'cli', 'team.create', 'acme', 'ok', 1),
-	('01a2d5b4-6f7e-7c36-9b0e-a84378fb1b36', '2027-01-02 09:21:41.7588+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', '', 'test', '', '', '', 'cli', 'member.set', 'owner@example.com owner', 'ok', 1),
-	('01a2d5b4-6f83-7958-b7f7-15bd94de3a90', '2027-01-02 09:21:41.763612+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.create', '01a2d5b4-6f83-7935-8fd0-0071ca2c9587', 'ok', 1),
-	('01a2d5b4-6fbc-764c-9495-3f3422e554f6', '2027-01-02 09:21:41.820413+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'test', '', '', '', 'cli', 'key.create', '01a2d5b4-6fbc-762c-bbe0-53e981842224', 'ok', 1),
-	('01a2d5b4-7032-7791-aa8a-6d714f076723', '2027-01-02 09:21:41.938496+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'steerd', 'test', '', '', '', 'cli', 'rule.create', '01a2d5b4-7031-7b86-8097-dc5248476311 list_cvs', 'ok', 1),
-	('01a2d5b4-7035-753f-8f99-b03e8c38d153', '2027-01-02 09:21:41.941344+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'test', '', '', '', 'cli', 'backend_secret.set', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9/stuckbot', 'ok', 1),
-	('01a2d5b4-7039-7603-8f6c-c01d300c8ebf', '2027-01-02 09:21:41.945394+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.create', '01a2d5b4-7039-75d9-860d-31cdaa48f64e', 'ok', 1),
-	('01a2d5b4-703b-7ed8-a13a-c4e1fabe36ae', '2027-01-02 09:21:41.947973+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.revoke', '01a2d5b4-7039-75d9-860d-31cdaa48f64e', 'ok', 1),
-	('01a2d5b4-6fe4-76a4-804f-86e88bba584c', '2027-01-02 09:21:41.860435+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'steerd', 'owner@example.com', '01a2d5b4-6f83-7935-8fd0-0071ca2c9587', '127.0.0.1', 'req_b7964801b62f949f9807cf3f', 'rest', 'create_contact', '', 'ok', 1),
-	('01a2d5b4-6feb-79d0-ac0f-6a6019dc68c2', '2027-01-02 09:21:41.867643+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'owner@example.com', '01a2d5b4-6fbc-762c-bbe0-53e981842224', '127.0.0.1', 'req_b21db4e9b714031107d77cd8', 'rest', 'stuckbot_claim_ticket', 'SB-1', 'ok', 1),
-	('01a2d5b4-6ff2-71cf-b9df-4c6b606a5cde', '2027-01-02 09:21:41.874119+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'owner@example.com', '01a2d5b4-6fbc-762c-bbe0-53e981842224', '127.0.0.1', 'req_71fab7b3e926edceb154b877', 'rest', 'stuckbot_post_update', 'SB-1', 'ok', 1),
-	('01a2d5b4-6ff5-7c8f-87fe-471a9c7664ac', '2027-01-02 09:21:41.877823+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'owner@example.com', '01a2d5b4-6fbc-762c-bbe0-53e981842224', '127.0.0.1', 'req_d9445813482f5833b819dace', 'rest', 'stuckbot_upload_attachment', 'SB-1', 'ok', 1),
-	('01a2d5b4-6ff9-7779-b787-890b6967f3a7', '2027-01-02 09:21:41.88149+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'owner@example.com', '01a2d5b4-6fbc-762c-bbe0-53e981842224', '127.0.0.1', 'req_318c7d207f8223a2c56799ec', 'rest', 'stuckbot_request_access', 'SB-1', 'ok', 1),
-	('01a2d5b4-7003-7cde-b63d-b21d8f3f99b4', '2027-01-02 09:21:41.891843+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'owner@example.com', '01a2d5b4-6fbc-762c-bbe0-53e981842224', '127.0.0.1', 'req_54c4a44d64846129170c0c8f', 'rest', 'stuckbot_add_evidence', 'SB-1', 'ok', 1),
-	('01a2d5b4-700f-7b0a-af69-20df2b989c60', '2027-01-02 09:21:41.903724+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'owner@example.com', '01a2d5b4-6fbc-762c-bbe0-53e981842224', '127.0.0.1', 'req_99f14c19d64a53f88b476e5c', 'rest', 'stuckbot_submit_stage', 'SB-1', 'ok', 1),
-	('01a2d5b4-701a-762d-838a-c3ad8284b336', '2027-01-02 09:21:41.914405+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'owner@example.com', '01a2d5b4-6fbc-762c-bbe0-53e981842224', '127.0.0.1', 'req_7e875e1da68898305eecb040', 'rest', 'stuckbot_continue_task', 'SB-1', 'ok', 1),
-	('01a2d5b4-7020-7548-b21b-bceea361830b', '2027-01-02 09:21:41.920346+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'owner@example.com', '01a2d5b4-6fbc-762c-bbe0-53e981842224', '127.0.0.1', 'req_d60142d7abfab60858b05f64', 'rest', 'stuckbot_escalate', 'SB-1', 'ok', 1),
-	('01a2d5b4-7026-7a49-9ef7-42006a987d0e', '2027-01-02 09:21:41.926674+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'owner@example.com', '01a2d5b4-6fbc-762c-bbe0-53e981842224', '127.0.0.1', 'req_48f2af5194cf3a5533a62a5a', 'rest', 'stuckbot_heartbeat', '', 'ok', 1),
-	('01a2d5b4-702e-7630-badd-68885c1a1169', '2027-01-02 09:21:41.934406+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'stuckbot', 'owner@example.com', '01a2d5b4-6fbc-762c-bbe0-53e981842224', '127.0.0.1', 'req_0c1df98284f243d36880b04c', 'rest', 'stuckbot_report_signal', '', 'ok', 1),
-	('01a2d5b4-7048-7e51-887b-d75e0fdd9e94', '2027-01-02 09:21:41.960938+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', '', 'test', '', '', '', 'cli', 'member.set', 'member@acme.example.com member', 'ok', 1),
-	('01a2d5b4-704b-7108-829f-8e270cff0d89', '2027-01-02 09:21:41.963068+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', '', 'test', '', '', '', 'cli', 'member.link', 'member@acme.example.com', 'ok', 1),
-	('01a2d5b4-704e-7e16-89fe-8ae6eb1ac82c', '2027-01-02 09:21:41.966923+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', '', 'member@acme.example.com', '', '127.0.0.1', 'req_24e350f7bf2579b350606a9f', 'console', 'member.sign_in', 'member@acme.example.com', 'ok', 1),
-	('01a2d5b4-7061-709e-8cb4-d3ed441b9363', '2027-01-02 09:21:41.98504+00', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'acme', 'steerd', 'member@acme.example.com', '', '127.0.0.1', 'req_b98323a4908499a5d512037c', 'oauth', 'oauth.create', '01a2d5b4-7061-7081-969c-736723d58995', 'ok', 1);
+	('01a2d5c2-8ba5-7651-a5ff-51f2a90065cf', '2027-01-02 09:37:06.469414+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', '', 'test', '', '', '', 'cli', 'team.create', 'acme', 'ok', 1),
+	('01a2d5c2-8ba8-7059-9216-2b47669471a5', '2027-01-02 09:37:06.472023+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', '', 'test', '', '', '', 'cli', 'member.set', 'owner@example.com owner', 'ok', 1),
+	('01a2d5c2-8ba9-7d3c-93cd-3b6ed2a037ce', '2027-01-02 09:37:06.473867+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.create', '01a2d5c2-8ba9-7d28-838c-58375a2bfd06', 'ok', 1),
+	('01a2d5c2-8c21-73f7-be5d-c64df195e71a', '2027-01-02 09:37:06.59326+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'test', '', '', '', 'cli', 'key.create', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'ok', 1),
+	('01a2d5c2-8c73-79ad-8bb1-64fe358c9cf3', '2027-01-02 09:37:06.675634+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'owner@example.com', '01a2d5c2-8ba9-7d28-838c-58375a2bfd06', '127.0.0.1', 'req_a8b6261b185b8c608021bea7', 'rest', 'create_contact', '', 'ok', 1),
+	('01a2d5c2-8c83-7dad-b276-f6ec8502cc52', '2027-01-02 09:37:06.691896+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_8b01503ef722227de54f190e', 'rest', 'stuckbot_claim_ticket', 'SB-1', 'ok', 1),
+	('01a2d5c2-8c95-7e8c-b18d-ee20c08ca9b2', '2027-01-02 09:37:06.709953+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_166cbb678efa7c00ce6dec0c', 'rest', 'stuckbot_post_update', 'SB-1', 'ok', 1),
+	('01a2d5c2-8c99-7f1a-9fb6-47e290c9f491', '2027-01-02 09:37:06.71399+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_e2d96860c13c3db11cb0dcb0', 'rest', 'stuckbot_upload_attachment', 'SB-1', 'ok', 1),
+	('01a2d5c2-8ca8-7235-a7ff-34ee4f20e03e', '2027-01-02 09:37:06.728145+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_bf82680e72b91f2a8f3dc5d7', 'rest', 'stuckbot_request_access', 'SB-1', 'ok', 1),
+	('01a2d5c2-8cf6-7178-8d76-62253d086601', '2027-01-02 09:37:06.806096+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'test', '', '', '', 'cli', 'rule.create', '01a2d5c2-8cf5-77ba-a892-3e67abf87752 list_cvs', 'ok', 1),
+	('01a2d5c2-8cf8-7d4e-b3c9-4ca550a08434', '2027-01-02 09:37:06.808872+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'test', '', '', '', 'cli', 'backend_secret.set', '50f59a72-983f-474d-8dfd-42ad74d0b4d0/stuckbot', 'ok', 1),
+	('01a2d5c2-8cfb-7351-8639-d6ee051fe2a9', '2027-01-02 09:37:06.811217+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.create', '01a2d5c2-8cfb-733a-8230-bf5cca47ddd4', 'ok', 1),
+	('01a2d5c2-8cfc-7b77-99f1-1dc35f93ef49', '2027-01-02 09:37:06.812751+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.revoke', '01a2d5c2-8cfb-733a-8230-bf5cca47ddd4', 'ok', 1),
+	('01a2d5c2-8d03-758c-be6b-61d3e0d87204', '2027-01-02 09:37:06.819363+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', '', 'test', '', '', '', 'cli', 'member.set', 'member@acme.example.com member', 'ok', 1),
+	('01a2d5c2-8d05-701f-911c-f3fc012df6d3', '2027-01-02 09:37:06.821008+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', '', 'test', '', '', '', 'cli', 'member.link', 'member@acme.example.com', 'ok', 1),
+	('01a2d5c2-8d07-7ae7-af15-bc6c0577a65b', '2027-01-02 09:37:06.823714+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', '', 'member@acme.example.com', '', '127.0.0.1', 'req_0066d1d82dbca299751bcc1d', 'console', 'member.sign_in', 'member@acme.example.com', 'ok', 1),
+	('01a2d5c2-8d10-7e16-a8d9-7f4fc23f1975', '2027-01-02 09:37:06.832923+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'member@acme.example.com', '', '127.0.0.1', 'req_ffeaef2c58708158f73dba6b', 'oauth', 'oauth.create', '01a2d5c2-8d10-7e03-847e-fa0e0038e76b', 'ok', 1),
+	('01a2d5c2-8cbc-75ad-8bd3-0521b2e923f7', '2027-01-02 09:37:06.748372+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_67593f00b08018e537ccf88c', 'rest', 'stuckbot_add_evidence', 'SB-1', 'ok', 1),
+	('01a2d5c2-8ce1-762d-ae9c-4b47ba5ae4fe', '2027-01-02 09:37:06.785405+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_90df831857229250d0d45502', 'rest', 'stuckbot_submit_stage', 'SB-1', 'ok', 1),
+	('01a2d5c2-8ce8-7e04-b500-8467fa8d47d6', '2027-01-02 09:37:06.792919+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_d0a2e4ba27efb363c26e3d47', 'rest', 'stuckbot_continue_task', 'SB-1', 'ok', 1),
+	('01a2d5c2-8cee-76c9-9fc3-c738c40cb751', '2027-01-02 09:37:06.798445+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_0d80ee6185773603c788cfd9', 'rest', 'stuckbot_escalate', 'SB-1', 'ok', 1),
+	('01a2d5c2-8cf1-76e1-98c0-f6847c39a5d1', '2027-01-02 09:37:06.801451+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_622e7c00300ce7cd4e11c844', 'rest', 'stuckbot_heartbeat', '', 'ok', 1),
+	('01a2d5c2-8cf3-722c-b85e-2a4219e78c0b', '2027-01-02 09:37:06.803142+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_1aa986d75b3426491e3a0e4d', 'rest', 'stuckbot_report_signal', '', 'ok', 1);
 
 
 INSERT INTO public.backend_secrets VALUES
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9/stuckbot', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'stuckbot', '50d377be13515a68', '\x45e40e2329c6dad0513d9c2da7c2f64753a8136e65b8bcc0e6f7c0c599d290d6501e7126b7d547a6e0e5a06bef288de9619a4548d47fc94d9a9a5053', '2027-01-02 09:21:41.941463+00', NULL);
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0/stuckbot', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'stuckbot', '50d377be13515a68', '\x57eec6f87e88daad159519184ed6af9bf1ae8dce5c22d18b1c8342fb10267922553f528c1d00c461a9355fdd5569e3f1910e754c337610857088eb20', '2027-01-02 09:37:06.808968+00', NULL);
 
 
 INSERT INTO public.changes VALUES
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 14);
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', 14);
 
 
 INSERT INTO public.credentials VALUES
-	('01a2d5b4-7039-75d9-860d-31cdaa48f64e', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'steerd', 'key', 'key', 'strd_local_3q6k…', NULL, NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:21:41.945383+00', NULL, '2027-01-02 09:21:41.947978+00', NULL),
-	('01a2d5b4-6fbc-762c-bbe0-53e981842224', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'stuckbot', 'key', 'key', 'sbk_local_qxu7…', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', NULL, '["evidence:submit","handoff:create","signals:report","tickets:claim","tickets:create","tickets:read_own","tickets:read_project","tickets:update","verify"]', '[]', '2027-01-02 09:21:41.820405+00', NULL, NULL, '2027-01-02 09:21:42.098651+00'),
-	('01a2d5b4-6f83-7935-8fd0-0071ca2c9587', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'steerd', 'key', 'key', 'strd_local_7kjg…', '01a2d5b4-6f7e-7c24-a0ea-20fc95674926', NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:21:41.763604+00', NULL, NULL, '2027-01-02 09:21:42.098651+00'),
-	('01a2d5b4-7061-7081-969c-736723d58995', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'steerd', 'oauth', 'mcp/Editor', 'strd_local_xtqw…', '01a2d5b4-7048-7e43-b06f-d4d706981f3a', NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:21:41.985033+00', '2200-01-01 00:00:00+00', NULL, NULL);
+	('01a2d5c2-8cfb-733a-8230-bf5cca47ddd4', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'steerd', 'key', 'key', 'strd_local_ve3m…', NULL, NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:37:06.811212+00', NULL, '2027-01-02 09:37:06.812755+00', NULL),
+	('01a2d5c2-8ba9-7d28-838c-58375a2bfd06', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'steerd', 'key', 'key', 'strd_local_cd2n…', '01a2d5c2-8ba8-704d-8d3d-eb8f3b921307', NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:37:06.473862+00', NULL, NULL, '2027-01-02 09:37:06.941245+00'),
+	('01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'stuckbot', 'key', 'key', 'sbk_local_ilpd…', '01a2d5c2-8ba8-704d-8d3d-eb8f3b921307', NULL, '["evidence:submit","handoff:create","signals:report","tickets:claim","tickets:create","tickets:read_own","tickets:read_project","tickets:update","verify"]', '[]', '2027-01-02 09:37:06.593255+00', NULL, NULL, '2027-01-02 09:37:06.941245+00'),
+	('01a2d5c2-8d10-7e03-847e-fa0e0038e76b', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'steerd', 'oauth', 'mcp/Editor', 'strd_local_3daa…', '01a2d5c2-8d03-757f-9efb-d4c60b420f12', NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:37:06.832918+00', '2200-01-01 00:00:00+00', NULL, NULL);
 
 
 INSERT INTO public.feed VALUES
-	(1, 14, 'fcdcb43c-17ee-43ec-850f-a3325708b782');
+	(1, 14, '8dcaee9d-293f-4e5d-aab8-04e812948e94');
 
 
 INSERT INTO public.gatehouse_migrations VALUES
-	(1, 0, true, '2027-01-02 09:21:41.673942'),
-	(2, 1, true, '2027-01-02 09:21:41.681109'),
-	(3, 2, true, '2027-01-02 09:21:41.707361'),
-	(4, 3, true, '2027-01-02 09:21:41.722963');
+	(1, 0, true, '2027-01-02 09:37:06.414727'),
+	(2, 1, true, '2027-01-02 09:37:06.421709'),
+	(3, 2, true, '2027-01-02 09:37:06.442645'),
+	(4, 3, true, '2027-01-02 09:37:06.451816');
 
 
 INSERT INTO public.gatehouse_readers VALUES
@@ -262,57 +262,57 @@ INSERT INTO public.gatehouse_readers VALUES
 
 
 INSERT INTO public.members VALUES
-	('01a2d5b4-6f7e-7c24-a0ea-20fc95674926', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'owner@example.com', NULL, 'owner', '2027-01-02 09:21:41.758796+00'),
-	('01a2d5b4-7048-7e43-b06f-d4d706981f3a', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'member@acme.example.com', NULL, 'member', '2027-01-02 09:21:41.960935+00');
+	('01a2d5c2-8ba8-704d-8d3d-eb8f3b921307', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'owner@example.com', NULL, 'owner', '2027-01-02 09:37:06.47202+00'),
+	('01a2d5c2-8d03-757f-9efb-d4c60b420f12', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'member@acme.example.com', NULL, 'member', '2027-01-02 09:37:06.81936+00');
 
 
 INSERT INTO public.oauth_clients VALUES
-	('3x7k27hnbotzmcehnd7mrk4bsd', 'local', 'localhost', 'Editor', '["http://127.0.0.1/callback"]', '2027-01-02 09:21:41.953457+00', '2027-01-02 09:21:41.988601+00');
+	('g2a4sgwemznfdz3qixgsymbuhx', 'local', 'localhost', 'Editor', '["http://127.0.0.1/callback"]', '2027-01-02 09:37:06.815079+00', '2027-01-02 09:37:06.834045+00');
 
 
 INSERT INTO public.oauth_connections VALUES
-	('01a2d5b4-7061-7081-969c-736723d58995', '3x7k27hnbotzmcehnd7mrk4bsd', 'http://127.0.0.1/callback', 'GYY3L2Oc1nFaXx3HJu_QdBNmBS77Rpza4VUP80eYojA', '\x293151a7e2bc31022f77721a83f42e1209c47fefda4d4fdf9ba9c8375be64c89', '\x47accb52c2e89d0fb6419d9c5548ae9d561295e4cdc0a8f8b1258c1a194c142e');
+	('01a2d5c2-8d10-7e03-847e-fa0e0038e76b', 'g2a4sgwemznfdz3qixgsymbuhx', 'http://127.0.0.1/callback', 'O1ddwn0z7eRBlSqXBs2Pu4Y7M7eah1gOyHOy1i2D9r4', '\x946bc7c81fecfc9aaf4464da0ca4e230cf65db851bad6a17da5251956e2f53d6', '\x7bc484a6e9b20871220342bd28c7bdad8a74df316de395b3f77dcf42e1fa5b18');
 
 
 INSERT INTO public.refresh_tokens VALUES
-	('\xd9fc6d0cbe27993625f281dd9b728c7a836fbcf0fde1aed36f7bc351807e2673', '01a2d5b4-7061-7081-969c-736723d58995', '2200-01-01 00:00:00+00', false);
+	('\x0cc7568d7daf92dc5b0e304acd9377833062e823579c5cb3b08830382d1ab04e', '01a2d5c2-8d10-7e03-847e-fa0e0038e76b', '2200-01-01 00:00:00+00', false);
 
 
 INSERT INTO public.replays VALUES
-	('f7e6ecbca33fd0cb6770a3759f2d0733deac9bcb0b4f129f178b242a7cd2d997', 'c14c419e54b730e8a2b497ee594c5000c2aff49e55b046b11c67b00b6a8f6007', '2027-01-02 09:21:47.85924+00', '50d377be13515a68', '\xbab9cfb6503434a07be3debdc6c649349f4b8af07e92a1ee1b9d52129d2c0c2eba53101ecb4be636df9e3b42c85ffc82908fb3eaded2142fda6574e1a80fada9de67d78321ca525c66dc4b2a572fa55ddfe557621fb1a4170c8bcf9e3f3d43720c3cbabf6b09180d47788df1194b231418a8961fc92ab660c1a5ced54c1d87c98ac81c693e58e5ffd08c891435b78e6f1033fd74b7c7f8739e3045ee8d18f8af50fcd4a0e0948dfbae12cae561485a9e74f3aba90129243e55f3c2b229fef079362ed9d84d0e396a5847bb621a790a020288732fc1bd113ee4bd3223c992643063950cfc6ce2b4a086f842118a447ad70c1001944afff32e36db4eba9fcfb8aa87e6c32356769f0ff6f234c6e1a8f2be6714b474a3c04f7a6aa57f26c6ae633def8001db90251ea00bd7e439e45cd04a6064e91d2ef02619f2cffee410d901ac4d38e8783ded63a5bfeb299edd5076b1fd3c88cf817f6d2654fb368868c641e8edd37476308c33ce896bfd38950d71bed93e1fe91702cb4786bce159ae5a81b93057fc191da94299adc2ac3a7e7de61834959d55096b6b95f70c12288693345a6f4e1bbad2ee3171f0dab75c5fedf303f4be53f8e8d067418895a97a4b41d7877e4de4871dfd3444cc775c9a0b0022a82130', '2200-01-01 00:00:00+00');
+	('b177f2c0b1be68586267f78e1fbe183e7e1dccff10cf76a5f11010830a41305a', 'c14c419e54b730e8a2b497ee594c5000c2aff49e55b046b11c67b00b6a8f6007', '2027-01-02 09:37:12.672438+00', '50d377be13515a68', '\xde9f19dd85396d57b05371062756f95d350a5dc186147bddb67f62efe99a0c5600b234760b88df454f2ed44f6dc2dba4f078f0588e20adbbe38817d5c1d139844c7343f0a2d213e32519bfc2e7cb8a010014748349eb793b4af779d98009f87bd96536f02e0610b4ec52de4e54b3a07341772abaa59ead1eb270851496eaeb60f4658ecf72f04f1ea6e61b1d3a9d65a895c94afeef94dd71437034f500c05c6248f21ca887a643b4dc6fc49173daf06c9ee03210180bb7762a35a23d0bc587fed897ec85c1ba26a3a035f6eb2ec92a3dad9dc66f95f79dde8631de2cfccdd8362ad90747422d6315fe1424bb6ca59e82217e48e6e6357781f302ae7efe0cee79833186cc6001a34f50627fd7a6c69b84575daceff04714b129ab51408b26009124572d94247cad26f89b5d1265e990c6e478b0d764fc2fb1020219788af0194d1acf7298419a7f43a55ef1500843df19efdee63f8465dc6349b755a436bf30b576327f101f5bd645cc4500a26acb5d098e6556733f82b70e60dcb3f5562269bd3560af1d316f', '2200-01-01 00:00:00+00');
 
 
 INSERT INTO public.rules VALUES
-	('01a2d5b4-7031-7b86-8097-dc5248476311', 'local', 'a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'steerd', 'list_cvs', '', '', '2027-01-02 09:21:41.938503+00', false, '');
+	('01a2d5c2-8cf5-77ba-a892-3e67abf87752', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'steerd', 'list_cvs', '', '', '2027-01-02 09:37:06.806101+00', false, '');
 
 
 INSERT INTO public.secrets VALUES
-	('\x6862258e5f376437f1e52132e67c1f15c932db71bcb04b602726364c4c4b793c', '01a2d5b4-6f83-7935-8fd0-0071ca2c9587', NULL),
-	('\xed64f74f6838da6b7c8f9e352fa0359e797cca6d04b9b3c675d3edf355b0d9c4', '01a2d5b4-6fbc-762c-bbe0-53e981842224', NULL),
-	('\xda6ab198979d25e0bd22cc1ae4a1ab591a4d7c853a7bba4fb4713d7f95d507f9', '01a2d5b4-7039-75d9-860d-31cdaa48f64e', NULL),
-	('\xcbc999add7c1c7821ee2ab1ec75c2533e136ed56d185b390562cdbba8246869a', '01a2d5b4-7061-7081-969c-736723d58995', '2200-01-01 00:00:00+00');
+	('\xbf383595e74485e7d08c592faf1700aba65b4121769fa86bc0424f454218c37b', '01a2d5c2-8ba9-7d28-838c-58375a2bfd06', NULL),
+	('\xf12efdaf9d8a05d27446f00bd134333267cb4e9d83b8d6581f1f969a217bcecc', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', NULL),
+	('\xc418ab4a0c5c31847349fbe581b55489d932ab4e8168b6bbf205be7bbd342b3a', '01a2d5c2-8cfb-733a-8230-bf5cca47ddd4', NULL),
+	('\x265dcd3bde429e89ed6dd5edd9193d3211eaf61e94b373321bf8eede12d9de79', '01a2d5c2-8d10-7e03-847e-fa0e0038e76b', '2200-01-01 00:00:00+00');
 
 
 INSERT INTO public.sign_ins VALUES
-	('\x3efc93a9c88bf259466d354d5d16e2ce7cac46ba9747459bfd3f3d0312ae21c9', 'session', 'local', 'localhost', 'member@acme.example.com', '{"a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9":"01a2d5b4-7048-7e43-b06f-d4d706981f3a"}', '', '2027-01-02 21:21:41.966921+00');
+	('\x9dea253798291ff22f01cde60ab66432e64262e5e5ac1305883070b21c95dd77', 'session', 'local', 'localhost', 'member@acme.example.com', '{"50f59a72-983f-474d-8dfd-42ad74d0b4d0":"01a2d5c2-8d03-757f-9efb-d4c60b420f12"}', '', '2027-01-02 21:37:06.823713+00');
 
 
 INSERT INTO public.teams VALUES
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', 'local', 'acme', NULL, '{"contact":"owner@example.com"}', '2027-01-02 09:21:41.755251+00', NULL, NULL);
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'local', 'acme', NULL, '{"contact":"owner@example.com"}', '2027-01-02 09:37:06.469503+00', NULL, NULL);
 
 
 INSERT INTO public.usage VALUES
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '2027-01-02 09:00:00+00', '01a2d5b4-6f83-7935-8fd0-0071ca2c9587', 'create_contact', 'ok', 'local', 'acme', 'steerd', 1, 9885),
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '2027-01-02 09:00:00+00', '01a2d5b4-6fbc-762c-bbe0-53e981842224', 'stuckbot_add_evidence', 'ok', 'local', 'acme', 'stuckbot', 1, 11655),
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '2027-01-02 09:00:00+00', '01a2d5b4-6fbc-762c-bbe0-53e981842224', 'stuckbot_claim_ticket', 'ok', 'local', 'acme', 'stuckbot', 1, 9036),
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '2027-01-02 09:00:00+00', '01a2d5b4-6fbc-762c-bbe0-53e981842224', 'stuckbot_continue_task', 'ok', 'local', 'acme', 'stuckbot', 1, 5748),
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '2027-01-02 09:00:00+00', '01a2d5b4-6fbc-762c-bbe0-53e981842224', 'stuckbot_escalate', 'ok', 'local', 'acme', 'stuckbot', 1, 6162),
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '2027-01-02 09:00:00+00', '01a2d5b4-6fbc-762c-bbe0-53e981842224', 'stuckbot_heartbeat', 'ok', 'local', 'acme', 'stuckbot', 1, 7523),
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '2027-01-02 09:00:00+00', '01a2d5b4-6fbc-762c-bbe0-53e981842224', 'stuckbot_post_update', 'ok', 'local', 'acme', 'stuckbot', 1, 3514),
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '2027-01-02 09:00:00+00', '01a2d5b4-6fbc-762c-bbe0-53e981842224', 'stuckbot_report_signal', 'ok', 'local', 'acme', 'stuckbot', 1, 3318),
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '2027-01-02 09:00:00+00', '01a2d5b4-6fbc-762c-bbe0-53e981842224', 'stuckbot_request_access', 'ok', 'local', 'acme', 'stuckbot', 1, 10149),
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '2027-01-02 09:00:00+00', '01a2d5b4-6fbc-762c-bbe0-53e981842224', 'stuckbot_submit_stage', 'ok', 'local', 'acme', 'stuckbot', 1, 10479),
-	('a4c0ed93-0775-42b5-a7bf-f0ca08c24fd9', '2027-01-02 09:00:00+00', '01a2d5b4-6fbc-762c-bbe0-53e981842224', 'stuckbot_upload_attachment', 'ok', 'local', 'acme', 'stuckbot', 1, 3532);
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8ba9-7d28-838c-58375a2bfd06', 'create_contact', 'ok', 'local', 'acme', 'steerd', 1, 19022),
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_add_evidence', 'ok', 'local', 'acme', 'stuckbot', 1, 36845),
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_claim_ticket', 'ok', 'local', 'acme', 'stuckbot', 1, 22115),
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_continue_task', 'ok', 'local', 'acme', 'stuckbot', 1, 5395),
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_escalate', 'ok', 'local', 'acme', 'stuckbot', 1, 2901),
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_heartbeat', 'ok', 'local', 'acme', 'stuckbot', 1, 1603),
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_post_update', 'ok', 'local', 'acme', 'stuckbot', 1, 3905),
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_report_signal', 'ok', 'local', 'acme', 'stuckbot', 1, 2349),
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_request_access', 'ok', 'local', 'acme', 'stuckbot', 1, 21091),
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_submit_stage', 'ok', 'local', 'acme', 'stuckbot', 1, 7398),
+	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_upload_attachment', 'ok', 'local', 'acme', 'stuckbot', 1, 12935);
 
 
 SELECT pg_catalog.setval('public.gatehouse_migrations_id_seq', 4, true);
