@@ -206,55 +206,56 @@ CREATE TABLE public.usage (
 
 
 INSERT INTO public.audit VALUES
-	('01a2d5c2-8ba5-7651-a5ff-51f2a90065cf', '2027-01-02 09:37:06.469414+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', '', 'test', '', '', '', 'cli', 'team.create', 'acme', 'ok', 1),
-	('01a2d5c2-8ba8-7059-9216-2b47669471a5', '2027-01-02 09:37:06.472023+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', '', 'test', '', '', '', 'cli', 'member.set', 'owner@example.com owner', 'ok', 1),
-	('01a2d5c2-8ba9-7d3c-93cd-3b6ed2a037ce', '2027-01-02 09:37:06.473867+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.create', '01a2d5c2-8ba9-7d28-838c-58375a2bfd06', 'ok', 1),
-	('01a2d5c2-8c21-73f7-be5d-c64df195e71a', '2027-01-02 09:37:06.59326+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'test', '', '', '', 'cli', 'key.create', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'ok', 1),
-	('01a2d5c2-8c73-79ad-8bb1-64fe358c9cf3', '2027-01-02 09:37:06.675634+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'owner@example.com', '01a2d5c2-8ba9-7d28-838c-58375a2bfd06', '127.0.0.1', 'req_a8b6261b185b8c608021bea7', 'rest', 'create_contact', '', 'ok', 1),
-	('01a2d5c2-8c83-7dad-b276-f6ec8502cc52', '2027-01-02 09:37:06.691896+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_8b01503ef722227de54f190e', 'rest', 'stuckbot_claim_ticket', 'SB-1', 'ok', 1),
-	('01a2d5c2-8c95-7e8c-b18d-ee20c08ca9b2', '2027-01-02 09:37:06.709953+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_166cbb678efa7c00ce6dec0c', 'rest', 'stuckbot_post_update', 'SB-1', 'ok', 1),
-	('01a2d5c2-8c99-7f1a-9fb6-47e290c9f491', '2027-01-02 09:37:06.71399+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_e2d96860c13c3db11cb0dcb0', 'rest', 'stuckbot_upload_attachment', 'SB-1', 'ok', 1),
-	('01a2d5c2-8ca8-7235-a7ff-34ee4f20e03e', '2027-01-02 09:37:06.728145+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_bf82680e72b91f2a8f3dc5d7', 'rest', 'stuckbot_request_access', 'SB-1', 'ok', 1),
-	('01a2d5c2-8cf6-7178-8d76-62253d086601', '2027-01-02 09:37:06.806096+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'test', '', '', '', 'cli', 'rule.create', '01a2d5c2-8cf5-77ba-a892-3e67abf87752 list_cvs', 'ok', 1),
-	('01a2d5c2-8cf8-7d4e-b3c9-4ca550a08434', '2027-01-02 09:37:06.808872+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'test', '', '', '', 'cli', 'backend_secret.set', '50f59a72-983f-474d-8dfd-42ad74d0b4d0/stuckbot', 'ok', 1),
-	('01a2d5c2-8cfb-7351-8639-d6ee051fe2a9', '2027-01-02 09:37:06.811217+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.create', '01a2d5c2-8cfb-733a-8230-bf5cca47ddd4', 'ok', 1),
-	('01a2d5c2-8cfc-7b77-99f1-1dc35f93ef49', '2027-01-02 09:37:06.812751+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.revoke', '01a2d5c2-8cfb-733a-8230-bf5cca47ddd4', 'ok', 1),
-	('01a2d5c2-8d03-758c-be6b-61d3e0d87204', '2027-01-02 09:37:06.819363+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', '', 'test', '', '', '', 'cli', 'member.set', 'member@acme.example.com member', 'ok', 1),
-	('01a2d5c2-8d05-701f-911c-f3fc012df6d3', '2027-01-02 09:37:06.821008+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', '', 'test', '', '', '', 'cli', 'member.link', 'member@acme.example.com', 'ok', 1),
-	('01a2d5c2-8d07-7ae7-af15-bc6c0577a65b', '2027-01-02 09:37:06.823714+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', '', 'member@acme.example.com', '', '127.0.0.1', 'req_0066d1d82dbca299751bcc1d', 'console', 'member.sign_in', 'member@acme.example.com', 'ok', 1),
-	('01a2d5c2-8d10-7e16-a8d9-7f4fc23f1975', '2027-01-02 09:37:06.832923+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'steerd', 'member@acme.example.com', '', '127.0.0.1', 'req_ffeaef2c58708158f73dba6b', 'oauth', 'oauth.create', '01a2d5c2-8d10-7e03-847e-fa0e0038e76b', 'ok', 1),
-	('01a2d5c2-8cbc-75ad-8bd3-0521b2e923f7', '2027-01-02 09:37:06.748372+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_67593f00b08018e537ccf88c', 'rest', 'stuckbot_add_evidence', 'SB-1', 'ok', 1),
-	('01a2d5c2-8ce1-762d-ae9c-4b47ba5ae4fe', '2027-01-02 09:37:06.785405+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_90df831857229250d0d45502', 'rest', 'stuckbot_submit_stage', 'SB-1', 'ok', 1),
-	('01a2d5c2-8ce8-7e04-b500-8467fa8d47d6', '2027-01-02 09:37:06.792919+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_d0a2e4ba27efb363c26e3d47', 'rest', 'stuckbot_continue_task', 'SB-1', 'ok', 1),
-	('01a2d5c2-8cee-76c9-9fc3-c738c40cb751', '2027-01-02 09:37:06.798445+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_0d80ee6185773603c788cfd9', 'rest', 'stuckbot_escalate', 'SB-1', 'ok', 1),
-	('01a2d5c2-8cf1-76e1-98c0-f6847c39a5d1', '2027-01-02 09:37:06.801451+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_622e7c00300ce7cd4e11c844', 'rest', 'stuckbot_heartbeat', '', 'ok', 1),
-	('01a2d5c2-8cf3-722c-b85e-2a4219e78c0b', '2027-01-02 09:37:06.803142+00', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '127.0.0.1', 'req_1aa986d75b3426491e3a0e4d', 'rest', 'stuckbot_report_signal', '', 'ok', 1);
+	('01a2d5c9-48c9-786f-802e-d79a40a06fc0', '2027-01-02 09:44:28.105553+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', '', 'test', '', '', '', 'cli', 'team.create', 'acme', 'ok', 1),
+	('01a2d5c9-48cc-7a4b-9768-2b7643209246', '2027-01-02 09:44:28.108674+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', '', 'test', '', '', '', 'cli', 'member.set', 'owner@example.com owner', 'ok', 1),
+	('01a2d5c9-48ce-7827-a495-28fc06afaae2', '2027-01-02 09:44:28.110534+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.create', '01a2d5c9-48ce-7810-8435-5fe4ae75117b', 'ok', 1),
+	('01a2d5c9-48fb-7b03-93f6-b1eac5bc5b80', '2027-01-02 09:44:28.155721+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'test', '', '', '', 'cli', 'key.create', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'ok', 1),
+	('01a2d5c9-492b-7c4c-9342-056834a03a12', '2027-01-02 09:44:28.203806+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'steerd', 'owner@example.com', '01a2d5c9-48ce-7810-8435-5fe4ae75117b', '127.0.0.1', 'req_efdb59a3eec1ae99931132b1', 'rest', 'create_contact', '', 'ok', 1),
+	('01a2d5c9-493e-7293-9c64-7bf8f1567deb', '2027-01-02 09:44:28.222169+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', '127.0.0.1', 'req_c06fdb9f142bc0785f39ebb0', 'rest', 'stuckbot_claim_ticket', 'SB-1', 'ok', 1),
+	('01a2d5c9-496e-7585-8bd3-0408d29aec6a', '2027-01-02 09:44:28.270362+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', '127.0.0.1', 'req_344c90e4b0e2bf1cb1d7b6ea', 'rest', 'stuckbot_post_update', 'SB-1', 'ok', 1),
+	('01a2d5c9-4a46-7d92-bd42-bf44bbcb72ac', '2027-01-02 09:44:28.486889+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'steerd', 'test', '', '', '', 'cli', 'rule.create', '01a2d5c9-4a42-76d5-b162-6beea2b74d7d list_cvs', 'ok', 1),
+	('01a2d5c9-4a49-7cf2-8f80-e2a0c112864f', '2027-01-02 09:44:28.489848+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'test', '', '', '', 'cli', 'backend_secret.set', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275/stuckbot', 'ok', 1),
+	('01a2d5c9-4a53-76d2-b9eb-849b81d025fb', '2027-01-02 09:44:28.499447+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.create', '01a2d5c9-4a53-76a7-a69d-eb293d97db84', 'ok', 1),
+	('01a2d5c9-4a57-7f10-b6e5-7670dbea8ff0', '2027-01-02 09:44:28.503987+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'steerd', 'test', '', '', '', 'cli', 'key.revoke', '01a2d5c9-4a53-76a7-a69d-eb293d97db84', 'ok', 1),
+	('01a2d5c9-4a67-7083-b266-358396c24ebc', '2027-01-02 09:44:28.519033+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', '', 'test', '', '', '', 'cli', 'member.set', 'member@acme.example.com member', 'ok', 1),
+	('01a2d5c9-4a6c-74cd-97c9-4b4e5dee8611', '2027-01-02 09:44:28.524315+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', '', 'test', '', '', '', 'cli', 'member.link', 'member@acme.example.com', 'ok', 1),
+	('01a2d5c9-4a74-7562-8099-bca9b30d8401', '2027-01-02 09:44:28.532353+00', 'local', '', '', '', 'member@acme.example.com', '', '127.0.0.1', 'req_44866d53e804c8cd9f24c766', 'console', 'member.sign_in', 'member@acme.example.com', 'ok', 1),
+	('01a2d5c9-4a7c-7d8e-a0d5-014b3991cd6f', '2027-01-02 09:44:28.540888+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', '', 'member@acme.example.com', '', '127.0.0.1', 'req_d22124bf722bce840a38062a', 'console', 'member.sign_in', 'member@acme.example.com', 'ok', 1),
+	('01a2d5c9-4a96-75ac-9142-549f1ec3a953', '2027-01-02 09:44:28.566372+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'steerd', 'member@acme.example.com', '', '127.0.0.1', 'req_9c3ad37ce1f3304e9ff4f8f0', 'oauth', 'oauth.create', '01a2d5c9-4a96-7448-87fd-75ffe81fb00b', 'ok', 1),
+	('01a2d5c9-4985-7c1c-a623-fd0c31c846a0', '2027-01-02 09:44:28.293794+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', '127.0.0.1', 'req_6220b09b99f919967de72caf', 'rest', 'stuckbot_upload_attachment', 'SB-1', 'ok', 1),
+	('01a2d5c9-49a1-74e4-b01a-67d37a58fd2f', '2027-01-02 09:44:28.321321+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', '127.0.0.1', 'req_ab1a47f7737b0e3117e3f9d0', 'rest', 'stuckbot_request_access', 'SB-1', 'ok', 1),
+	('01a2d5c9-49ab-724e-8029-3316900d3f1a', '2027-01-02 09:44:28.331151+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', '127.0.0.1', 'req_0b14589debaed6e18ae82f65', 'rest', 'stuckbot_add_evidence', 'SB-1', 'ok', 1),
+	('01a2d5c9-49e0-7d3a-b784-a4c2a903383c', '2027-01-02 09:44:28.384867+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', '127.0.0.1', 'req_590ba017e2d24e7dda0ece40', 'rest', 'stuckbot_submit_stage', 'SB-1', 'ok', 1),
+	('01a2d5c9-49fb-7213-b95b-15f81b7d4183', '2027-01-02 09:44:28.411136+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', '127.0.0.1', 'req_a7b77a47e3fba33bd3fd2121', 'rest', 'stuckbot_continue_task', 'SB-1', 'ok', 1),
+	('01a2d5c9-4a19-74d0-a357-c6a75f105c22', '2027-01-02 09:44:28.441315+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', '127.0.0.1', 'req_55fd385eb9b6df37d78b4aca', 'rest', 'stuckbot_escalate', 'SB-1', 'ok', 1),
+	('01a2d5c9-4a2e-7b97-b122-64b16ea06526', '2027-01-02 09:44:28.46276+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', '127.0.0.1', 'req_3c2a046a2ab3417621f2825a', 'rest', 'stuckbot_heartbeat', '', 'ok', 1),
+	('01a2d5c9-4a32-7a35-b469-061155c1d7d1', '2027-01-02 09:44:28.466669+00', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'acme', 'stuckbot', 'owner@example.com', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', '127.0.0.1', 'req_038f35291c48c48164f522d6', 'rest', 'stuckbot_report_signal', '', 'ok', 1);
 
 
 INSERT INTO public.backend_secrets VALUES
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0/stuckbot', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'stuckbot', '50d377be13515a68', '\x57eec6f87e88daad159519184ed6af9bf1ae8dce5c22d18b1c8342fb10267922553f528c1d00c461a9355fdd5569e3f1910e754c337610857088eb20', '2027-01-02 09:37:06.808968+00', NULL);
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275/stuckbot', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'stuckbot', '50d377be13515a68', '\x768d4b7fe757d27d63662e98e1ce75134cb515b306f330ece80a9d2981a3280ca6b57868214135c4a07ad175f602490dfd7b795250b65243ccc77baa', '2027-01-02 09:44:28.489992+00', NULL);
 
 
 INSERT INTO public.changes VALUES
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', 14);
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', 15);
 
 
 INSERT INTO public.credentials VALUES
-	('01a2d5c2-8cfb-733a-8230-bf5cca47ddd4', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'steerd', 'key', 'key', 'strd_local_ve3m…', NULL, NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:37:06.811212+00', NULL, '2027-01-02 09:37:06.812755+00', NULL),
-	('01a2d5c2-8ba9-7d28-838c-58375a2bfd06', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'steerd', 'key', 'key', 'strd_local_cd2n…', '01a2d5c2-8ba8-704d-8d3d-eb8f3b921307', NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:37:06.473862+00', NULL, NULL, '2027-01-02 09:37:06.941245+00'),
-	('01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'stuckbot', 'key', 'key', 'sbk_local_ilpd…', '01a2d5c2-8ba8-704d-8d3d-eb8f3b921307', NULL, '["evidence:submit","handoff:create","signals:report","tickets:claim","tickets:create","tickets:read_own","tickets:read_project","tickets:update","verify"]', '[]', '2027-01-02 09:37:06.593255+00', NULL, NULL, '2027-01-02 09:37:06.941245+00'),
-	('01a2d5c2-8d10-7e03-847e-fa0e0038e76b', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'steerd', 'oauth', 'mcp/Editor', 'strd_local_3daa…', '01a2d5c2-8d03-757f-9efb-d4c60b420f12', NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:37:06.832918+00', '2200-01-01 00:00:00+00', NULL, NULL);
+	('01a2d5c9-4a53-76a7-a69d-eb293d97db84', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'steerd', 'key', 'key', 'strd_local_md6e…', NULL, NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:44:28.499437+00', NULL, '2027-01-02 09:44:28.503991+00', NULL),
+	('01a2d5c9-48ce-7810-8435-5fe4ae75117b', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'steerd', 'key', 'key', 'strd_local_ksnv…', '01a2d5c9-48cc-7a3d-af9a-b1c2c6b1d7c7', NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:44:28.110528+00', NULL, NULL, '2027-01-02 09:44:28.682002+00'),
+	('01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'stuckbot', 'key', 'key', 'sbk_local_575k…', '01a2d5c9-48cc-7a3d-af9a-b1c2c6b1d7c7', NULL, '["evidence:submit","handoff:create","signals:report","tickets:claim","tickets:create","tickets:read_own","tickets:read_project","tickets:update","verify"]', '[]', '2027-01-02 09:44:28.155717+00', NULL, NULL, '2027-01-02 09:44:28.682002+00'),
+	('01a2d5c9-4a96-7448-87fd-75ffe81fb00b', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'steerd', 'oauth', 'mcp/Editor', 'strd_local_hhio…', '01a2d5c9-4a67-700f-a64f-170677f41775', NULL, '["activities:read","activities:write","assignments:read","assignments:write","attachments:read","attachments:write","contacts:read","contacts:write","cvs:read","cvs:write","documents:read","documents:write","employees:read","employees:write","organizations:read","organizations:write","projects:read","projects:write","tasks:read","tasks:write","time_entries:read","time_entries:write"]', '[]', '2027-01-02 09:44:28.566281+00', '2200-01-01 00:00:00+00', NULL, NULL);
 
 
 INSERT INTO public.feed VALUES
-	(1, 14, '8dcaee9d-293f-4e5d-aab8-04e812948e94');
+	(1, 15, 'd3770aa0-9215-4d4f-b49a-c03d9e04c3d7');
 
 
 INSERT INTO public.gatehouse_migrations VALUES
-	(1, 0, true, '2027-01-02 09:37:06.414727'),
-	(2, 1, true, '2027-01-02 09:37:06.421709'),
-	(3, 2, true, '2027-01-02 09:37:06.442645'),
-	(4, 3, true, '2027-01-02 09:37:06.451816');
+	(1, 0, true, '2027-01-02 09:44:28.032144'),
+	(2, 1, true, '2027-01-02 09:44:28.043743'),
+	(3, 2, true, '2027-01-02 09:44:28.070965'),
+	(4, 3, true, '2027-01-02 09:44:28.080111');
 
 
 INSERT INTO public.gatehouse_readers VALUES
@@ -262,57 +263,58 @@ INSERT INTO public.gatehouse_readers VALUES
 
 
 INSERT INTO public.members VALUES
-	('01a2d5c2-8ba8-704d-8d3d-eb8f3b921307', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'owner@example.com', NULL, 'owner', '2027-01-02 09:37:06.47202+00'),
-	('01a2d5c2-8d03-757f-9efb-d4c60b420f12', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'member@acme.example.com', NULL, 'member', '2027-01-02 09:37:06.81936+00');
+	('01a2d5c9-48cc-7a3d-af9a-b1c2c6b1d7c7', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'owner@example.com', NULL, 'owner', '2027-01-02 09:44:28.108671+00'),
+	('01a2d5c9-4a67-700f-a64f-170677f41775', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'member@acme.example.com', NULL, 'member', '2027-01-02 09:44:28.519004+00');
 
 
 INSERT INTO public.oauth_clients VALUES
-	('g2a4sgwemznfdz3qixgsymbuhx', 'local', 'localhost', 'Editor', '["http://127.0.0.1/callback"]', '2027-01-02 09:37:06.815079+00', '2027-01-02 09:37:06.834045+00');
+	('qzqv4g6lwsiupgpfd4zmca6uze', 'local', 'localhost', 'Editor', '["http://127.0.0.1/callback"]', '2027-01-02 09:44:28.507504+00', '2027-01-02 09:44:28.571156+00');
 
 
 INSERT INTO public.oauth_connections VALUES
-	('01a2d5c2-8d10-7e03-847e-fa0e0038e76b', 'g2a4sgwemznfdz3qixgsymbuhx', 'http://127.0.0.1/callback', 'O1ddwn0z7eRBlSqXBs2Pu4Y7M7eah1gOyHOy1i2D9r4', '\x946bc7c81fecfc9aaf4464da0ca4e230cf65db851bad6a17da5251956e2f53d6', '\x7bc484a6e9b20871220342bd28c7bdad8a74df316de395b3f77dcf42e1fa5b18');
+	('01a2d5c9-4a96-7448-87fd-75ffe81fb00b', 'qzqv4g6lwsiupgpfd4zmca6uze', 'http://127.0.0.1/callback', 'f1mDwj_6AqduMz1KQN88LnjwkpqXVgbPHksF0upzZCQ', '\x250e82ba6d399a7b255e8604bd7369aa21d53bc8a8c3131c6b252a79270c7692', '\x6136da07fd4fbac587e89742c586c3ecf8d0c187306354c910ee679f2950227b');
 
 
 INSERT INTO public.refresh_tokens VALUES
-	('\x0cc7568d7daf92dc5b0e304acd9377833062e823579c5cb3b08830382d1ab04e', '01a2d5c2-8d10-7e03-847e-fa0e0038e76b', '2200-01-01 00:00:00+00', false);
+	('\xbd5bc90ecec6ba4dffd14c254f1984fcb9653434759957150ffcb9af4d60acac', '01a2d5c9-4a96-7448-87fd-75ffe81fb00b', '2200-01-01 00:00:00+00', false);
 
 
 INSERT INTO public.replays VALUES
-	('b177f2c0b1be68586267f78e1fbe183e7e1dccff10cf76a5f11010830a41305a', 'c14c419e54b730e8a2b497ee594c5000c2aff49e55b046b11c67b00b6a8f6007', '2027-01-02 09:37:12.672438+00', '50d377be13515a68', '\xde9f19dd85396d57b05371062756f95d350a5dc186147bddb67f62efe99a0c5600b234760b88df454f2ed44f6dc2dba4f078f0588e20adbbe38817d5c1d139844c7343f0a2d213e32519bfc2e7cb8a010014748349eb793b4af779d98009f87bd96536f02e0610b4ec52de4e54b3a07341772abaa59ead1eb270851496eaeb60f4658ecf72f04f1ea6e61b1d3a9d65a895c94afeef94dd71437034f500c05c6248f21ca887a643b4dc6fc49173daf06c9ee03210180bb7762a35a23d0bc587fed897ec85c1ba26a3a035f6eb2ec92a3dad9dc66f95f79dde8631de2cfccdd8362ad90747422d6315fe1424bb6ca59e82217e48e6e6357781f302ae7efe0cee79833186cc6001a34f50627fd7a6c69b84575daceff04714b129ab51408b26009124572d94247cad26f89b5d1265e990c6e478b0d764fc2fb1020219788af0194d1acf7298419a7f43a55ef1500843df19efdee63f8465dc6349b755a436bf30b576327f101f5bd645cc4500a26acb5d098e6556733f82b70e60dcb3f5562269bd3560af1d316f', '2200-01-01 00:00:00+00');
+	('8dc8aebe88fb451689ff8fa5011e8788a20d02f7ffe20dc1777bef2b9d7f9e25', 'c14c419e54b730e8a2b497ee594c5000c2aff49e55b046b11c67b00b6a8f6007', '2027-01-02 09:44:34.200932+00', '50d377be13515a68', '\x73276119daf66e1fb5c4a96c84021727195d15af0ba2adf521b8139f21ef98bb32ba7ae3f876225be0b09fef36c8accf976ad0ae75a764370a4a92bd770a394369a2eb7322633d72e932fa0f1b2c81ca21d16c870fd72258de89e82a73998d83a0af9bd09b90deaf1294e8e21358de7eb3acd164bab17e1fc2c9e0be5c0dfda477a52af23953b50b4fa2956eec853064d02b6aedb8687354eb8dec08cbf15a5ead4aef33e8dc26b0ed7624e282badceca4192e9de52d348dc13317c74a89cf8981841d15fbc9f1f081aa25ecea87daaf961e2c12e0099d703e3dde5e54f329f851cf56c71bb2f655d3286307fc8c10689ca2df33e334b1a02dbeef03cbe660377838a48fed59037f0bfe4d0d3764b781aa6ecee6f20fe310792343b7ac10f43f7e632213f9f15413bb967a8d829139410ca0e95b4cf6849e01aac2f10daa6fa795831bb97b5ff4369d06ce6cfb735449e0e256b23f2c9303ca5b64b532eec6a7e87e55f76fea54aba467b59c821ddf591bc5c17f3c7de2c81927ab5d4f2a222cdfc6c76280cf', '2200-01-01 00:00:00+00');
 
 
 INSERT INTO public.rules VALUES
-	('01a2d5c2-8cf5-77ba-a892-3e67abf87752', 'local', '50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'steerd', 'list_cvs', '', '', '2027-01-02 09:37:06.806101+00', false, '');
+	('01a2d5c9-4a42-76d5-b162-6beea2b74d7d', 'local', 'e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'steerd', 'list_cvs', '', '', '2027-01-02 09:44:28.486898+00', false, '');
 
 
 INSERT INTO public.secrets VALUES
-	('\xbf383595e74485e7d08c592faf1700aba65b4121769fa86bc0424f454218c37b', '01a2d5c2-8ba9-7d28-838c-58375a2bfd06', NULL),
-	('\xf12efdaf9d8a05d27446f00bd134333267cb4e9d83b8d6581f1f969a217bcecc', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', NULL),
-	('\xc418ab4a0c5c31847349fbe581b55489d932ab4e8168b6bbf205be7bbd342b3a', '01a2d5c2-8cfb-733a-8230-bf5cca47ddd4', NULL),
-	('\x265dcd3bde429e89ed6dd5edd9193d3211eaf61e94b373321bf8eede12d9de79', '01a2d5c2-8d10-7e03-847e-fa0e0038e76b', '2200-01-01 00:00:00+00');
+	('\x361c9dc266f0decd38dc80d68fe127f5ee233b0f3a8a6d0a195f88112c8b5989', '01a2d5c9-48ce-7810-8435-5fe4ae75117b', NULL),
+	('\x7320eda5d10389f531eea15f276219b304098c71dfbb34c773693bd875986bcc', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', NULL),
+	('\x9095d1ee8a2f8615df5394e9b14e6eb1d6efd915ad926db2bbffd6333a15bf16', '01a2d5c9-4a53-76a7-a69d-eb293d97db84', NULL),
+	('\x2a68b58568c1e3d037ccfaff8ff3d7231c183d74f68b6289c47d8ef88418a95f', '01a2d5c9-4a96-7448-87fd-75ffe81fb00b', '2200-01-01 00:00:00+00');
 
 
 INSERT INTO public.sign_ins VALUES
-	('\x9dea253798291ff22f01cde60ab66432e64262e5e5ac1305883070b21c95dd77', 'session', 'local', 'localhost', 'member@acme.example.com', '{"50f59a72-983f-474d-8dfd-42ad74d0b4d0":"01a2d5c2-8d03-757f-9efb-d4c60b420f12"}', '', '2027-01-02 21:37:06.823713+00');
+	('\x78d4d2a032cba94d49161fcab97e377cf0e2298bf95d8c0bb3912fa534b5c47e', 'session', 'local', 'localhost', 'member@acme.example.com', '{"e4c37e61-6f7d-4adb-a0fd-7493ef898275":"01a2d5c9-4a67-700f-a64f-170677f41775"}', '', '2027-01-02 21:44:28.532351+00'),
+	('\xfa03510b9a36a31528c8b499c4cc6cbf03a6089965255c9067b70996c551e8ca', 'opened', 'local', '', '', '{}', '', '2027-01-02 21:44:28.539892+00');
 
 
 INSERT INTO public.teams VALUES
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', 'local', 'acme', NULL, '{"contact":"owner@example.com"}', '2027-01-02 09:37:06.469503+00', NULL, NULL);
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', 'local', 'acme', NULL, '{"contact":"owner@example.com"}', '2027-01-02 09:44:28.105684+00', NULL, NULL);
 
 
 INSERT INTO public.usage VALUES
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8ba9-7d28-838c-58375a2bfd06', 'create_contact', 'ok', 'local', 'acme', 'steerd', 1, 19022),
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_add_evidence', 'ok', 'local', 'acme', 'stuckbot', 1, 36845),
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_claim_ticket', 'ok', 'local', 'acme', 'stuckbot', 1, 22115),
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_continue_task', 'ok', 'local', 'acme', 'stuckbot', 1, 5395),
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_escalate', 'ok', 'local', 'acme', 'stuckbot', 1, 2901),
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_heartbeat', 'ok', 'local', 'acme', 'stuckbot', 1, 1603),
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_post_update', 'ok', 'local', 'acme', 'stuckbot', 1, 3905),
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_report_signal', 'ok', 'local', 'acme', 'stuckbot', 1, 2349),
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_request_access', 'ok', 'local', 'acme', 'stuckbot', 1, 21091),
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_submit_stage', 'ok', 'local', 'acme', 'stuckbot', 1, 7398),
-	('50f59a72-983f-474d-8dfd-42ad74d0b4d0', '2027-01-02 09:00:00+00', '01a2d5c2-8c21-73e6-8c5f-b1716fa252ae', 'stuckbot_upload_attachment', 'ok', 'local', 'acme', 'stuckbot', 1, 12935);
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', '2027-01-02 09:00:00+00', '01a2d5c9-48ce-7810-8435-5fe4ae75117b', 'create_contact', 'ok', 'local', 'acme', 'steerd', 1, 23023),
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', '2027-01-02 09:00:00+00', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'stuckbot_add_evidence', 'ok', 'local', 'acme', 'stuckbot', 1, 27972),
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', '2027-01-02 09:00:00+00', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'stuckbot_claim_ticket', 'ok', 'local', 'acme', 'stuckbot', 1, 59466),
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', '2027-01-02 09:00:00+00', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'stuckbot_continue_task', 'ok', 'local', 'acme', 'stuckbot', 1, 29991),
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', '2027-01-02 09:00:00+00', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'stuckbot_escalate', 'ok', 'local', 'acme', 'stuckbot', 1, 21221),
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', '2027-01-02 09:00:00+00', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'stuckbot_heartbeat', 'ok', 'local', 'acme', 'stuckbot', 1, 3824),
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', '2027-01-02 09:00:00+00', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'stuckbot_post_update', 'ok', 'local', 'acme', 'stuckbot', 1, 23256),
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', '2027-01-02 09:00:00+00', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'stuckbot_report_signal', 'ok', 'local', 'acme', 'stuckbot', 1, 15717),
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', '2027-01-02 09:00:00+00', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'stuckbot_request_access', 'ok', 'local', 'acme', 'stuckbot', 1, 9658),
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', '2027-01-02 09:00:00+00', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'stuckbot_submit_stage', 'ok', 'local', 'acme', 'stuckbot', 1, 51592),
+	('e4c37e61-6f7d-4adb-a0fd-7493ef898275', '2027-01-02 09:00:00+00', '01a2d5c9-48fb-7af2-ae8e-fb5b076c4214', 'stuckbot_upload_attachment', 'ok', 'local', 'acme', 'stuckbot', 1, 27381);
 
 
 SELECT pg_catalog.setval('public.gatehouse_migrations_id_seq', 4, true);
@@ -410,16 +412,13 @@ ALTER TABLE ONLY public.usage
     ADD CONSTRAINT usage_pkey PRIMARY KEY (team_id, hour, credential_id, tool, outcome);
 
 
-CREATE INDEX audit_by_actor ON public.audit USING btree (team_id, actor, id);
-
-
-CREATE INDEX audit_by_operation ON public.audit USING btree (team_id, operation, id);
-
-
-CREATE INDEX audit_by_outcome ON public.audit USING btree (team_id, outcome, id);
-
-
 CREATE INDEX audit_by_team ON public.audit USING btree (team_id, id);
+
+
+CREATE INDEX audit_changes ON public.audit USING btree (team_id, operation, id) WHERE (operation ~~ '%.%'::text);
+
+
+CREATE INDEX audit_failures ON public.audit USING btree (team_id, outcome, id) WHERE ((outcome <> 'ok'::text) AND (outcome <> 'unknown'::text));
 
 
 CREATE INDEX backend_secrets_by_team ON public.backend_secrets USING btree (team_id);
