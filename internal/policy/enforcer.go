@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/casbin/casbin/v2"
 	"github.com/casbin/casbin/v2/model"
@@ -20,6 +21,8 @@ type question struct {
 type enforcer struct {
 	casbin *casbin.Enforcer
 	rules  []Rule
+	// answers, if not nil, remembers the answer to each question.
+	answers *sync.Map
 }
 
 func newEnforcer(rules []Rule) (*enforcer, error) {
@@ -44,9 +47,31 @@ func newEnforcer(rules []Rule) (*enforcer, error) {
 	return &enforcer{casbin: engine, rules: rules}, nil
 }
 
+// newSharedEnforcer is for rules that many subjects are asked about. There are
+// only so many roles, doors and operations, so without conditions it keeps its answers.
+func newSharedEnforcer(rules []Rule) (*enforcer, error) {
+	e, err := newEnforcer(rules)
+	if err == nil && !slices.ContainsFunc(rules, func(rule Rule) bool { return rule.When != "" }) {
+		e.answers = new(sync.Map)
+	}
+	return e, err
+}
+
+type answer struct {
+	allowed bool
+	rule    Rule
+}
+
 // ask returns the answer and the rule that gave it, if any. A question that
 // cannot be evaluated is denied.
-func (e *enforcer) ask(q question) (allowed bool, _ Rule) {
+func (e *enforcer) ask(q question) (allowed bool, rule Rule) {
+	if e.answers != nil {
+		q.trial = nil
+		if known, ok := e.answers.Load(q); ok {
+			return known.(answer).allowed, known.(answer).rule
+		}
+		defer func() { e.answers.Store(q, answer{allowed, rule}) }()
+	}
 	allowed, columns, err := e.casbin.EnforceEx(q.role, q.environment, q.product, q.door, q.access, q.name, q.trial)
 	if err != nil {
 		return false, Rule{Source: err.Error()}

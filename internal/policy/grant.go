@@ -43,18 +43,24 @@ type Policy struct {
 	environment string
 	plugin      *plugin.Plugin
 	platform    *enforcer
-	grants      *otter.Cache[string, *Grant]
-	conditions  *otter.Cache[conditionKey, *condition]
+	// unruled stands for a team's rules where none of them names the operation.
+	unruled    *enforcer
+	grants     *otter.Cache[string, *Grant]
+	conditions *otter.Cache[conditionKey, *condition]
 }
 
 // New prepares the platform rules that concern one endpoint. Casbin's cost
 // grows with its rules, so the others are left out.
 func New(platform Platform, environment string, p *plugin.Plugin) (*Policy, error) {
-	enforcer, err := newEnforcer(slices.DeleteFunc(slices.Clone(platform), func(rule Rule) bool {
+	unruled, err := newSharedEnforcer([]Rule{allowRest})
+	if err != nil {
+		return nil, err
+	}
+	enforcer, err := newSharedEnforcer(slices.DeleteFunc(slices.Clone(platform), func(rule Rule) bool {
 		return !like(environment, rule.Environment) || !like(p.Name, rule.Product)
 	}))
 	return &Policy{
-		environment: environment, plugin: p, platform: enforcer,
+		environment: environment, plugin: p, platform: enforcer, unruled: unruled,
 		grants:     otter.Must(&otter.Options[string, *Grant]{MaximumSize: 4096}),
 		conditions: otter.Must(&otter.Options[conditionKey, *condition]{MaximumSize: 1024, Logger: &otter.NoopLogger{}}),
 	}, err

@@ -13,6 +13,9 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
+// allowRest is the first of a team's rules; the others take away.
+var allowRest = Rule{Source: "no rule denies it"}
+
 // judge puts one subject's questions to the three layers.
 type judge struct {
 	*Policy
@@ -34,7 +37,7 @@ func (p *Policy) judge(subject Subject) (*judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules := []Rule{{Source: "no rule denies it"}}
+	rules := []Rule{allowRest}
 	for _, rule := range subject.Rules {
 		// What it was meant to deny may be here under a new name.
 		if err := (Rule{Access: rule.Access, Name: rule.Name}).Check(p.plugin); err != nil {
@@ -108,7 +111,11 @@ func (j *judge) decide(operation *plugin.Operation, door Door, arguments schema.
 	}
 	verdict, condition := ask(PlatformLayer, j.platform)
 	add(verdict, byPlatform, condition)
-	verdict, condition = ask(TeamLayer, j.team)
+	team := j.unruled
+	if slices.ContainsFunc(j.team.rules, func(rule Rule) bool { return rule.Deny && like(operation.Name, rule.Name) }) {
+		team = j.team
+	}
+	verdict, condition = ask(TeamLayer, team)
 	if hasScopes && !operation.Scopes.MetBy(j.scopes) {
 		verdict, condition = Verdict{Layer: TeamLayer}, ""
 		for _, needed := range slices.Concat(operation.Scopes...) {

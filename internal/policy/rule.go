@@ -108,7 +108,11 @@ func like(value, pattern string) bool {
 		return true
 	}
 	for alternative := range strings.SplitSeq(pattern, "|") {
-		if matched, _ := path.Match(strings.ToLower(alternative), strings.ToLower(value)); matched {
+		if !strings.ContainsAny(alternative, `*?[\`) {
+			if strings.EqualFold(alternative, value) {
+				return true
+			}
+		} else if matched, _ := path.Match(strings.ToLower(alternative), strings.ToLower(value)); matched {
 			return true
 		}
 	}
