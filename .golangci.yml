@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, corpus]
+  build-tags: [integration, corpus, clients, release]
 
 linters:
   default: standard

@@ -33,7 +33,7 @@ func (a *app) apply() *cobra.Command {
 		defer file.Close()
 		specs, err := roster.Read(args[0], file)
 		if err != nil {
-			return fmt.Errorf("%w\nNothing was applied", err)
+			return fmt.Errorf("nothing was applied: %w", err)
 		}
 		often := rate.Sometimes{Interval: time.Second}
 		options.Progress = func(done, total int) {
@@ -43,7 +43,7 @@ func (a *app) apply() *cobra.Command {
 		}
 		steps, err := s.Apply(s.ctx, specs, options)
 		if err != nil {
-			return fmt.Errorf("%w\nNothing was applied", orForce(err))
+			return fmt.Errorf("nothing was applied: %w", orForce(err))
 		}
 		if options.DryRun && !s.json && len(steps) > 0 {
 			if err := table(s.printer, steps, []string{"change", "team", "target"}, func(step realm.Step) []string {

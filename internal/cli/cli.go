@@ -46,7 +46,7 @@ func Main(builtIn BuiltIn) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	if err := (&app{BuiltIn: builtIn}).root().ExecuteContext(ctx); err != nil {
+	if err := (&app{BuiltIn: builtIn}).program().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "gatehouse:", err)
 		return 1
 	}

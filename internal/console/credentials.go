@@ -77,11 +77,12 @@ func (v *visit) changeKey() error {
 		return v.revoke()
 	}
 	credential, err := v.credential(v.r.Form.Get("id"))
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if !v.Holds(*credential) {
+	case !v.Holds(*credential):
 		return fault.New(fault.Forbidden, "Only its creator can rotate this key, since it acts in their name. You can revoke it.")
-	} else if credential.Kind == plugin.Enrollment && v.Role == policy.Viewer {
+	case credential.Kind == plugin.Enrollment && v.Role == policy.Viewer:
 		return errViewerEnrolls
 	}
 	overlap, err := v.duration("overlap")

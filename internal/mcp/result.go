@@ -15,7 +15,7 @@ import (
 func (d *Door) appendSuccess(out []byte, result *gateway.Result) []byte {
 	body := result.Reply.Body()
 	if result.Form == gateway.Blocks {
-		return append(append(out, `{"content":`...), body...)
+		return append(append(out, `{"content":`...), bytes.TrimSpace(body)...)
 	}
 	out = append(slices.Grow(out, len(body)*5/2+1024), `{"structuredContent":`...)
 	start := len(out)

@@ -119,6 +119,6 @@ func (a *authorization) fail(failure *fault.Error) error {
 	}
 	return a.Tell(fiber.StatusBadRequest, web.Message{
 		Title: "The app's request is not valid", Text: failure.Message, Action: "Tell " + a.Destination(),
-		Link: template.URL(a.refusal(failure)), //nolint:gosec // parseRedirect has refused the schemes that run script
+		Link: template.URL(a.refusal(failure)), // parseRedirect has refused the schemes that run script
 	})
 }

@@ -42,6 +42,8 @@ type Folder struct {
 	Name     string
 	Files    fs.FS
 	Handlers map[string]plugin.Handler
+	// Prompts are those written in Go, besides the manifest's.
+	Prompts []plugin.Prompt
 }
 
 // Dir returns the plugin folder at a path. No link leads out of it.
@@ -120,6 +122,7 @@ func (f Folder) build() (*builder, error) {
 		return nil, err
 	}
 	b.Plugin.Prompts, err = prompts(b.Prompts, b.at.At("prompts"))
+	b.Plugin.Prompts = append(b.Plugin.Prompts, f.Prompts...)
 	return b, err
 }
 

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -10,10 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 	"github.com/gatehouse-mcp/gatehouse/policies"
 )
 
@@ -43,7 +40,7 @@ func LoadPlatform(dir string) (Platform, error) {
 }
 
 func parsePlatform(name string, data []byte) (Platform, error) {
-	reader := csv.NewReader(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	reader := csv.NewReader(strings.NewReader(yamlfile.Text(data)))
 	reader.Comment, reader.FieldsPerRecord, reader.TrimLeadingSpace, reader.LazyQuotes = '#', -1, true, true
 	var platform Platform
 	for {

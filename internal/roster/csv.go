@@ -11,9 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 )
@@ -36,15 +33,11 @@ type sheet struct {
 	bySlug map[string]int
 }
 
-func readCSV(name string, file io.Reader) ([]realm.TeamSpec, error) {
-	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	if err != nil {
-		return nil, err
-	}
-	reader := csv.NewReader(strings.NewReader(string(text)))
+func readCSV(name, text string) ([]realm.TeamSpec, error) {
+	reader := csv.NewReader(strings.NewReader(text))
 	reader.FieldsPerRecord = -1
 	// No column's name holds a separator, so the first one met is the file's.
-	if at := strings.IndexAny(string(text), ",;\t"); at >= 0 {
+	if at := strings.IndexAny(text, ",;\t"); at >= 0 {
 		reader.Comma = rune(text[at])
 	}
 	reader.TrimLeadingSpace = reader.Comma != '\t'

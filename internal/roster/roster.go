@@ -3,7 +3,6 @@
 package roster
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +30,7 @@ func Read(name string, file io.Reader) ([]realm.TeamSpec, error) {
 	case slices.Contains([]string{".yaml", ".yml", ".json"}, extension):
 		specs, err = readYAML(name, data)
 	case slices.Contains([]string{".csv", ".tsv", ".txt"}, extension):
-		specs, err = readCSV(name, bytes.NewReader(data))
+		specs, err = readCSV(name, yamlfile.Text(data))
 	default:
 		err = fmt.Errorf("%s: expected a name that ends in .yaml or .csv", name)
 	}

@@ -53,7 +53,7 @@ func TestEveryFormOfAFileMeansTheSame(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(people, ",", "\t"))
 	require.NoError(t, err)
 	for name, text := range map[string]string{
-		"same.csv": people, "windows.CSV": "\ufeff" + strings.ReplaceAll(people, "\n", "\r\n"), "unicode.txt": wide,
+		"same.csv": people, "mac.csv": strings.ReplaceAll(people, "\n", "\r"), "windows.CSV": "\ufeff" + strings.ReplaceAll(people, "\n", "\r\n"), "unicode.txt": wide,
 		"semicolons.csv": "\n" + strings.NewReplacer(",", " ; ", "\n", ";\n;;;\n").Replace(people),
 		"cases.csv":      strings.NewReplacer("team_external_id", "Team External ID", "acme", "ACME", "lead@", "Lead@", "owner", "Owner").Replace(people),
 		"people.yaml": `teams:

@@ -105,6 +105,6 @@ func tryAgain(r *web.Request, failure *fault.Error, next string) error {
 	}
 	return r.Tell(failure.Code.Status(), web.Message{
 		Title: "You are not signed in", Text: failure.Message, Action: "Try again",
-		Link: template.URL(signInPath + "?next=" + url.QueryEscape(destination(next))), //nolint:gosec // the site's own path
+		Link: template.URL(signInPath + "?next=" + url.QueryEscape(destination(next))), // the site's own path
 	})
 }

@@ -4,8 +4,6 @@
 package conformance
 
 import (
-	"context"
-	"log/slog"
 	"net/http/httptest"
 	"net/http/httputil"
 	"os"
@@ -18,7 +16,6 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
-	"github.com/gatehouse-mcp/gatehouse/internal/server"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
 )
 
@@ -46,20 +43,8 @@ func serve(t *testing.T) string {
 		`environments: {local: {products: {fixtures: {url: "http://%s/mcp", backend: {url: "http://%[1]s/unused"}}}}}`, front.Listener.Addr())
 	key := g.Key("local", "fixtures", policy.Member, realm.KeySpec{})
 
-	// A folder holds only prompts of text, so the others join it for a second start.
-	g.Stop()
-	loaded := g.Config.Endpoints[0].Plugin
-	loaded.Prompts = append(loaded.Prompts, composed...)
-	public, ops, err := server.Listen(t.Context(), "127.0.0.1:0", "127.0.0.1:0")
-	require.NoError(t, err)
-	stopped := make(chan error)
-	go func(ctx context.Context) {
-		stopped <- server.Run(ctx, g.Config, g.DB, server.Options{Public: public, Ops: ops, Version: "test", Log: slog.New(slog.DiscardHandler)})
-	}(t.Context())
-	t.Cleanup(func() { require.NoError(t, <-stopped) })
-
 	front.Config.Handler = &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		r.Out.URL.Scheme, r.Out.URL.Host = "http", public.Addr().String()
+		r.Out.URL.Scheme, r.Out.URL.Host = "http", g.Address
 		r.Out.Header.Set("Authorization", "Bearer "+key.Secret)
 	}}
 	front.Start()

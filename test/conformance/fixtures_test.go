@@ -22,15 +22,13 @@ const silence = "RIFF\x24\x00\x00\x00WAVEfmt \x10\x00\x00\x00\x01\x00\x01\x00\x4
 func fixtures() openapi.Folder {
 	text := mcp.NewTextContent("Some text.")
 	folder := openapi.Dir("testdata/fixtures")
+	folder.Prompts = composed
 	folder.Handlers = map[string]plugin.Handler{
 		"text":     blocks(text),
 		"image":    blocks(pixel()),
 		"audio":    blocks(mcp.NewAudioContent(base64.StdEncoding.EncodeToString([]byte(silence)), "audio/wav")),
 		"resource": blocks(resource("test://embedded-resource")),
 		"mixed":    blocks(text, pixel(), resource("test://mixed-content-resource")),
-		"value": func(context.Context, plugin.Host, plugin.Arguments) (plugin.Reply, error) {
-			return plugin.Reply{Value: "Done."}, nil
-		},
 		"fail": func(context.Context, plugin.Host, plugin.Arguments) (plugin.Reply, error) {
 			return plugin.Reply{}, fault.New(fault.InvalidRequest, "This tool always fails.")
 		},
