@@ -110,11 +110,11 @@ func memory(r *rig) {
 	check(os.Setenv("GOMEMLIMIT", "415MiB")) // what serve sets by itself in a cgroup of 512 MB
 	defer os.Unsetenv("GOMEMLIMIT")
 	g := r.gatehouse("")
-	secrets := g.keys(8)
+	secrets, bystander := g.keys(8), g.keys(1)
 	g.start()
 	defer g.Stop()
 	small := newWorkload("small", legacy, secrets, 0)
-	fmt.Println("| Beside 5,000 idle or slow connections, 500 more send | Their calls | Small calls' p99 | Peak MB |\n|---|---|--:|--:|")
+	fmt.Println("| Beside 5,000 idle or slow connections, 500 more send | Their calls | Another team's p99 | Peak MB |\n|---|---|--:|--:|")
 	for _, c := range []struct {
 		name string
 		load workload
@@ -127,7 +127,8 @@ func memory(r *rig) {
 			idle = append(idle, conn)
 		}
 		large := r.crowd(g.server, 500, c.load.requests)
-		p99 := steady(g.server, small, 29*time.Second)
+		time.Sleep(2 * time.Second)
+		p99 := steady(g.server, newWorkload("small", legacy, bystander, 0), 25*time.Second)
 		large.stop()
 		for _, conn := range idle {
 			conn.Close()
