@@ -1,8 +1,10 @@
 package mcp
 
 import (
-	"bufio"
 	"context"
+	"io"
+	"net"
+	"sync"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -23,28 +25,47 @@ func keepAlive(c *fiber.Ctx, answer func(context.Context) []byte, done func()) {
 	c.Set("X-Accel-Buffering", "no")
 	c.Set(fiber.HeaderCacheControl, "no-store, no-transform")
 	c.Response().ImmediateHeaderFlush = true
-	conn := c.Context().Conn()
-	c.Context().SetBodyStreamWriter(func(out *bufio.Writer) {
-		ctx, leave := context.WithCancel(context.Background())
-		defer leave()
-		ready := make(chan []byte, 1)
-		go func() {
-			defer done()
-			ready <- answer(ctx)
-			<-ctx.Done()
-		}()
-		beats := time.NewTicker(heartbeat)
-		defer beats.Stop()
-		for next, last := []byte(" "), false; ; {
-			_ = conn.SetWriteDeadline(time.Now().Add(writeGrace))
-			if _, _ = out.Write(next); out.Flush() != nil || last {
-				return
-			}
-			select {
-			case next = <-ready:
-				last = true
-			case <-beats.C:
-			}
+	c.Response().SetBodyStream(&longBody{conn: c.Context().Conn(), answer: answer, done: done}, -1)
+}
+
+// longBody makes its answer while the server sends it. That happens on the
+// connection's own goroutine, since another stack for each wait would add up.
+type longBody struct {
+	io.Reader // never called: fasthttp uses WriteTo
+	conn      net.Conn
+	answer    func(context.Context) []byte
+	done      func()
+}
+
+// SupportsBodyWriteTo implements [fasthttp.BodyWriterTo].
+func (*longBody) SupportsBodyWriteTo() bool { return true }
+
+func (b *longBody) WriteTo(out io.Writer) (int64, error) {
+	defer b.done()
+	ctx, end := context.WithCancel(context.Background())
+	defer end()
+	var writing sync.Mutex
+	write := func(data []byte) (int, error) {
+		_ = b.conn.SetWriteDeadline(time.Now().Add(writeGrace)) // a dead connection fails the write too
+		return out.Write(data)
+	}
+	var beat func()
+	beat = func() {
+		writing.Lock()
+		defer writing.Unlock()
+		if ctx.Err() != nil {
+			return
 		}
-	})
+		if _, err := write([]byte(" ")); err != nil {
+			end()
+		}
+		time.AfterFunc(heartbeat, beat)
+	}
+	beat()
+	answer := b.answer(ctx)
+	writing.Lock()
+	defer writing.Unlock()
+	end()
+	n, err := write(answer)
+	return int64(n), err
 }
