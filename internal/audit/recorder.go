@@ -44,24 +44,24 @@ func NewRecorder(db *store.DB, log *slog.Logger, dropped func(record string)) *R
 func (r *Recorder) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
 	tasks.Go(func() { r.commitIntents(ctx) })
-	tasks.Go(func() { r.repeat(ctx, "audit outcomes", 100*time.Millisecond, r.flushOutcomes) })
-	tasks.Go(func() { r.repeat(ctx, "denials", time.Second, r.flushDenials) })
-	tasks.Go(func() { r.repeat(ctx, "usage", time.Second, r.flushUsage) })
+	tasks.Go(func() { r.repeat(ctx, "audit outcomes", 100*time.Millisecond, r.outcomes.len, r.flushOutcomes) })
+	tasks.Go(func() { r.repeat(ctx, "denials", time.Second, r.denials.len, r.flushDenials) })
+	tasks.Go(func() { r.repeat(ctx, "usage", time.Second, r.usage.len, r.flushUsage) })
 	tasks.Wait()
 }
 
-// repeat flushes at each interval and once more at the end. A slow flush earns
-// a longer pause, in which more records merge, so that under any load
-// flushing takes a small share of the time.
-func (r *Recorder) repeat(ctx context.Context, name string, interval time.Duration, flush func(context.Context) error) {
+// repeat flushes at each interval and once more at the end. A flush of many
+// rows earns a longer pause, in which more records merge, so that under any
+// load flushing takes a small share of the time.
+func (r *Recorder) repeat(ctx context.Context, name string, interval time.Duration, waiting func() int, flush func(context.Context) error) {
 	for pause := interval; ; {
 		select {
 		case <-ctx.Done():
 		case <-time.After(pause):
 		}
-		last, start := ctx.Err() != nil, time.Now()
+		last, rows := ctx.Err() != nil, waiting()
 		err := flush(context.WithoutCancel(ctx))
-		if pause = min(max(interval, 50*time.Since(start)), 30*interval); err != nil {
+		if pause = min(max(interval, interval*time.Duration(rows)/500), 30*interval); err != nil {
 			r.log.Error("cannot store "+name, "error", err)
 			pause = 2 * time.Second
 		}
@@ -78,6 +78,12 @@ type backlog[K comparable, V any] struct {
 
 	mu      sync.Mutex
 	waiting map[K]V
+}
+
+func (b *backlog[K, V]) len() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.waiting)
 }
 
 // add reports whether there was room.
