@@ -13,21 +13,26 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
+// usageKey is a row's key and no more: PostgreSQL refuses a statement that adds
+// to one row twice, as it would for a team under its old and its new slug.
 type usageKey struct {
-	Use
-	hour int64
+	credentialID, tool, outcome string
+	hour                        int64
 }
 
 type usageCount struct {
+	Use
 	calls int64
 	time  time.Duration
 }
 
-func mergeUsage(a, b usageCount) usageCount { return usageCount{a.calls + b.calls, a.time + b.time} }
+func mergeUsage(a, b usageCount) usageCount {
+	return usageCount{b.Use, a.calls + b.calls, a.time + b.time}
+}
 
 // Count adds a call to its hour's usage, soon.
 func (r *Recorder) Count(use Use, at time.Time, took time.Duration) {
-	if !r.usage.add(usageKey{use, at.Unix() / 3600}, usageCount{1, took}) {
+	if !r.usage.add(usageKey{use.CredentialID, use.Tool, use.Outcome, at.Unix() / 3600}, usageCount{use, 1, took}) {
 		r.dropped("usage")
 	}
 }
@@ -46,8 +51,8 @@ func (r *Recorder) flushUsage(ctx context.Context) error {
 	err := r.usage.flush(ctx, func(ctx context.Context, counts map[usageKey]usageCount) error {
 		rows := make([]usageRow, 0, len(counts))
 		for key, count := range counts {
-			rows = append(rows, usageRow{key.Use, time.Unix(key.hour*3600, 0).UTC(), count.calls, count.time.Microseconds()})
-			used[key.CredentialID] = true
+			rows = append(rows, usageRow{count.Use, time.Unix(key.hour*3600, 0).UTC(), count.calls, count.time.Microseconds()})
+			used[key.credentialID] = true
 		}
 		// Replicas lock rows in one order, so that they cannot deadlock.
 		slices.SortFunc(rows, func(a, b usageRow) int {
