@@ -70,9 +70,18 @@ func (r *rig) compare(name string, connections int, entrants ...entrant) {
 
 // calls compares Gatehouse with the baseline and the floor.
 func calls(r *rig) {
-	g, baseline, nginx := r.gatehouse(""), r.baseline(), r.nginx()
-	secrets := g.keys(100)
-	g.start()
+	builds := []*gatehouse{r.gatehouse("")}
+	if *against != "" {
+		builds = append(builds, r.gatehouse(""))
+		builds[1].binary = *against
+	}
+	var secrets [][]string
+	for _, g := range builds {
+		secrets = append(secrets, g.keys(100))
+		g.start()
+		defer g.Stop()
+	}
+	baseline, hop, nginx := r.baseline(), r.bareHop(), r.nginx()
 	heading("Calls, over 100 keys and 10 tools")
 	for _, c := range []struct {
 		name, kind            string
@@ -86,18 +95,22 @@ func calls(r *rig) {
 		{"Write, 1 MB", "write", 1e6, 2, []string{legacy}},
 		{"Read, 8 MB", "huge", 0, 2, []string{legacy}},
 	} {
-		few := secrets[:min(len(secrets), 8<<20/max(c.noteSize, 1))]
 		for _, protocol := range c.protocols {
-			w := newWorkload(c.kind, protocol, few, c.noteSize)
-			entrants := []entrant{g.entrant("Gatehouse", w)}
+			load := func(build int, protocol string) workload {
+				return newWorkload(c.kind, protocol, secrets[build][:min(100, 8<<20/max(c.noteSize, 1))], c.noteSize)
+			}
+			var entrants []entrant
+			for i, g := range builds {
+				entrants = append(entrants, g.entrant([]string{"Gatehouse", "the other build"}[i], load(i, protocol)))
+			}
 			if protocol != plain {
-				entrants = append(entrants, entrant{name: "baseline", server: baseline, workload: w})
+				entrants = append(entrants, entrant{name: "baseline", server: baseline, workload: load(0, protocol)})
 			}
 			if c.kind != "list" {
-				entrants = append(entrants, entrant{name: "nginx", server: nginx, workload: newWorkload(c.kind, plain, few, c.noteSize)})
+				entrants = append(entrants,
+					entrant{name: "bare hop", server: hop, workload: load(0, plain)}, entrant{name: "nginx", server: nginx, workload: load(0, plain)})
 			}
 			r.compare(c.name+", "+protocol, c.connections, entrants...)
 		}
 	}
-	g.Stop()
 }

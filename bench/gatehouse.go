@@ -25,6 +25,7 @@ import (
 type gatehouse struct {
 	server
 	rig       *rig
+	binary    string
 	file, ops string
 	db        *store.DB
 	realm     realm.Realm
@@ -41,7 +42,7 @@ func (r *rig) gatehouse(settings string) *gatehouse {
 
 // configure writes a configuration with one product, and opens its database.
 func (r *rig) configure(settings, product string) *gatehouse {
-	g := &gatehouse{rig: r, file: filepath.Join(must(os.MkdirTemp(r.dir, "")), "gatehouse.yaml"), ops: testbed.FreeAddress()}
+	g := &gatehouse{rig: r, binary: r.binary, file: filepath.Join(must(os.MkdirTemp(r.dir, "")), "gatehouse.yaml"), ops: testbed.FreeAddress()}
 	g.address = testbed.FreeAddress()
 	check(os.WriteFile(g.file, fmt.Appendf(nil, `%s
 listen: %s
@@ -60,7 +61,7 @@ environments: {local: {products: {%s}}}
 // start returns how long the server took to be ready.
 func (g *gatehouse) start() time.Duration {
 	started := time.Now()
-	g.server = g.rig.launch("0", g.address, g.rig.binary, "serve", "--config", g.file)
+	g.server = g.rig.launch("0", g.address, g.binary, "serve", "--config", g.file)
 	g.get("/readyz")
 	return time.Since(started)
 }

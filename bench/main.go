@@ -23,6 +23,7 @@ var (
 	span    = flag.Duration("time", 2*time.Second, "length of one measurement")
 	soak    = flag.Duration("soak", 10*time.Minute, "length of endure")
 	only    = flag.String("only", "", "run only the cases whose name matches")
+	against = flag.String("against", "", "in calls, measure this other build of gatehouse too")
 	profile = flag.String("profile", "", "write a CPU profile of Gatehouse's last measurement to this file")
 )
 
@@ -30,8 +31,11 @@ var suites = map[string]func(*rig){"calls": calls, "scale": scale, "stress": str
 
 func main() {
 	log.SetFlags(0)
-	if flag.Parse(); flag.Arg(0) == "baseline" {
+	switch flag.Parse(); flag.Arg(0) {
+	case "baseline":
 		log.Fatal(serveBaseline(flag.Arg(1), flag.Arg(2), flag.Arg(3)))
+	case "hop":
+		log.Fatal(serveHop(flag.Arg(1), flag.Arg(2)))
 	}
 	names := flag.Args()
 	if len(names) == 0 {

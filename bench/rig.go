@@ -12,8 +12,9 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 )
@@ -78,6 +79,11 @@ func (r *rig) baseline() server {
 	return r.launch("0", address, must(os.Executable()), "baseline", address, "http://"+r.backend.address, r.pluginDir())
 }
 
+func (r *rig) bareHop() server {
+	address := testbed.FreeAddress()
+	return r.launch("0", address, must(os.Executable()), "hop", address, r.backend.address)
+}
+
 func (r *rig) redis() server {
 	address := testbed.FreeAddress()
 	return r.launch("1", address, testbed.Redis(address).Args...)
@@ -85,10 +91,9 @@ func (r *rig) redis() server {
 
 // cpu returns the user and system time that the process has used.
 func (s server) cpu() time.Duration {
-	_, stat, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", s.PID())))), ") ")
-	fields := strings.Fields(stat)
-	const tick = time.Second / 100 // USER_HZ, the same on every Linux
-	return time.Duration(must(strconv.Atoi(fields[11]))+must(strconv.Atoi(fields[12]))) * tick
+	var used unix.Timespec
+	check(unix.ClockGettime(int32(^s.PID()<<3|2), &used)) // the clock that clock_getcpuclockid(3) names
+	return time.Duration(used.Nano())
 }
 
 // memory returns, in MB, VmRSS (resident now) or VmHWM (resident at the peak).

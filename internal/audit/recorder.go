@@ -6,12 +6,14 @@ import (
 	"sync"
 	"time"
 
+	"gorm.io/gorm/clause"
+
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 const (
-	// batchRows is where GORM's cost for each inserted row is lowest.
-	batchRows = 50
+	// listLength is the most ids that one statement names.
+	listLength = 200
 	// storeTimeout is the longest that a record waits for the database.
 	storeTimeout = 10 * time.Second
 )
@@ -21,6 +23,9 @@ type Recorder struct {
 	db      *store.DB
 	log     *slog.Logger
 	dropped func(record string)
+
+	writeRows, denialRows *store.Inserter[Entry]
+	usageRows             *store.Inserter[usageRow]
 
 	intents  chan intent
 	outcomes backlog[string, string] // by entry id
@@ -33,6 +38,10 @@ type Recorder struct {
 func NewRecorder(db *store.DB, log *slog.Logger, dropped func(record string)) *Recorder {
 	return &Recorder{
 		db: db, log: log, dropped: dropped,
+		writeRows: store.NewInserter[Entry](db), usageRows: store.NewInserter[usageRow](db, addToRow),
+		// A commit may land though its answer is lost; the retry then meets its own rows.
+		denialRows: store.NewInserter[Entry](db, clause.OnConflict{DoNothing: true}),
+
 		intents:  make(chan intent, maxGroup),
 		outcomes: backlog[string, string]{limit: 100_000, merge: func(_, newer string) string { return newer }},
 		denials:  backlog[denialKey, Entry]{limit: 5_000, merge: mergeDenials},

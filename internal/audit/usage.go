@@ -58,9 +58,7 @@ func (r *Recorder) flushUsage(ctx context.Context) error {
 		slices.SortFunc(rows, func(a, b usageRow) int {
 			return cmp.Or(cmp.Compare(a.CredentialID, b.CredentialID), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Outcome, b.Outcome), a.Hour.Compare(b.Hour))
 		})
-		return r.db.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
-			return tx.Clauses(addToRow).CreateInBatches(rows, batchRows).Error
-		})
+		return r.usageRows.Insert(ctx, rows)
 	})
 	if err != nil {
 		return err
@@ -73,7 +71,7 @@ func (r *Recorder) markUsed(ctx context.Context, credentialIDs []string) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	now := store.Now()
-	for ids := range slices.Chunk(credentialIDs, 4*batchRows) {
+	for ids := range slices.Chunk(credentialIDs, listLength) {
 		stale := r.db.Table("credentials").Select("id").Clauses(clause.Locking{Strength: "UPDATE", Options: "SKIP LOCKED"}).
 			Where("id IN ? AND (last_used_at IS NULL OR last_used_at < ?)", ids, now.Add(-time.Minute))
 		if err := r.db.WithContext(ctx).Table("credentials").Where("id IN (?)", stale).Update("last_used_at", now).Error; err != nil {

@@ -8,15 +8,16 @@ import (
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 const (
 	// maxGroup is the most records that one transaction stores.
 	maxGroup = 1000
-	// gatherTime is the pause after a commit while writes overlap. A commit costs
-	// as much as several calls, so larger groups are worth the wait.
-	gatherTime = 3 * time.Millisecond
+	// gatherTime is the longest that overlapping writes wait for each other. A
+	// commit costs as much as ten calls, so larger groups are worth it.
+	gatherTime = 6 * time.Millisecond
 )
 
 type intent struct {
@@ -44,35 +45,49 @@ func (r *Recorder) Finish(id, outcome string) {
 	}
 }
 
-// commitIntents stores all the rows that wait in one transaction. Those that
-// arrive meanwhile make the next, so groups grow with the load.
+// commitIntents stores rows in groups. Writers that overlapped one commit are
+// likely to be back, so the next waits a moment for as many: groups grow with
+// the load, and a lone writer never waits.
 func (r *Recorder) commitIntents(ctx context.Context) {
-	for {
+	var group []intent
+	var entries []Entry
+	for expected, patience := 1, time.NewTimer(0); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case first := <-r.intents:
-			group, entries := []intent{first}, []Entry{first.entry}
-			for len(r.intents) > 0 && len(group) < maxGroup {
-				next := <-r.intents
-				group, entries = append(group, next), append(entries, next.entry)
-			}
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
-			err := r.db.WithContext(ctx).Transaction(func(tx *gorm.DB) error { return Store(tx, entries...) })
-			cancel()
-			for _, waiting := range group {
-				waiting.stored <- err
-			}
-			if len(group)+len(r.intents) > 1 {
-				time.Sleep(gatherTime)
-			}
+			group, entries = r.gather(append(group[:0], first), expected, patience.C), entries[:0]
+		}
+		for _, waiting := range group {
+			entries = append(entries, waiting.entry)
+		}
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
+		err := r.writeRows.Insert(ctx, entries)
+		cancel()
+		expected = len(group) + len(r.intents)
+		patience.Reset(gatherTime)
+		for _, waiting := range group {
+			waiting.stored <- err
 		}
 	}
 }
 
+// gather adds the rows that wait, and more until there are as many as expected or the time is up.
+func (r *Recorder) gather(group []intent, expected int, timeUp <-chan time.Time) []intent {
+	for len(group) < maxGroup && (len(group) < expected || len(r.intents) > 0) {
+		select {
+		case next := <-r.intents:
+			group = append(group, next)
+		case <-timeUp:
+			expected = 0
+		}
+	}
+	return group
+}
+
 // Store adds stamped entries to the audit trail, within a transaction.
 func Store(tx *gorm.DB, entries ...Entry) error {
-	return tx.CreateInBatches(entries, batchRows).Error
+	return tx.CreateInBatches(entries, store.BatchRows).Error
 }
 
 func (r *Recorder) flushOutcomes(ctx context.Context) error {
@@ -83,7 +98,7 @@ func (r *Recorder) flushOutcomes(ctx context.Context) error {
 		}
 		return r.db.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
 			for outcome, ids := range ids {
-				for ids := range slices.Chunk(ids, 4*batchRows) {
+				for ids := range slices.Chunk(ids, listLength) {
 					if err := tx.Model(&Entry{}).Where("id IN ?", ids).Update("outcome", outcome).Error; err != nil {
 						return err
 					}
@@ -111,9 +126,6 @@ func mergeDenials(older, newer Entry) Entry {
 
 func (r *Recorder) flushDenials(ctx context.Context) error {
 	return r.denials.flush(ctx, func(ctx context.Context, denials map[denialKey]Entry) error {
-		return r.db.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
-			// A commit may land though its answer is lost; the retry then meets its own rows.
-			return Store(tx.Clauses(clause.OnConflict{DoNothing: true}), slices.Collect(maps.Values(denials))...)
-		})
+		return r.denialRows.Insert(ctx, slices.Collect(maps.Values(denials)))
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"net"
 	"os"
 	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/convoy"
 )
 
 const (
@@ -60,6 +62,7 @@ func (c *conn) SetWriteDeadline(deadline time.Time) error {
 // Write goes on past a broken pipe. A backend may refuse an upload and hang up
 // without reading it, and then its answer is still there to be read.
 func (c *conn) Write(p []byte) (int, error) {
+	convoy.Join()
 	n, err := c.Conn.Write(p)
 	if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 		return len(p), nil

@@ -20,8 +20,8 @@ const maxPairs = 4 << 20
 type Request struct {
 	operation   *plugin.Operation
 	path        string
-	query, form url.Values
-	pairs       int // bytes in both
+	query, form pairs
+	pairBytes   int // in both
 	headers     [][2]string
 	body        any
 	hasBody     bool
@@ -101,16 +101,13 @@ func (r *Request) addField(parameter *plugin.Parameter, value any) error {
 	return nil
 }
 
-func (r *Request) addPairs(to *url.Values, parameter *plugin.Parameter, value any) error {
-	if *to == nil {
-		*to = url.Values{}
-	}
+func (r *Request) addPairs(to *pairs, parameter *plugin.Parameter, value any) error {
 	guard := keyGuard{operation: r.operation, from: parameter}
 	return eachPair(parameter, value, func(key, text string) error {
-		if r.pairs += len(key) + len(text); r.pairs > maxPairs {
+		if r.pairBytes += len(key) + len(text); r.pairBytes > maxPairs {
 			return schema.Invalid(schema.Problem{Path: parameter.Name, Message: fmt.Sprintf("is over the limit of %d MiB once it is URL-encoded", maxPairs>>20)})
 		}
-		if to.Add(key, text); key == parameter.Wire {
+		if to.add(key, text); key == parameter.Wire {
 			return nil
 		}
 		return guard.check(key)
@@ -118,7 +115,7 @@ func (r *Request) addPairs(to *url.Values, parameter *plugin.Parameter, value an
 }
 
 func (r *Request) addHeader(parameter *plugin.Parameter, value any) error {
-	text := strings.Join(parts(value, parameter.Explode, nil), parameter.Separator())
+	text := joined(value, parameter.Explode, nil, parameter.Separator())
 	if !httpguts.ValidHeaderFieldValue(text) {
 		return schema.Invalid(schema.Problem{Path: parameter.Name, Message: "must not hold line breaks or control characters"})
 	}
@@ -130,7 +127,7 @@ func (r *Request) addHeader(parameter *plugin.Parameter, value any) error {
 
 // fillPath puts a value into the path as exactly one segment.
 func (r *Request) fillPath(parameter *plugin.Parameter, value any) error {
-	text := strings.Join(parts(value, parameter.Explode, nil), ",")
+	text := joined(value, parameter.Explode, nil, ",")
 	dots := func(part string) bool { return strings.Trim(part, ".") == "" }
 	if value == nil || dots(text) || strings.Contains(text, ".") && slices.ContainsFunc(strings.FieldsFunc(text, isSlash), dots) {
 		return schema.Invalid(schema.Problem{Path: parameter.Name, Message: "must not be empty or only dots"})
@@ -160,11 +157,11 @@ func (r *Request) checkRivals() error {
 // write fills in an HTTP request to the backend at base.
 func (r *Request) write(base string, to *fasthttp.Request) error {
 	to.Header.SetMethod(r.operation.Method)
-	if len(r.query) == 0 {
-		to.SetRequestURI(base + r.path)
-	} else {
-		to.SetRequestURI(base + r.path + "?" + strings.ReplaceAll(r.query.Encode(), "+", "%20"))
+	uri := append(append(make([]byte, 0, 256), base...), r.path...)
+	if len(r.query) > 0 {
+		uri = r.query.appendTo(append(uri, '?'), "%20")
 	}
+	to.SetRequestURIBytes(uri)
 	for _, header := range r.headers {
 		to.Header.Set(header[0], header[1])
 	}
@@ -174,7 +171,7 @@ func (r *Request) write(base string, to *fasthttp.Request) error {
 	to.Header.SetContentType(r.operation.BodyType)
 	switch {
 	case r.bodyIs(plugin.FormType):
-		to.SetBodyString(r.form.Encode())
+		to.SetBodyRaw(r.form.appendTo(nil, "+"))
 	case r.bodyIs(plugin.TextType):
 		to.SetBodyString(schema.Text(r.body))
 	default:

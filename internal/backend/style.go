@@ -33,7 +33,7 @@ func eachPair(parameter *plugin.Parameter, value any, add func(key, text string)
 	case isObject && parameter.Explode: // OpenAPI's default for an object in a form
 		return add(parameter.Wire, schema.Text(value))
 	default:
-		return add(parameter.Wire, strings.Join(parts(value, false, nil), parameter.Separator()))
+		return add(parameter.Wire, joined(value, false, nil, parameter.Separator()))
 	}
 	return err
 }
@@ -59,9 +59,9 @@ func eachDeep(key []byte, value any, add func(key, text string) error) (err erro
 	return err
 }
 
-// parts returns a list's items, an object's keys and values, or any other value
+// joined writes a list's items, an object's keys and values, or any other value
 // alone. If escape is not nil, it is applied to each.
-func parts(value any, explode bool, escape func(string) string) []string {
+func joined(value any, explode bool, escape func(string) string, separator string) string {
 	text := func(value any) string {
 		if escape == nil {
 			return schema.Text(value)
@@ -83,9 +83,9 @@ func parts(value any, explode bool, escape func(string) string) []string {
 			}
 		}
 	default:
-		return []string{text(value)}
+		return text(value)
 	}
-	return all
+	return strings.Join(all, separator)
 }
 
 // segment writes a value for a path.
@@ -104,5 +104,5 @@ func segment(parameter *plugin.Parameter, value any) string {
 	if start != "" && parameter.Explode {
 		separator = start
 	}
-	return start + strings.Join(parts(value, parameter.Explode, url.PathEscape), separator)
+	return start + joined(value, parameter.Explode, url.PathEscape, separator)
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -68,7 +68,7 @@ func (s *session) explain(id, name string, door policy.Door, arguments schema.Ar
 	if err != nil {
 		return nil, err
 	}
-	g := &gateway.Gateway{DB: s.db, Realms: s.Store, Metrics: telemetry.NewMetrics(version()), Log: slog.New(slog.DiscardHandler)}
+	g := &gateway.Gateway{DB: s.db, Realms: s.Store, Metrics: telemetry.NewMetrics(version()), Log: telemetry.NewDirectLog(io.Discard)}
 	endpoints, err := g.Endpoints(s.config)
 	if err != nil {
 		return nil, err

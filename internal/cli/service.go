@@ -79,7 +79,7 @@ func (a *app) service() *cobra.Command {
 		defer flush()
 		log.Info("serving", "service", service.Name, "listen", listener.Addr().String(), "version", version())
 		return service.serve(cmd.Context(), listener, drainDelay, ServiceDeps{
-			DB: db, Log: log, Verifier: identity.NewVerifier(*keySet, *environment, service.Name),
+			DB: db, Log: log.Logger, Verifier: identity.NewVerifier(*keySet, *environment, service.Name),
 			Mail: cmp.Or(*mail, os.Getenv("GATEHOUSE_SERVICE_MAIL")),
 		})
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -47,7 +46,7 @@ type Caller struct {
 	token   atomic.Pointer[signedToken]
 	quotas  []limit.Quota
 	calls   telemetry.Outcomes
-	log     slog.Handler
+	log     telemetry.CallLog
 }
 
 // source is what a caller is read from.
@@ -188,7 +187,7 @@ func (e *Endpoint) equip(ctx context.Context, c *Caller) (err error) {
 		return err
 	}
 	c.identity, c.calls = c.Identity(c.grant.Scopes), e.metrics.Team(c.Team.Slug)
-	c.log = e.log.With("team", c.Team.Slug, "credential", c.Credential.ID).Handler()
+	c.log = e.gateway.Log.Calls(e.Environment, e.Plugin.Name, c.Team.Slug, c.Credential.ID)
 	limits := c.Team.Limits[e.Plugin.Name].Or(e.Limits)
 	c.quotas = slices.Clip(slices.DeleteFunc([]limit.Quota{
 		{Name: "credential", Key: c.Credential.ID, Rate: limits.Credential},

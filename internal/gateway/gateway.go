@@ -40,7 +40,7 @@ type Gateway struct {
 	Metrics *telemetry.Metrics
 	// Tracer is nil when traces are off.
 	Tracer *telemetry.Tracer
-	Log    *slog.Logger
+	Log    *telemetry.Log
 	// Draining ends when the process begins to shut down.
 	Draining context.Context
 

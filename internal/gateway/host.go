@@ -9,7 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"runtime/debug"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,8 +30,9 @@ const renewalOverlap = time.Minute
 // host is the [plugin.Host] of one call.
 type host struct {
 	endpoint *Endpoint
-	call     *Call
-	mu       *sync.Mutex // a handler may make calls side by side
+	call     Call // a copy, so that calls without a handler need not be on the heap
+	// wrote says that the handler has made a change. It may make calls side by side.
+	wrote atomic.Bool
 }
 
 // handle runs an operation's Go code in place of a backend request.
@@ -52,7 +53,9 @@ func (e *Endpoint) handle(ctx context.Context, call *Call) (_ *backend.Reply, er
 			err = fmt.Errorf("the handler panicked: %v\n%s", panicked, debug.Stack())
 		}
 	}()
-	reply, err := operation.Handler(ctx, host{e, call, new(sync.Mutex)}, call.Arguments)
+	h := &host{endpoint: e, call: *call}
+	defer func() { call.wrote = h.wrote.Load() }()
+	reply, err := operation.Handler(ctx, h, call.Arguments)
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.Canceled):
 		return nil, fault.New(fault.Canceled, "The client left before the answer.")
@@ -72,10 +75,10 @@ func (e *Endpoint) handle(ctx context.Context, call *Call) (_ *backend.Reply, er
 	return backend.NewReply(cmp.Or(reply.Status, http.StatusOK), contentType, body.Bytes()), nil
 }
 
-func (h host) Caller() *identity.Caller  { return h.call.Caller.identity }
-func (h host) Draining() context.Context { return h.endpoint.gateway.Draining }
+func (h *host) Caller() *identity.Caller  { return h.call.Caller.identity }
+func (h *host) Draining() context.Context { return h.endpoint.gateway.Draining }
 
-func (h host) Poll(ctx context.Context, operation string, arguments plugin.Arguments) (jsontext.Value, error) {
+func (h *host) Poll(ctx context.Context, operation string, arguments plugin.Arguments) (jsontext.Value, error) {
 	done, err := h.endpoint.polls.take(ctx, h.call.Caller.Team.ID)
 	if err != nil {
 		return nil, err
@@ -84,7 +87,7 @@ func (h host) Poll(ctx context.Context, operation string, arguments plugin.Argum
 	return h.Call(ctx, operation, arguments)
 }
 
-func (h host) Call(ctx context.Context, name string, arguments plugin.Arguments) (_ jsontext.Value, err error) {
+func (h *host) Call(ctx context.Context, name string, arguments plugin.Arguments) (_ jsontext.Value, err error) {
 	call := Call{Request: h.call.Request, Operation: h.endpoint.Operation(name), Arguments: plugin.Arguments{}}
 	call.TraceParent, call.TraceState = h.call.TraceParent, h.call.TraceState
 	maps.Copy(call.Arguments, arguments)
@@ -98,7 +101,7 @@ func (h host) Call(ctx context.Context, name string, arguments plugin.Arguments)
 	defer result.Close()
 	err = h.endpoint.perform(ctx, &call, &result)
 	if result.audited && (err == nil || call.wrote || auditOutcome(fault.From(err)) == audit.Unknown) {
-		h.wrote()
+		h.wrote.Store(true)
 	}
 	if err != nil {
 		return nil, err
@@ -106,18 +109,12 @@ func (h host) Call(ctx context.Context, name string, arguments plugin.Arguments)
 	return bytes.Clone(result.Reply.Body()), nil
 }
 
-func (h host) wrote() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.call.wrote = true
-}
-
-func (h host) Issue(ctx context.Context, agent plugin.AgentSpec) (plugin.Token, error) {
+func (h *host) Issue(ctx context.Context, agent plugin.AgentSpec) (plugin.Token, error) {
 	issued, err := h.realm().RegisterAgent(ctx, h.endpoint.Endpoint, h.call.Caller.Credential.ID, agent)
 	return h.token(ctx, issued, agent.Lifetime, err)
 }
 
-func (h host) Renew(ctx context.Context, lifetime time.Duration) (plugin.Token, error) {
+func (h *host) Renew(ctx context.Context, lifetime time.Duration) (plugin.Token, error) {
 	if h.call.Caller.Credential.Kind != plugin.Agent {
 		return plugin.Token{}, fault.New(fault.Conflict, "Only an agent's token can be renewed.")
 	}
@@ -125,11 +122,11 @@ func (h host) Renew(ctx context.Context, lifetime time.Duration) (plugin.Token, 
 	return h.token(ctx, issued, lifetime, err)
 }
 
-func (h host) Revoke(ctx context.Context) error {
+func (h *host) Revoke(ctx context.Context) error {
 	return h.settle(ctx, h.realm().Revoke(ctx, h.call.Caller.Credential.ID))
 }
 
-func (h host) realm() realm.Realm {
+func (h *host) realm() realm.Realm {
 	return h.endpoint.gateway.Realms.Realm(h.endpoint.Environment, realm.Actor{
 		Name: h.call.Caller.actor(), CredentialID: h.call.Caller.Credential.ID,
 		Door: string(h.call.Door), Address: h.call.Address.String(), RequestID: h.call.ID,
@@ -137,17 +134,17 @@ func (h host) realm() realm.Realm {
 }
 
 // settle makes a change hold in this process at once; the feed tells the others.
-func (h host) settle(ctx context.Context, err error) error {
+func (h *host) settle(ctx context.Context, err error) error {
 	if _, refused := errors.AsType[*fault.Error](err); err != nil && !refused {
 		return fault.Unavailable(err)
 	} else if err == nil {
-		h.wrote()
+		h.wrote.Store(true)
 		_ = h.endpoint.gateway.Feed.Poll(ctx) // the next poll makes up for a failure
 	}
 	return err
 }
 
-func (h host) token(ctx context.Context, issued *realm.Issued, lifetime time.Duration, err error) (plugin.Token, error) {
+func (h *host) token(ctx context.Context, issued *realm.Issued, lifetime time.Duration, err error) (plugin.Token, error) {
 	if err := h.settle(ctx, err); err != nil {
 		return plugin.Token{}, err
 	}

@@ -1,8 +1,6 @@
 package gateway
 
 import (
-	"context"
-	"log/slog"
 	"strconv"
 	"strings"
 	"time"
@@ -38,23 +36,14 @@ func (e *Endpoint) record(call *Call, result *Result, span telemetry.Span) {
 	}, now, took)
 	span.End(outcome)
 
-	line := slog.NewRecord(now, slog.LevelInfo, "call", 0)
-	line.AddAttrs(
-		slog.String("tool", call.Operation.Name), slog.String("outcome", outcome), slog.String("door", string(call.Door)),
-		slog.String("request_id", call.ID), slog.String("address", call.Address.String()),
-		slog.Int64("duration_us", took.Microseconds()), slog.Int64("backend_us", result.inBackend.Microseconds()),
-	)
-	if result.Replayed {
-		line.AddAttrs(slog.Bool("replayed", true))
+	line := telemetry.Call{
+		Tool: call.Operation.Name, Outcome: outcome, Door: string(call.Door), RequestID: call.ID, Address: call.Address,
+		Took: took, InBackend: result.inBackend, Replayed: result.Replayed, TraceID: span.TraceID(),
 	}
-	if id := span.TraceID(); id != "" {
-		line.AddAttrs(slog.String("trace_id", id))
+	if result.Err != nil {
+		line.Cause = result.Err.Cause
 	}
-	if result.Err != nil && result.Err.Cause != nil {
-		line.Level = slog.LevelError
-		line.AddAttrs(slog.String("cause", result.Err.Cause.Error()))
-	}
-	_ = caller.log.Handle(context.Background(), line) // there is nowhere to report that the log failed
+	caller.log.Write(now, &line)
 }
 
 // refusedByGateway tells the gateway's refusals from a backend's, whose details

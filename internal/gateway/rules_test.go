@@ -2,7 +2,6 @@ package gateway_test
 
 import (
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -83,7 +82,7 @@ func TestExplainAgreesWithTheCall(t *testing.T) {
 	g.Start(gatewaytest.Notes(), `policies: .
 environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: %q}, limits: off}}}}`, g.Backend(gatewaytest.Echo))
 	r, teams := g.Realm("local"), 0
-	endpoints, err := (&gateway.Gateway{Realms: r.Store, Metrics: telemetry.NewMetrics("test"), Log: slog.Default()}).Endpoints(g.Config)
+	endpoints, err := (&gateway.Gateway{Realms: r.Store, Metrics: telemetry.NewMetrics("test"), Log: telemetry.NewDirectLog(t.Output())}).Endpoints(g.Config)
 	require.NoError(t, err)
 	explainer := endpoints[0]
 

@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -27,6 +26,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/server"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
+	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
@@ -64,7 +64,7 @@ func New(t testing.TB) *Gateway {
 	var err error
 	g.options.Public, g.options.Ops, err = server.Listen(t.Context(), "127.0.0.1:0", "127.0.0.1:0")
 	require.NoError(t, err)
-	g.options.Version, g.options.Log = "test", slog.New(slog.NewJSONHandler(&g.log, nil))
+	g.options.Version, g.options.Log = "test", telemetry.NewDirectLog(&g.log)
 	g.Address, g.OpsURL = g.options.Public.Addr().String(), "http://"+g.options.Ops.Addr().String()
 	g.HTTP = Via(func() string { return g.Address })
 	return g
@@ -124,7 +124,7 @@ func (g *Gateway) Backend(handler http.Handler) string {
 func (g *Gateway) Service(environment string, service chassis.Service) http.Handler {
 	g.t.Helper()
 	handler, err := service.Start(g.t.Context(), chassis.Deps{
-		DB: storetest.Open(g.t, service.Schema), Log: g.options.Log,
+		DB: storetest.Open(g.t, service.Schema), Log: g.options.Log.Logger,
 		Verifier: identity.NewVerifier(g.OpsURL+"/jwks/"+environment, environment, service.Name),
 	})
 	require.NoError(g.t, err)

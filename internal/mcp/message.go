@@ -45,8 +45,8 @@ type message struct {
 }
 
 type params struct {
-	Name      string         `json:"name"`
-	Arguments jsontext.Value `json:"arguments"`
+	Name      string    `json:"name"`
+	Arguments arguments `json:"arguments"`
 	Meta      struct {
 		Version      string         `json:"io.modelcontextprotocol/protocolVersion"`
 		Capabilities jsontext.Value `json:"io.modelcontextprotocol/clientCapabilities"`

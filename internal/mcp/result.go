@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -17,18 +18,13 @@ func (d *Door) appendSuccess(out []byte, result *gateway.Result) []byte {
 	if result.Form == gateway.Blocks {
 		return append(append(out, `{"content":`...), bytes.TrimSpace(body)...)
 	}
-	out = append(slices.Grow(out, len(body)*5/2+1024), `{"structuredContent":`...)
+	out = append(slices.Grow(out, len(body)*5/2+3072), `{"structuredContent":`...)
 	start := len(out)
 	out = d.appendStructured(out, result)
 	structured := out[start:]
 
-	// The notice's line and the quoted JSON must be one string. The line ends in
-	// `\n`, and its n takes the place of the JSON's opening quote.
 	out = append(append(out, `,"content":[{"type":"text","text":`...), d.encoded.noticeLine...)
-	seam := len(out) - 1
-	out = appendQuote(out[:seam], structured)
-	out[seam] = 'n'
-	return append(out, "}]"...)
+	return append(appendEscaped(out, structured), `"}]`...)
 }
 
 // appendStructured writes an object that holds the notice. The pipeline has
@@ -62,5 +58,33 @@ func (d *Door) appendStructured(out []byte, result *gateway.Result) []byte {
 // appendQuote writes a JSON string. Invalid UTF-8 becomes U+FFFD.
 func appendQuote[Text ~string | ~[]byte](out []byte, text Text) []byte {
 	out, _ = jsontext.AppendQuote(out, text)
+	return out
+}
+
+// escapes gives each byte of valid JSON as a string holds it: one or two bytes,
+// and above them their number.
+var escapes = func() (table [256]uint32) {
+	for b := range table {
+		table[b] = 1<<16 | uint32(b)
+	}
+	for b, letter := range map[byte]uint32{'"': '"', '\\': '\\', '\t': 't', '\n': 'n', '\r': 'r'} {
+		table[b] = 2<<16 | letter<<8 | '\\'
+	}
+	return table
+}()
+
+// appendEscaped writes checked JSON into an open string. That is UTF-8 with no
+// control character but white space, so no byte needs a test, and JSON's many
+// quotation marks cost no mispredicted branch.
+func appendEscaped(out, checked []byte) []byte {
+	for piece := range slices.Chunk(checked, 1024) {
+		out = slices.Grow(out, 2*len(piece))
+		room, n := out[len(out):cap(out)], 0
+		for _, b := range piece {
+			binary.LittleEndian.PutUint16(room[n:n+2], uint16(escapes[b]))
+			n += int(escapes[b] >> 16)
+		}
+		out = out[:len(out)+n]
+	}
 	return out
 }

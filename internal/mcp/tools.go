@@ -107,7 +107,7 @@ func (d *Door) listTools(out []byte, caller *gateway.Caller, m *message) []byte 
 func (d *Door) callTool(ctx context.Context, out []byte, x *exchange, m *message) []byte {
 	call := gateway.Call{Request: x.Request, Operation: m.tool}
 	call.TraceParent, call.TraceState = m.Params.Meta.TraceParent, m.Params.Meta.TraceState
-	call.Arguments, call.Malformed = readArguments(m.Params.Arguments)
+	call.Arguments, call.Malformed = m.Params.Arguments.object()
 	if key, given := call.Arguments[gateway.IdempotencyArgument]; given && m.tool.Access != plugin.Read {
 		if delete(call.Arguments, gateway.IdempotencyArgument); key != nil {
 			call.IdempotencyKey = schema.Text(key)
@@ -139,22 +139,4 @@ func (d *Door) appendEnd(out []byte, m *message, replayed bool) []byte {
 		out = append(out, `,"_meta":{`+mark+"}"...)
 	}
 	return append(out, "}}"...)
-}
-
-func readArguments(raw jsontext.Value) (schema.Arguments, error) {
-	if kind := raw.Kind(); kind == 0 || kind == 'n' {
-		return schema.Arguments{}, nil
-	}
-	value, err := schema.Decode(raw)
-	if text, isText := value.(string); isText { // some models send the object as a string
-		value, err = schema.Decode([]byte(text))
-	}
-	if err != nil {
-		return nil, schema.Invalid(schema.Problem{Path: "arguments", Message: schema.Explain(err)})
-	}
-	arguments, ok := value.(schema.Arguments)
-	if !ok {
-		return nil, schema.Invalid(schema.Problem{Path: "arguments", Message: "must be an object"})
-	}
-	return arguments, nil
 }

@@ -73,11 +73,15 @@ func fieldsOf(parts []string, explode bool) any {
 
 // unstyled writes a path's label or matrix value as a plain one.
 func unstyled(parameter *plugin.Parameter, value string) string {
-	start := map[string]string{"label": ".", "matrix": ";" + parameter.Wire + "="}[parameter.Style]
-	if parameter.Style == "matrix" && !strings.HasPrefix(value, start) {
-		start = ";"
+	start := "."
+	if parameter.Style == "matrix" {
+		if start = ";" + parameter.Wire + "="; !strings.HasPrefix(value, start) {
+			start = ";"
+		}
+	} else if parameter.Style != "label" {
+		return value
 	}
-	if value = strings.TrimPrefix(value, start); start != "" && parameter.Explode {
+	if value = strings.TrimPrefix(value, start); parameter.Explode {
 		return strings.ReplaceAll(value, start, ",")
 	}
 	return value

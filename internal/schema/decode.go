@@ -24,6 +24,8 @@ const (
 // ErrTooDeep refuses JSON that nests past [MaxDepth].
 var ErrTooDeep = fmt.Errorf("it nests deeper than the limit of %d levels", MaxDepth)
 
+var errLongNumber = fmt.Errorf("a number is past the limit of %d digits and an exponent of %d", maxNumber, maxExponent)
+
 type reader struct {
 	source  bytes.Buffer
 	decoder jsontext.Decoder
@@ -59,6 +61,18 @@ func Decode(data []byte) (value any, err error) {
 		return err
 	})
 	return value, err
+}
+
+// Next is [Decode] for a decoder's next value. If that is JSON but past a
+// limit, it skips the rest of it, and the decoder can go on.
+func Next(decoder *jsontext.Decoder) (value any, pastLimit, err error) {
+	depth := decoder.StackDepth()
+	if value, err = decodeValue(decoder); errors.Is(err, errLongNumber) || errors.Is(err, ErrTooDeep) {
+		for pastLimit, err = err, nil; err == nil && decoder.StackDepth() > depth; {
+			_, err = decoder.ReadToken()
+		}
+	}
+	return value, pastLimit, err
 }
 
 // CheckDepth returns [ErrTooDeep] for JSON that nests too deeply.
@@ -135,7 +149,7 @@ func decodeNumber(digits string) (json.Number, error) {
 		exponent, _ = strconv.Atoi(digits[at+1:]) // out of range gives the largest int
 	}
 	if len(digits) > maxNumber || exponent > maxExponent || exponent < -maxExponent {
-		return "", fmt.Errorf("a number is past the limit of %d digits and an exponent of %d", maxNumber, maxExponent)
+		return "", errLongNumber
 	}
 	return json.Number(digits), nil
 }

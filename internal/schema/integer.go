@@ -3,7 +3,7 @@ package schema
 import (
 	"slices"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/pb33f/jsonschema/v6"
 )
 
 // Fractional reports whether a number at the path may have a fraction. A step
@@ -11,7 +11,7 @@ import (
 func (s *Schema) Fractional(path []string) bool { return fractional(s.compiled, path) }
 
 func fractional(s *jsonschema.Schema, path []string) bool {
-	if s == nil {
+	if s = written(s); s == nil {
 		return false
 	}
 	if slices.ContainsFunc(slices.Concat(s.AnyOf, s.OneOf), func(variant *jsonschema.Schema) bool { return fractional(variant, path) }) {

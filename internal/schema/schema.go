@@ -5,13 +5,13 @@ package schema
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/pb33f/jsonschema/v6"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 )
@@ -49,7 +49,9 @@ func Compile(document map[string]any) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Schema{JSON: bytes.TrimSpace(published.Bytes()), compiled: compiled, shape: shapeOf(compiled)}, nil
+	shape := shapeOf(compiled)
+	memoize(compiled)
+	return &Schema{JSON: bytes.TrimSpace(published.Bytes()), compiled: compiled, shape: shape}, nil
 }
 
 // Shape returns the types that the schema allows, at every depth.
@@ -86,8 +88,10 @@ func Text(value any) string {
 	switch value := value.(type) {
 	case string:
 		return value
-	case json.Number, bool:
-		return fmt.Sprint(value)
+	case json.Number:
+		return string(value)
+	case bool:
+		return strconv.FormatBool(value)
 	}
 	return JSON(value)
 }

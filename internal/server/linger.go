@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/gofiber/fiber/v2"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/convoy"
 )
 
 // lingering is a listener whose connections can close gently. Closing a socket
@@ -45,4 +47,9 @@ func (c *lingeringConn) Close() error {
 		}
 	}()
 	return nil
+}
+
+func (c *lingeringConn) Write(p []byte) (int, error) {
+	convoy.Join()
+	return c.TCPConn.Write(p)
 }

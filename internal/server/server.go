@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"net"
 	"os"
 	"sync"
@@ -19,6 +18,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
 
 // shutdownTimeout lets a call that has just begun reach the default backend deadline.
@@ -27,7 +27,7 @@ const shutdownTimeout = 35 * time.Second
 // Options are what a server needs besides its configuration.
 type Options struct {
 	Version string
-	Log     *slog.Logger
+	Log     *telemetry.Log
 	// Public and Ops are the bound listeners. The server closes them.
 	Public, Ops net.Listener
 	// Reload asks for the configuration to be read again.

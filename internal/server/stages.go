@@ -24,17 +24,17 @@ func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.Wai
 	if g.Feed, err = g.Realms.Follow(ctx, time.Duration(c.DatabaseGrace)); err != nil {
 		return err
 	}
-	stages.Go(func() { g.Feed.Run(ctx, s.Log) })
+	stages.Go(func() { g.Feed.Run(ctx, s.Log.Logger) })
 	g.Metrics.Gauge("gatehouse_change_feed_age_seconds", "Time since the database's change feed was last read.",
 		func() float64 { return g.Feed.Age(time.Now()).Seconds() })
 
-	g.Records = audit.NewRecorder(db, s.Log, g.Metrics.Dropped)
+	g.Records = audit.NewRecorder(db, s.Log.Logger, g.Metrics.Dropped)
 	stages.Go(func() { g.Records.Run(ctx) })
 	stages.Go(func() { s.sweep(ctx) })
 
 	var redis *limit.Redis
 	if c.Redis != "" {
-		if redis, err = limit.DialRedis(ctx, c.Redis, s.Log); err != nil {
+		if redis, err = limit.DialRedis(ctx, c.Redis, s.Log.Logger); err != nil {
 			return err
 		}
 		stages.Go(func() {
@@ -51,7 +51,7 @@ func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.Wai
 	}
 	g.Limiter = limit.New(redis)
 
-	if g.Tracer, err = telemetry.NewTracer(ctx, s.Version, s.Log); g.Tracer != nil {
+	if g.Tracer, err = telemetry.NewTracer(ctx, s.Version, s.Log.Logger); g.Tracer != nil {
 		stages.Go(func() {
 			<-ctx.Done()
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
