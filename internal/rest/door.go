@@ -6,18 +6,12 @@ package rest
 import (
 	"context"
 	"mime"
-	"net/url"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
-	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
 
@@ -27,25 +21,11 @@ var replyHeaders = []string{fiber.HeaderETag, fiber.HeaderRetryAfter}
 // Door serves one endpoint.
 type Door struct {
 	endpoint *gateway.Endpoint
-	routes   []route // in the order in which they are tried
-}
-
-type route struct {
-	template  plugin.Template
-	operation *gateway.Operation
+	routes   *routes
 }
 
 // New returns the endpoint's door.
-func New(endpoint *gateway.Endpoint) *Door {
-	d := &Door{endpoint: endpoint}
-	for _, operation := range endpoint.Operations {
-		if path := endpoint.Plugin.RESTPath(operation.Operation); path != "" {
-			d.routes = append(d.routes, route{plugin.ParseTemplate(strings.TrimSuffix(path, "/")), operation})
-		}
-	}
-	slices.SortStableFunc(d.routes, func(a, b route) int { return a.template.Compare(b.template) })
-	return d
-}
+func New(endpoint *gateway.Endpoint) *Door { return &Door{endpoint, routesOf(endpoint)} }
 
 // Serve answers one HTTP request.
 func (d *Door) Serve(c *fiber.Ctx) error {
@@ -72,32 +52,6 @@ func (d *Door) Serve(c *fiber.Ctx) error {
 	call.Malformed = d.read(c, &call, route.template, segments)
 	result := e.Run(context.Background(), &call)
 	return d.send(c, &call.Request, &result)
-}
-
-// match returns the request's route and its path's decoded segments.
-func (d *Door) match(c *fiber.Ctx) (_ *route, segments []string, err error) {
-	segments = strings.Split(strings.TrimSuffix(string(c.Request().URI().PathOriginal()[1:]), "/"), "/")
-	for i := range segments {
-		if segments[i], err = url.PathUnescape(segments[i]); err != nil || !utf8.ValidString(segments[i]) {
-			return nil, nil, fault.New(fault.InvalidRequest, "The path is not properly percent-encoded UTF-8.")
-		}
-	}
-	var others []string
-	for i := range d.routes {
-		if route := &d.routes[i]; route.template.Match(segments, nil) {
-			if route.operation.Method == c.Method() {
-				return route, segments, nil
-			}
-			others = append(others, route.operation.Method)
-		}
-	}
-	if len(others) == 0 {
-		return nil, nil, fault.New(fault.NotFound, "%s has no operation at this path.", d.endpoint.Plugin.Title)
-	}
-	slices.Sort(others)
-	allowed := strings.Join(slices.Compact(others), ", ")
-	c.Set(fiber.HeaderAllow, allowed)
-	return nil, nil, fault.New(fault.MethodNotAllowed, "This path takes %s.", allowed)
 }
 
 func (d *Door) send(c *fiber.Ctx, request *gateway.Request, result *gateway.Result) error {
