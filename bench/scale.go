@@ -29,7 +29,7 @@ func scale(r *rig) {
 	shared.start()
 	read := func(secrets []string) workload { return newWorkload("small", legacy, secrets, 0) }
 	heading("Scale: a 1 KB read")
-	r.compare("Limits", connections, alone.entrant("in the process", read(secrets)), shared.entrant("in Redis", read(sharedSecrets)))
+	r.compare("Limits", connections, shared.entrant("in Redis", read(sharedSecrets)), alone.entrant("in the process", read(secrets)))
 	shared.Stop()
 
 	invented := workload{verify: func(status int, _ []byte) error {

@@ -6,6 +6,7 @@
 package convoy
 
 import (
+	"net"
 	"runtime"
 	"sync/atomic"
 )
@@ -30,4 +31,12 @@ func Join() {
 	if turns.Add(1) == mine+1 {
 		resting.Store(rest) // to yield with cores idle only wakes one of them
 	}
+}
+
+// Conn is a connection whose writes join the convoy.
+type Conn struct{ net.Conn }
+
+func (c Conn) Write(p []byte) (int, error) {
+	Join()
+	return c.Conn.Write(p)
 }

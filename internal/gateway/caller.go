@@ -36,7 +36,6 @@ type Caller struct {
 	// refusal, if set, is why the credential is no good here, and what follows is unset.
 	refusal error
 
-	subject  policy.Subject
 	grant    *policy.Grant
 	identity *identity.Caller
 	// secret is what the backend gets in place of an identity token. Blocked, if
@@ -163,7 +162,8 @@ func (e *Endpoint) load(ctx context.Context, from source) (_ *Caller, err error)
 		if err != nil || c.refusal != nil {
 			return ""
 		}
-		err = e.equip(ctx, c)
+		_, err = e.equip(ctx, c)
+		c.Rules = nil // they are most of an entry's size, and its grant has their answers
 		return c.Team.ID
 	})
 	if _, known := errors.AsType[*fault.Error](err); err != nil && !known {
@@ -172,19 +172,19 @@ func (e *Endpoint) load(ctx context.Context, from source) (_ *Caller, err error)
 	return c, err
 }
 
-// equip works out, once, what every call of a principal needs.
-func (e *Endpoint) equip(ctx context.Context, c *Caller) (err error) {
-	c.subject = c.Subject()
+// equip works out, once, what every call of a principal needs. It returns what the rules were asked about.
+func (e *Endpoint) equip(ctx context.Context, c *Caller) (subject policy.Subject, err error) {
+	subject = c.Subject()
 	unattributed := c.source.existing != "" && c.Credential.Kind == plugin.Enrollment // its agents are checked when they call
 	if !e.Admits(c.Team.Slug) && !unattributed {
 		c.refusal = fault.New(fault.Forbidden, "The team %s is not among this endpoint's teams.", c.Team.Slug).With("layer", "endpoint")
-		return nil
+		return subject, nil
 	}
-	if err := e.introduce(ctx, c); err != nil {
-		return err
+	if err := e.introduce(ctx, c, &subject); err != nil {
+		return subject, err
 	}
-	if c.grant, err = e.policy.Grant(ctx, c.subject); err != nil {
-		return err
+	if c.grant, err = e.policy.Grant(ctx, subject); err != nil {
+		return subject, err
 	}
 	c.identity, c.calls = c.Identity(c.grant.Scopes), e.metrics.Team(c.Team.Slug)
 	c.log = e.gateway.Log.Calls(e.Environment, e.Plugin.Name, c.Team.Slug, c.Credential.ID)
@@ -193,5 +193,5 @@ func (e *Endpoint) equip(ctx context.Context, c *Caller) (err error) {
 		{Name: "credential", Key: c.Credential.ID, Rate: limits.Credential},
 		{Name: "team", Key: c.Team.ID + ":" + e.Plugin.Name, Rate: limits.Team},
 	}, func(quota limit.Quota) bool { return !quota.Rate.Enforced() }))
-	return nil
+	return subject, nil
 }

@@ -25,7 +25,8 @@ func (e *Endpoint) Explain(principal *realm.Principal, operation *Operation, doo
 	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
 	defer cancel()
 	caller := &Caller{Principal: principal}
-	if err := e.equip(ctx, caller); err != nil {
+	subject, err := e.equip(ctx, caller)
+	if err != nil {
 		return nil, err
 	}
 	var verdicts []policy.Verdict
@@ -44,7 +45,7 @@ func (e *Endpoint) Explain(principal *realm.Principal, operation *Operation, doo
 			arguments = nil
 		}
 	}
-	layers, err := e.policy.Explain(caller.subject, operation.Operation, door, arguments)
+	layers, err := e.policy.Explain(subject, operation.Operation, door, arguments)
 	verdicts = append(verdicts, layers...)
 	refuse(argumentsLayer, invalid)
 	return verdicts, err

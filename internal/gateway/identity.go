@@ -9,6 +9,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
 
 type signedToken struct {
@@ -19,7 +20,7 @@ type signedToken struct {
 // introduce settles how the backend learns who calls. One that cannot tell this
 // credential from its team's others cannot hold it to projects or to its own
 // records either, so such limits must not pass for enforced.
-func (e *Endpoint) introduce(ctx context.Context, c *Caller) (err error) {
+func (e *Endpoint) introduce(ctx context.Context, c *Caller, subject *policy.Subject) (err error) {
 	secret, own := c.source.existing, c.source.existing != "" || e.Backend.Auth == config.AuthIdentity
 	if secret == "" && e.Backend.Auth == config.AuthStored {
 		if secret, own, err = e.realm().BackendSecret(ctx, e.config.Keyring, c.Credential); err != nil {
@@ -31,7 +32,7 @@ func (e *Endpoint) introduce(ctx context.Context, c *Caller) (err error) {
 	if c.secret = e.secretHeader(secret); own {
 		return nil
 	}
-	c.subject.Scopes = slices.DeleteFunc(slices.Clone(c.subject.Scopes), func(scope string) bool { return e.Plugin.Scopes[scope].NeedsIdentity })
+	subject.Scopes = slices.DeleteFunc(slices.Clone(subject.Scopes), func(scope string) bool { return e.Plugin.Scopes[scope].NeedsIdentity })
 	if len(c.Credential.Projects) > 0 && c.blocked == nil {
 		c.blocked = fault.New(fault.Forbidden, "This credential is limited to projects, but the backend is not told who calls. It needs a backend secret of its own.").With("layer", "backend_secret")
 	}

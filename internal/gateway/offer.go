@@ -56,7 +56,7 @@ func (e *Endpoint) Projects(ctx context.Context, request Request, m realm.Member
 	if caller.Principal, err = e.realm().StandIn(ctx, m, e.Plugin.Name, slices.Concat(e.Operations[i].Scopes...)); err != nil {
 		return nil, err
 	}
-	if err := e.equip(ctx, caller); err != nil || caller.refusal != nil {
+	if _, err := e.equip(ctx, caller); err != nil || caller.refusal != nil {
 		return nil, cmp.Or(err, caller.refusal)
 	}
 	request.Caller, request.Door = caller, policy.REST

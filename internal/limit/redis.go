@@ -2,14 +2,18 @@ package limit
 
 import (
 	"context"
+	"crypto/tls"
 	_ "embed"
 	"errors"
 	"log/slog"
+	"net"
 	"strconv"
 	"sync/atomic"
 	"time"
 
 	"github.com/redis/rueidis"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/convoy"
 )
 
 // redisTimeout is the longest that a call waits for Redis.
@@ -46,6 +50,7 @@ func DialRedis(ctx context.Context, url string, log *slog.Logger) (*Redis, error
 	options.DisableCache, options.DisableRetry, options.AlwaysPipelining = true, true, true
 	options.PipelineMultiplex = -1 // one connection, so that concurrent calls share writes
 	options.Dialer.Timeout = time.Second
+	options.DialCtxFn = dialInConvoy
 	client, err := rueidis.NewClient(options)
 	if client == nil {
 		return nil, err
@@ -54,6 +59,16 @@ func DialRedis(ctx context.Context, url string, log *slog.Logger) (*Redis, error
 	redis.up.Store(true)
 	redis.report(redis.Ping(ctx))
 	return redis, nil
+}
+
+// dialInConvoy lets the commands of a busy process share a write.
+func dialInConvoy(ctx context.Context, address string, dialer *net.Dialer, settings *tls.Config) (conn net.Conn, err error) {
+	if settings == nil {
+		conn, err = dialer.DialContext(ctx, "tcp", address)
+	} else {
+		conn, err = (&tls.Dialer{NetDialer: dialer, Config: settings}).DialContext(ctx, "tcp", address)
+	}
+	return convoy.Conn{Conn: conn}, err
 }
 
 // Ping checks that the server can count a request, which a read-only or full
