@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -47,7 +48,8 @@ func table[Row any](p printer, rows []Row, headings []string, cells func(Row) []
 		_, err := fmt.Fprintln(os.Stderr, "Nothing to list.")
 		return err
 	}
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	buffer := bufio.NewWriter(os.Stdout) // tabwriter writes each cell and its padding apart
+	out := tabwriter.NewWriter(buffer, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, strings.ToUpper(strings.Join(headings, "\t")))
 	for _, row := range rows {
 		texts := cells(row)
@@ -56,7 +58,7 @@ func table[Row any](p printer, rows []Row, headings []string, cells func(Row) []
 		}
 		fmt.Fprintln(out, strings.Join(texts, "\t"))
 	}
-	return out.Flush()
+	return cmp.Or(out.Flush(), buffer.Flush())
 }
 
 // printable keeps a caller's text from sending commands to the terminal.

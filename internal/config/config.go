@@ -10,10 +10,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
@@ -184,12 +187,18 @@ func (c *Config) loadPlugins(builtIn []openapi.Folder, at yamlfile.Place) (map[s
 	for _, dir := range c.Plugins {
 		folders = append(folders, openapi.Dir(dir))
 	}
-	plugins, prefixes := map[string]*plugin.Plugin{}, map[string]string{}
+	loaded, failures := make([]*plugin.Plugin, len(folders)), make([]error, len(folders))
+	var loading errgroup.Group
+	loading.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // a large document takes much memory while it is read
 	for i, folder := range folders {
+		loading.Go(func() error { loaded[i], failures[i] = folder.Load(); return nil })
+	}
+	_ = loading.Wait() // the first failure in the file's order is the one to report
+	plugins, prefixes := map[string]*plugin.Plugin{}, map[string]string{}
+	for i, p := range loaded {
 		at := at.At(i - len(builtIn))
-		p, err := folder.Load()
-		if err != nil {
-			return nil, at.Errorf("%w", err)
+		if failures[i] != nil {
+			return nil, at.Errorf("%w", failures[i])
 		}
 		if plugins[p.Name] != nil {
 			return nil, at.Errorf("there is already a plugin named %s", p.Name)
