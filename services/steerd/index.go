@@ -27,14 +27,6 @@ const (
 	maxTerms = 80_000
 )
 
-// GIN cannot return matches in order, so a common word would have all of its
-// matches read and sorted. Each entry therefore also has a term for the run of
-// 2^n entries that it is in, and a search widens from the newest short run until
-// its page is full.
-var runSizes = []int{8, 12, 16, 20, teamShift}
-
-func runTerm(size int, run int64) string { return fmt.Sprintf("r%d_%x", size, run) }
-
 // lastSeq is that of the team's newest entry, or 0 if it has never written.
 func (s *session) lastSeq() (seq int64, _ error) {
 	err := s.from("teams").Select(fmt.Sprintf("(number << %d) + indexed", teamShift)).Scan(&seq).Error
@@ -79,32 +71,3 @@ func (s *session) unindex(id string) error {
 	return s.from("search_entries").Where("record_id = ?", id).Delete(&entry{}).Error
 }
 
-// match returns, from newest down, the entries in any of the facets that have all the words.
-func (s *session) match(facets, words []string, newest int64, limit int) (entries []entry, err error) {
-	query := func(and, or string) string {
-		groups := make([]string, len(facets))
-		for i, facet := range facets {
-			groups[i] = "(" + strings.Join(terms(s.team, facet, words), and) + ")"
-		}
-		return strings.Join(groups, or)
-	}
-	if !s.postgres {
-		err = s.db.Raw(`SELECT seq, type, record_id FROM search_terms CROSS JOIN search_entries ON seq = search_terms.rowid
-			WHERE search_terms MATCH ? AND search_terms.rowid <= ? AND team_id = ? ORDER BY search_terms.rowid DESC LIMIT ?`,
-			query(" AND ", " OR "), newest, s.team, limit).Scan(&entries).Error
-		return entries, err
-	}
-	wanted := query(" & ", " | ")
-	for _, size := range runSizes {
-		// The subquery and MATERIALIZED leave the planner no way in but GIN.
-		within := fmt.Sprintf("(%s) & (%s | %s)", wanted, runTerm(size, newest>>size), runTerm(size, newest>>size-1))
-		err = s.db.Raw(`WITH matches AS MATERIALIZED (
-				SELECT seq, team_id, type, record_id FROM search_entries WHERE terms @@ (SELECT CAST(? AS TEXT)::tsquery))
-			SELECT seq, type, record_id FROM matches WHERE seq <= ? AND team_id = ? ORDER BY seq DESC LIMIT ?`,
-			within, newest, s.team, limit).Scan(&entries).Error
-		if reachedOldest := uint32(newest)>>size <= 1; err != nil || len(entries) == limit || reachedOldest {
-			break
-		}
-	}
-	return entries, err
-}

@@ -3,13 +3,12 @@ package stuckbot
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gatehouse-mcp/gatehouse/services/chassis/chassistest"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 )
 
@@ -58,9 +57,9 @@ func newHistory(b *testing.B, tickets int) *history {
 }
 
 // BenchmarkScale asks for answers of one size from 10,000 and from 1,000,000
-// tickets in turn, over HTTP, and reports both medians and their ratio.
+// tickets, over HTTP.
 func BenchmarkScale(b *testing.B) {
-	sizes := []*history{newHistory(b, 10_000), newHistory(b, 1_000_000)}
+	sizes := []*history{newHistory(b, chassistest.Sizes[0]), newHistory(b, chassistest.Sizes[1])}
 	for _, c := range []struct {
 		name, key string
 		count     int
@@ -79,30 +78,13 @@ func BenchmarkScale(b *testing.B) {
 		{"get", "ticket.criteria", 2, func(h *history) (*client, string) { return h.creator, "/tickets/SB-2" }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			var calls [2]func() *response
-			var times [2][]time.Duration
+			var calls [2]func()
 			for i, h := range sizes {
 				caller, path := c.request(h)
-				calls[i] = func() *response { return caller.Get(path).Is(200) }
-				require.Len(b, at(calls[i](), c.key), c.count)
+				require.Len(b, at(caller.Get(path).Is(200), c.key), c.count)
+				calls[i] = func() { caller.Get(path).Is(200) }
 			}
-			for b.Loop() {
-				for i, call := range calls {
-					start := time.Now()
-					call()
-					times[i] = append(times[i], time.Since(start))
-				}
-			}
-			small, large := median(times[0]), median(times[1])
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(small, "µs/10k")
-			b.ReportMetric(large, "µs/1M")
-			b.ReportMetric(large/small, "ratio")
+			chassistest.CompareSizes(b, calls)
 		})
 	}
-}
-
-func median(times []time.Duration) float64 {
-	slices.Sort(times)
-	return float64(times[len(times)/2].Microseconds())
 }
