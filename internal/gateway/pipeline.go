@@ -37,15 +37,14 @@ func (e *Endpoint) perform(ctx context.Context, call *Call, result *Result) erro
 	if err = cmp.Or(err, call.Malformed); err != nil {
 		return err
 	}
-	operation, grant := call.Operation, call.Caller.grant
 	request, err := prepare(call)
 	if err != nil {
 		return err
 	}
-	if err := grant.AuthorizeArguments(operation.index, operation.Operation, call.Door, call.Arguments); err != nil {
+	if err := authorizeArguments(call); err != nil {
 		return err
 	}
-	if operation.Access != plugin.Read && call.IdempotencyKey != "" {
+	if call.Operation.Access != plugin.Read && call.IdempotencyKey != "" {
 		return e.writeOnce(ctx, call, request, result)
 	}
 	call.IdempotencyKey = ""
@@ -69,6 +68,10 @@ func (e *Endpoint) authorize(call *Call) (*Endpoint, error) {
 	}
 	call.Caller = caller
 	return now, cmp.Or(caller.grant.Authorize(call.Operation.index, call.Operation.Operation, call.Door), caller.blocked)
+}
+
+func authorizeArguments(call *Call) error {
+	return call.Caller.grant.AuthorizeArguments(call.Operation.index, call.Operation.Operation, call.Door, call.Arguments)
 }
 
 // prepare validates the arguments, and leaves them as the backend will see them.

@@ -56,6 +56,9 @@ func (e *Endpoint) writeOnce(ctx context.Context, call *Call, request *backend.R
 		if _, err := e.authorize(call); err != nil { // it may have waited long for the first
 			return err
 		}
+		if err := authorizeArguments(call); err != nil {
+			return err
+		}
 		return result.repeat(call, first, upload)
 	}
 	err = e.execute(ctx, call, request, result)

@@ -102,3 +102,27 @@ func TestAKeyIsReleasedOnlyIfNothingCanHaveHappened(t *testing.T) {
 		assert.Contains(t, client.Call("create_note", keyed("k", text)).Text("error.message"), "nothing was sent")
 	}
 }
+
+func TestARepeatThatWaitedMeetsTheRulesOfItsAnswer(t *testing.T) {
+	arrived, release := make(chan struct{}), make(chan struct{})
+	g, client := start(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); bytes.Contains(body, []byte("slow")) {
+			close(arrived)
+			<-release
+		}
+		w.WriteHeader(http.StatusNoContent)
+	}), "")
+	var first, repeat gatewaytest.Response
+	var calls sync.WaitGroup
+	calls.Go(func() { first = client.Call("create_note", keyed("k", "slow")) })
+	<-arrived
+	calls.Go(func() { repeat = client.Call("create_note", keyed("k", "slow")) })
+	gatewaytest.Within(t, "the repeat to wait", func() bool {
+		return g.Metric(`gatehouse_calls_in_flight{environment="local",product="notes"}`) == "2"
+	})
+	require.NoError(t, deny(t, g, realm.Rule{Team: "acme", Pattern: "create_note", When: `args.text.startsWith("s")`}))
+	gatewaytest.Within(t, "the rule to hold", func() bool { return client.Call("create_note", `{"text":"s"}`).Code() == "forbidden" })
+	close(release)
+	calls.Wait()
+	assert.Equal(t, []string{"", "forbidden"}, []string{first.Code(), repeat.Code()})
+}
