@@ -184,3 +184,21 @@ func TestTracesContinueFromTheCallerToTheBackend(t *testing.T) {
 	assert.Equal(t, fmt.Sprintf("00-%s-%x-01", traceID, toBackend.GetSpanId()), passed)
 	assert.Contains(t, g.Log(), `"trace_id":"`+traceID)
 }
+
+func TestEachOfManyWritesAtOnceHasItsRow(t *testing.T) {
+	g, client := start(t, gatewaytest.Echo, "")
+	var want []string
+	for _, writers := range []int{40, 3, 1} { // each group expects as many writers as the last had
+		requests := make([]string, writers)
+		var calls sync.WaitGroup
+		for i := range requests {
+			calls.Go(func() { requests[i] = client.Call("create_note", `{"text":"a"}`).Header.Get("X-Request-Id") })
+		}
+		calls.Wait()
+		want = append(want, requests...)
+	}
+	g.Stop()
+	var rows []string
+	require.NoError(t, g.DB.Table("audit").Where("operation = 'create_note' AND outcome = 'ok'").Pluck("request_id", &rows).Error)
+	assert.ElementsMatch(t, want, rows)
+}

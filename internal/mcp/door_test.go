@@ -58,6 +58,8 @@ func TestTheWire(t *testing.T) {
 		"a bare list":                     {request("tools/list", ""), nil, 200, want{"result.tools.0.name": "create_note", "result.tools.0.annotations.readOnlyHint": "false", "result.resultType": "", "result.nextCursor": ""}},
 		"absent arguments":                {request("tools/call", `"name":"list_notes"`), nil, 200, want{"result.structuredContent.request": "GET /api/notes"}},
 		"false headers in an older era":   {request("tools/call", `"name":"list_notes"`), []string{"Mcp-Method", "ping", "Mcp-Name", "create_note"}, 200, want{"result.structuredContent.request": "GET /api/notes"}},
+		"a long number before the id":     {`{"jsonrpc":"2.0","method":"tools/call","params":{"arguments":{"a":[{"b":1e99999},2],"c":3},"name":"list_notes"},"id":7}`, nil, 200, want{"result.isError": "true", "id": "7"}},
+		"broken JSON after a long number": {request("tools/call", `"name":"list_notes","arguments":{"a":[1e99999,}`), nil, 400, want{"error.code": "-32700"}},
 		"an unknown tool":                 {request("tools/call", `"name":"nope"`), nil, 200, want{"error.code": "-32602"}},
 		"a REST-only operation":           {request("tools/call", `"name":"upload_file"`), nil, 200, want{"error.code": "-32602"}},
 		"an unknown method":               {request("resources/list", ""), nil, 200, want{"error.code": "-32601"}},

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/gofiber/fiber/v2"
@@ -21,7 +22,7 @@ type route struct {
 // routes is a tree of the plain segments with which paths begin, so that a
 // request's cost does not grow with the number of operations.
 type routes struct {
-	next map[string]*routes // in lower case
+	next map[string]*routes // by [fold]
 	here []route            // those that end or have a blank next, in the order in which they are tried
 }
 
@@ -40,7 +41,7 @@ func (r *routes) add(added route) {
 		if len(parts) > 1 {
 			break
 		}
-		name := strings.ToLower(parts[0])
+		name := fold(parts[0])
 		if r.next[name] == nil {
 			r.next[name] = &routes{next: map[string]*routes{}}
 		}
@@ -50,11 +51,16 @@ func (r *routes) add(added route) {
 	slices.SortStableFunc(r.here, func(a, b route) int { return a.template.Compare(b.template) })
 }
 
+// fold makes one text of those that differ only in letter case.
+func fold(segment string) string {
+	return strings.Map(func(letter rune) rune { return unicode.ToLower(unicode.ToUpper(letter)) }, segment)
+}
+
 // find returns the plainest route that fits or, if none does, the methods of
 // those that fit but for their method.
 func (r *routes) find(method string, segments []string, depth int) (found *route, others []string) {
 	if depth < len(segments) {
-		if next := r.next[strings.ToLower(segments[depth])]; next != nil {
+		if next := r.next[fold(segments[depth])]; next != nil {
 			found, others = next.find(method, segments, depth+1)
 		}
 	}
