@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -61,30 +60,3 @@ func appendQuote[Text ~string | ~[]byte](out []byte, text Text) []byte {
 	return out
 }
 
-// escapes gives each byte of valid JSON as a string holds it: one or two bytes,
-// and above them their number.
-var escapes = func() (table [256]uint32) {
-	for b := range table {
-		table[b] = 1<<16 | uint32(b)
-	}
-	for b, letter := range map[byte]uint32{'"': '"', '\\': '\\', '\t': 't', '\n': 'n', '\r': 'r'} {
-		table[b] = 2<<16 | letter<<8 | '\\'
-	}
-	return table
-}()
-
-// appendEscaped writes checked JSON into an open string. That is UTF-8 with no
-// control character but white space, so no byte needs a test, and JSON's many
-// quotation marks cost no mispredicted branch.
-func appendEscaped(out, checked []byte) []byte {
-	for piece := range slices.Chunk(checked, 1024) {
-		out = slices.Grow(out, 2*len(piece))
-		room, n := out[len(out):cap(out)], 0
-		for _, b := range piece {
-			binary.LittleEndian.PutUint16(room[n:n+2], uint16(escapes[b]))
-			n += int(escapes[b] >> 16)
-		}
-		out = out[:len(out)+n]
-	}
-	return out
-}
