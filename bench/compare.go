@@ -89,9 +89,11 @@ func calls(r *rig) {
 		protocols             []string
 	}{
 		{"Read, 1 KB", "small", 0, connections, []string{legacy, modern, plain}},
+		{"Read, one at a time", "small", 0, 1, []string{legacy}},
 		{"Read, 50 KB", "large", 0, connections, []string{legacy, modern}},
 		{"List of 50 tools", "list", 0, connections, []string{legacy, modern}},
 		{"Write, 2 KB", "write", 2 << 10, connections, []string{legacy, modern}},
+		{"Write, one at a time", "write", 2 << 10, 1, []string{legacy}},
 		{"Write, 1 MB", "write", 1e6, 2, []string{legacy}},
 		{"Read, 8 MB", "huge", 0, 2, []string{legacy}},
 	} {
