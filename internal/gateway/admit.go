@@ -74,19 +74,8 @@ func (e *Endpoint) LimitAddress(request *Request) error {
 func (e *Endpoint) Refuse(c *fiber.Ctx, request *Request, err error) error {
 	refusal := fault.From(err)
 	e.Refused(request, refusalReason(refusal), refusal.Cause)
-	e.damp(refusal)
+	e.refusals.damp(refusal)
 	return e.SendError(c, request, refusal)
-}
-
-// floodPause is how long a refusal is held back during a flood.
-const floodPause = 250 * time.Millisecond
-
-// damp slows down the refusals of a flood. A client that ignores Retry-After
-// then waits on its connections, and leaves the processor to the others.
-func (e *Endpoint) damp(refusal *fault.Error) {
-	if refusal != nil && (refusal.Code == fault.RateLimited || refusal.Code == fault.InvalidToken) && !e.promptRefusals.Allow() {
-		time.Sleep(floodPause/2 + rand.N(floodPause))
-	}
 }
 
 // Refused counts a request that never became a call. The reason is a label, so

@@ -67,8 +67,7 @@ type Endpoint struct {
 	log       *slog.Logger
 	// refusalLog keeps strangers from filling the log.
 	refusalLog *rate.Limiter
-	// promptRefusals is how many refusals are answered at once: see [Endpoint.damp].
-	promptRefusals *rate.Limiter
+	refusals   *damper
 	// successors, once set, are the endpoints that a reload put in its place.
 	successors atomic.Pointer[[]*Endpoint]
 }
@@ -102,15 +101,15 @@ func (g *Gateway) Endpoints(c *config.Config) ([]*Endpoint, error) {
 func (g *Gateway) endpoint(c *config.Config, settings *config.Endpoint) (_ *Endpoint, err error) {
 	e := &Endpoint{
 		Endpoint: settings, gateway: g, config: c,
-		byName:         map[string]*Operation{},
-		addresses:      limit.NewAddresses(settings.Limits.Address, settings.Limits.AddressBurst),
-		bodies:         limit.NewBudget(g.Memory, SmallBody, MaxBody, bodyWeight),
-		callers:        otter.Must(&otter.Options[realm.Ref, *Caller]{MaximumSize: maxCallers, Logger: &otter.NoopLogger{}}),
-		polls:          newPollBudget(settings.Backend.PollsPerSecond),
-		metrics:        g.Metrics.Endpoint(settings.Environment, settings.Plugin.Name),
-		log:            g.Log.With("environment", settings.Environment, "product", settings.Plugin.Name),
-		refusalLog:     rate.NewLimiter(10, 100),
-		promptRefusals: rate.NewLimiter(100, 1000),
+		byName:     map[string]*Operation{},
+		addresses:  limit.NewAddresses(settings.Limits.Address, settings.Limits.AddressBurst),
+		bodies:     limit.NewBudget(g.Memory, SmallBody, MaxBody, bodyWeight),
+		callers:    otter.Must(&otter.Options[realm.Ref, *Caller]{MaximumSize: maxCallers, Logger: &otter.NoopLogger{}}),
+		polls:      newPollBudget(settings.Backend.PollsPerSecond),
+		metrics:    g.Metrics.Endpoint(settings.Environment, settings.Plugin.Name),
+		log:        g.Log.With("environment", settings.Environment, "product", settings.Plugin.Name),
+		refusalLog: rate.NewLimiter(10, 100),
+		refusals:   newDamper(),
 	}
 	if e.Signer, err = identity.NewSigner(e.Environment, c.Secrets); err != nil {
 		return nil, err
