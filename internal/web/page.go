@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -76,17 +77,22 @@ func (r *Request) Tell(status int, message Message) error {
 	return common.Render(r, "message", cmp.Or(message.Title, http.StatusText(status)), message)
 }
 
-// Pages are templates by name.
-type Pages map[string]*template.Template
+// Pages are templates by name. They are read when one is first shown, which
+// spares every command the time.
+type Pages func() map[string]*template.Template
 
 // ParsePages reads pages/*.html. A file whose name ends in .part.html holds
 // parts that all pages may use, besides this package's own.
 func ParsePages(files fs.FS) Pages {
+	return sync.OnceValue(func() map[string]*template.Template { return parsePages(files) })
+}
+
+func parsePages(files fs.FS) map[string]*template.Template {
 	parts := template.Must(template.New("").Funcs(functions).ParseFS(shared, "pages/*.part.html"))
 	if own, _ := fs.Glob(files, "pages/*.part.html"); len(own) > 0 {
 		template.Must(parts.ParseFS(files, own...))
 	}
-	pages := Pages{}
+	pages := map[string]*template.Template{}
 	names, _ := fs.Glob(files, "pages/*.html") // the pattern is well formed
 	for _, name := range names {
 		pages[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(parts.Clone()).ParseFS(files, name)).Lookup(path.Base(name))
@@ -104,7 +110,7 @@ type view struct {
 // Render answers with a page.
 func (p Pages) Render(r *Request, name, title string, data any) error {
 	var page bytes.Buffer
-	if err := p[name].Execute(&page, view{r, title, data}); err != nil {
+	if err := p()[name].Execute(&page, view{r, title, data}); err != nil {
 		return fault.From(fmt.Errorf("render %s: %w", name, err))
 	}
 	c := r.Fiber
