@@ -38,6 +38,8 @@ type Credential struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	Kind string `json:"kind"` // key, agent, enrollment or oauth
+	// ExpiresAt is when the secret that the caller sent stops working, in Unix seconds, or 0.
+	ExpiresAt int64 `json:"expires_at,omitempty"`
 }
 
 // Team is the tenant. Backends keep teams apart by ID.

@@ -133,6 +133,11 @@ func (p *Principal) Identity(scopes []string) *identity.Caller {
 		Team:       identity.Team{ID: p.Team.ID, Slug: p.Team.Slug, ExternalID: text(p.Team.ExternalID), Attributes: p.Team.Attributes},
 		Role:       string(p.Role()), Scopes: scopes, Projects: p.Credential.Projects,
 	}
+	for _, end := range []*time.Time{p.Credential.ExpiresAt, p.SecretExpiry} {
+		if first := &caller.Credential.ExpiresAt; end != nil && (*first == 0 || end.Unix() < *first) {
+			*first = end.Unix()
+		}
+	}
 	if p.Creator != nil {
 		caller.Creator = &identity.Creator{ID: p.Creator.ID, Email: p.Creator.Email, ExternalID: text(p.Creator.ExternalID)}
 	}

@@ -261,7 +261,12 @@ func TestAnAgentRegistersRenewsAndRetires(t *testing.T) {
 	assert.Equal(t, "insufficient_scope", agent.Call("stuckbot_list_verifications", "{}").Code())
 	agent.Must("stuckbot_claim_ticket", ticket)
 
+	expiresSoon := func(c gatewaytest.Client) any {
+		return c.REST("POST", "/api/v1/agents/me/heartbeat", "").Get("token_expires_soon")
+	}
+	replaced := agent
 	agent = agent.With(agent.REST("POST", "/api/v1/agents/me/token", "").Text("token"))
+	assert.Equal(t, []any{true, false, false}, []any{expiresSoon(replaced), expiresSoon(agent), expiresSoon(creator)})
 	assert.Equal(t, true, agent.Must("stuckbot_renew_claim", ticket).Get("ticket.you.holds_claim"), "a renewed token keeps its claims")
 	w.down.Store(true)
 	assert.Equal(t, http.StatusBadGateway, agent.REST("POST", "/api/v1/agents/me/retire", "").Status)

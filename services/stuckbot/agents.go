@@ -88,11 +88,13 @@ type heartbeatInput struct {
 	Usage  *reportedUsage `json:"usage,omitempty" doc:"Totals so far"`
 }
 
+const expiryWarning = 5 * time.Minute
+
 type heartbeatReply struct {
 	OK bool `json:"ok"`
 	Requests
 	RetryAfterSeconds int  `json:"retry_after_seconds"`
-	TokenExpiresSoon  bool `json:"token_expires_soon" doc:"Never true here: the service is not told when a token expires"`
+	TokenExpiresSoon  bool `json:"token_expires_soon" doc:"True in the last five minutes of the token that was sent"`
 }
 
 func (s *session) heartbeat(in *struct{ Body *heartbeatInput }) (*chassis.Reply[heartbeatReply], error) {
@@ -112,5 +114,7 @@ func (s *session) heartbeat(in *struct{ Body *heartbeatInput }) (*chassis.Reply[
 		return nil, err
 	}
 	requests, err := s.requestsToAgent()
-	return reply(heartbeatReply{OK: true, Requests: requests, RetryAfterSeconds: pollSeconds}, err)
+	end := s.caller.Credential.ExpiresAt
+	soon := end != 0 && end <= s.now.Add(expiryWarning).Unix()
+	return reply(heartbeatReply{OK: true, Requests: requests, RetryAfterSeconds: pollSeconds, TokenExpiresSoon: soon}, err)
 }
