@@ -70,4 +70,3 @@ func (s *session) index(name, facet, id string, texts []string) error {
 func (s *session) unindex(id string) error {
 	return s.from("search_entries").Where("record_id = ?", id).Delete(&entry{}).Error
 }
-

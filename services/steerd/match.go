@@ -38,7 +38,7 @@ func (s *session) match(facets, words []string, newest int64, limit int) (entrie
 }
 
 // matchByWindows sizes each window to hold twice the matches that are still
-// wanted, if they are as dense as those found so far.
+// wanted, if they are as dense as those found so far. After an empty one it leaps.
 func (s *session) matchByWindows(wanted string, newest int64, limit int) (entries []entry, _ error) {
 	floor := newest >> teamShift << teamShift
 	for top, span := newest, int64(firstWindow); top > floor && len(entries) < limit; {
@@ -54,7 +54,7 @@ func (s *session) matchByWindows(wanted string, newest int64, limit int) (entrie
 			return nil, err
 		}
 		entries, top = append(entries, found...), bottom-1
-		if span = (newest - top) * maxGrowth; len(entries) > 0 {
+		if span = (newest - top) * maxGrowth; len(found) > 0 {
 			span = min(span, (newest-top)*2*int64(limit-len(entries))/int64(len(entries)))
 		}
 	}

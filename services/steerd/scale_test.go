@@ -53,6 +53,7 @@ func BenchmarkScale(b *testing.B) {
 		{"search-two-words", "/search?query=task+topic123", owners},
 		{"search-oldest-30", "/search?query=needle", owners},
 		{"search-oldest-30-two-words", "/search?query=task+needle", owners},
+		{"search-newest-25", "/search?query=fresh", owners},
 		{"summary-project", "/time-summary?groupBy=project&" + month, owners},
 		{"summary-user", "/time-summary?groupBy=user&" + month, owners},
 		{"summary-day", "/time-summary?groupBy=day&" + month, owners},
@@ -146,6 +147,9 @@ func load(b *testing.B, c client, rows int) {
 		return struct{}{}, nil
 	})
 	require.NoError(b, err)
+	for range 25 {
+		c.add("/tasks", object{"title": "fresh"})
+	}
 	if c.server.DB.Postgres() {
 		require.NoError(b, c.server.DB.Exec("VACUUM ANALYZE").Error) // as autovacuum would have
 	}

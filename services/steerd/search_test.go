@@ -66,6 +66,21 @@ func TestSearchReachesEntriesOfAnyAge(t *testing.T) {
 	}
 }
 
+func TestSearchMissesAndRepeatsNothingAtTheEndsOfRuns(t *testing.T) {
+	c := start(t)
+	var want []string
+	for _, edge := range []int{1 << 8, 1 << 12, 1 << 16, 1 << 20, 1<<20 + 1<<12, 1<<20 + 1<<12 + 1<<8} {
+		require.NoError(t, c.server.DB.Exec("UPDATE teams SET indexed = ?", edge-2).Error)
+		for range 3 {
+			want = append(want, c.add("/tasks", object{"title": "item"}))
+		}
+	}
+	slices.Reverse(want)
+	for _, limit := range []string{"2", "5", "50"} {
+		require.Equal(t, want, c.all("/search?query=item&limit="+limit, "id"))
+	}
+}
+
 func FuzzTextIsFoundByItsOwnWords(f *testing.F) {
 	for _, seed := range []string{"Straße ǅ İ", "a_b%%c++", "㍿ﬃ 한국어", strings.Repeat("é", 40), "\xff"} {
 		f.Add(seed)
