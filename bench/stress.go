@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -118,7 +119,11 @@ func memory(r *rig) {
 	for _, c := range []struct {
 		name string
 		load workload
-	}{{"1 MB bodies", newWorkload("write", legacy, secrets, 1e6)}, {"calls with 8 MB replies", newWorkload("huge", legacy, secrets, 0)}} {
+	}{
+		{"1 MB bodies", newWorkload("write", legacy, secrets, 1e6)},
+		{"1 MB bodies of tiny objects", tinyObjects(secrets)},
+		{"calls with 8 MB replies", newWorkload("huge", legacy, secrets, 0)},
+	} {
 		var idle []net.Conn
 		for i := range 5000 {
 			conn := must(net.Dial("tcp", g.address))
@@ -138,4 +143,14 @@ func memory(r *rig) {
 			time.Sleep(time.Second)
 		}
 	}
+}
+
+// tinyObjects is writes of the JSON that takes the most memory once it is decoded.
+func tinyObjects(secrets []string) (w workload) {
+	body := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"write_0","arguments":{"id":"1","lines":[` +
+		strings.Repeat(`{"sku":""},`, 90_000) + `{"sku":""}]}}}`
+	for _, secret := range secrets {
+		w.requests = append(w.requests, request("POST", "/mcp", secret, "", body))
+	}
+	return w
 }

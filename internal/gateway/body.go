@@ -24,6 +24,8 @@ const (
 	// bodyWeight is about the memory that a byte of JSON takes once decoded,
 	// validated and written out again.
 	bodyWeight = 16
+	// objectSize is how many bytes of text weigh as much as one decoded object, however small.
+	objectSize = 20
 	// bodyPatience leaves a body that has waited time to arrive within the read timeout.
 	bodyPatience = 15 * time.Second
 )
@@ -32,6 +34,7 @@ const (
 type Body struct {
 	buffer bytes.Buffer
 	source io.LimitedReader
+	large  bool
 }
 
 var bodies = sync.Pool{New: func() any { return new(Body) }}
@@ -59,7 +62,12 @@ func readBody(c *fiber.Ctx, budget *limit.Budget, most, team string, deadline ti
 	if body.source.R = c.Request().BodyStream(); body.source.R == nil {
 		return body, nil
 	}
-	switch memory, err := budget.Read(&body.buffer, &body.source, header.ContentLength(), team, deadline); {
+	memory, err := budget.Read(&body.buffer, &body.source, header.ContentLength(), team, deadline)
+	size := body.buffer.Len() + objectSize*bytes.Count(body.buffer.Bytes(), []byte("{"))
+	if body.large = size > SmallBody; body.large && err == nil {
+		memory, err = budget.Grow(memory, size, team, deadline)
+	}
+	switch {
 	case err == nil:
 		CloseAfter(c, memory)
 		return body, nil
@@ -86,13 +94,13 @@ func (b *Body) Bytes() []byte {
 }
 
 // Large reports whether the body holds memory until its request is answered.
-func (b *Body) Large() bool { return b.buffer.Len() > SmallBody }
+func (b *Body) Large() bool { return b.large }
 
 // Close gives the buffer back.
 func (b *Body) Close() {
 	if b.buffer.Cap() <= KeptBuffer {
 		b.buffer.Reset()
-		b.source.R = nil
+		b.source.R, b.large = nil, false
 		bodies.Put(b)
 	}
 }

@@ -66,7 +66,7 @@ func (d *Door) Serve(c *fiber.Ctx) error {
 	large := body.Large()
 	body.Close()
 	if large && slices.ContainsFunc(x.messages, func(m message) bool { return m.tool != nil && m.tool.MaxWaits > 0 }) {
-		return e.Refuse(c, &x.Request, fault.New(fault.PayloadTooLarge, "A request that waits is limited to %d KiB.", gateway.SmallBody>>10))
+		return e.Refuse(c, &x.Request, fault.New(fault.PayloadTooLarge, "A request that waits is limited to %d KiB, and to less if it has many objects.", gateway.SmallBody>>10))
 	}
 
 	c.Response().Header.SetContentType(fiber.MIMEApplicationJSON)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -92,6 +93,13 @@ func TestWaitsAreCappedAndFreedWhenClientsLeave(t *testing.T) {
 	leave()
 	gatewaytest.Until(t, 20*time.Second, "the waits to end", func() bool { return w.Metric(inFlight) == "0" })
 	assert.Equal(t, "still_waiting", client.Must("stuckbot_wait_for_ticket", with(ticket, "timeout_seconds", 0)).Text("outcome"))
+}
+
+func TestAWaitMayNotHoldTheMemoryOfLargeBodies(t *testing.T) {
+	client := start(t).agent()
+	for _, padding := range []any{strings.Repeat("x", 40_000), slices.Repeat([]object{{}}, 2000)} {
+		assert.Equal(t, http.StatusRequestEntityTooLarge, client.Call("stuckbot_wait_for_ticket", object{"padding": padding}).Status)
+	}
 }
 
 // openWait starts a wait whose connection stays open until ctx ends.
