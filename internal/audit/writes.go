@@ -47,7 +47,7 @@ func (r *Recorder) Finish(id, outcome string) {
 
 // commitIntents stores rows in groups. Writers that overlapped one commit are
 // likely to be back, so the next waits a moment for as many: groups grow with
-// the load, and a lone writer never waits.
+// the load, and a writer that comes alone again does not wait.
 func (r *Recorder) commitIntents(ctx context.Context) {
 	var group []intent
 	var entries []Entry

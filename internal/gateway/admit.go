@@ -27,6 +27,8 @@ type Request struct {
 	Address netip.Addr
 	Start   time.Time
 	Caller  *Caller
+	// Damped says that it has been held back, as part of a flood.
+	Damped bool
 }
 
 // Receive gives a request its id and finds whom it comes from.
@@ -74,7 +76,7 @@ func (e *Endpoint) LimitAddress(request *Request) error {
 func (e *Endpoint) Refuse(c *fiber.Ctx, request *Request, err error) error {
 	refusal := fault.From(err)
 	e.Refused(request, refusalReason(refusal), refusal.Cause)
-	e.refusals.damp(refusal)
+	e.refusals.damp(request, refusal)
 	return e.SendError(c, request, refusal)
 }
 

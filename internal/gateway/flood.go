@@ -26,10 +26,12 @@ type damper struct {
 
 func newDamper() *damper { return &damper{prompt: rate.NewLimiter(100, 1000)} }
 
-func (d *damper) damp(refusal *fault.Error) {
-	if refusal == nil || refusal.Code != fault.RateLimited && refusal.Code != fault.InvalidToken || d.prompt.Allow() {
+// damp holds a request back at most once, however many calls it carries.
+func (d *damper) damp(request *Request, refusal *fault.Error) {
+	if refusal == nil || request.Damped || refusal.Code != fault.RateLimited && refusal.Code != fault.InvalidToken || d.prompt.Allow() {
 		return
 	}
+	request.Damped = true
 	pause := min(max(time.Duration(d.held.Add(1))*pausePerHeld, minPause), maxPause)
 	defer d.held.Add(-1)
 	time.Sleep(pause/2 + rand.N(pause))

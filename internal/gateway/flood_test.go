@@ -17,9 +17,10 @@ func TestAFloodOnMoreConnectionsGetsNoMoreAnswers(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			d, start := newDamper(), time.Now()
 			for range 1000 {
-				d.damp(fault.New(fault.RateLimited, "refused"))
+				d.damp(&Request{}, fault.New(fault.RateLimited, "refused"))
 			}
-			d.damp(fault.New(fault.NotFound, "no flood's refusal"))
+			d.damp(&Request{}, fault.New(fault.NotFound, "no flood's refusal"))
+			d.damp(&Request{Damped: true}, fault.New(fault.RateLimited, "a batch's next entry"))
 			assert.Zero(t, time.Since(start))
 
 			var answers atomic.Int64
@@ -27,7 +28,7 @@ func TestAFloodOnMoreConnectionsGetsNoMoreAnswers(t *testing.T) {
 			for range connections {
 				flood.Go(func() {
 					for ; time.Since(start) < time.Minute; answers.Add(1) {
-						d.damp(fault.New(fault.InvalidToken, "refused"))
+						d.damp(&Request{}, fault.New(fault.InvalidToken, "refused"))
 					}
 				})
 			}

@@ -26,7 +26,7 @@ func (e *Endpoint) Run(ctx context.Context, call *Call) (result Result) {
 		result.Err = fault.From(e.perform(ctx, call, &result))
 	}
 	e.record(call, &result, span)
-	e.refusals.damp(result.Err)
+	e.refusals.damp(&call.Request, result.Err)
 	return result
 }
 

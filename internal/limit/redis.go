@@ -50,7 +50,9 @@ func DialRedis(ctx context.Context, url string, log *slog.Logger) (*Redis, error
 	options.DisableCache, options.DisableRetry, options.AlwaysPipelining = true, true, true
 	options.PipelineMultiplex = -1 // one connection, so that concurrent calls share writes
 	options.Dialer.Timeout = time.Second
-	options.DialCtxFn = dialInConvoy
+	if options.DialCtxFn == nil { // a unix:// URL brings its own
+		options.DialCtxFn = dialInConvoy
+	}
 	client, err := rueidis.NewClient(options)
 	if client == nil {
 		return nil, err

@@ -59,4 +59,3 @@ func appendQuote[Text ~string | ~[]byte](out []byte, text Text) []byte {
 	out, _ = jsontext.AppendQuote(out, text)
 	return out
 }
-

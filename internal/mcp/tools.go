@@ -115,6 +115,7 @@ func (d *Door) callTool(ctx context.Context, out []byte, x *exchange, m *message
 	}
 	result := d.endpoint.Run(ctx, &call)
 	defer result.Close()
+	x.Damped = call.Damped
 	if memory := result.TakeMemory(); memory != nil {
 		x.memory = append(x.memory, memory)
 	}
