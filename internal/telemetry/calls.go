@@ -57,8 +57,9 @@ func (l CallLog) Write(at time.Time, call *Call) {
 	if call.Cause != nil {
 		out = out.text("cause", call.Cause.Error())
 	}
-	*kept = append(out, "}\n"...)
-	_, _ = l.out.Write(*kept) // there is nowhere to report that the log failed
+	out = append(out, "}\n"...)
+	_, _ = l.out.Write(out) // there is nowhere to report that the log failed
+	*kept = out
 	lines.Put(kept)
 }
 
