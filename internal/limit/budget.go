@@ -34,7 +34,11 @@ func (b *Budget) Read(into *bytes.Buffer, source *io.LimitedReader, declared int
 	if declared > b.most {
 		return nil, ErrTooLarge
 	}
-	for room := b.free; err == nil; {
+	room := b.free
+	if declared > b.free {
+		room = 0 // it will have to ask, so it waits its turn with next to nothing in hand
+	}
+	for err == nil {
 		source.N = int64(room + 1 - into.Len())
 		switch _, err = into.ReadFrom(source); {
 		case err != nil:
@@ -46,7 +50,7 @@ func (b *Budget) Read(into *bytes.Buffer, source *io.LimitedReader, declared int
 		case room == b.most:
 			err = ErrTooLarge
 		default:
-			if room = min(4*room, b.most); declared >= into.Len() {
+			if room = min(4*max(room, b.free), b.most); declared >= into.Len() {
 				room = min(room, declared)
 			}
 			if hold, err = b.Grow(hold, room, team, deadline); err == nil {
