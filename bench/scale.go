@@ -53,13 +53,20 @@ func scale(r *rig) {
 	ready := crowd.start()
 	first := must(timeEach(crowd.server, spread))
 	r.compare("Tenants", connections, crowd.entrant("10,000 keys of 10,000 teams", spread), alone.entrant("one key", read(secrets[:1])))
-	before = crowd.metric(loads)
-	must(crowd.realm.Deny(r.ctx, crowd.endpoint.Plugin, realm.Rule{Team: "team7", Pattern: "huge_1"}))
-	time.Sleep(time.Second)
-	must(timeEach(crowd.server, spread))
-	fmt.Printf("\nWith 10,000 teams, 100,000 keys and 100,000 rules: ready in %s; peak %.0f MB; a key's first call takes %s;"+
-		" a rule for one team made the server read %.0f of 10,000 cached keys again.\n",
-		ready.Round(time.Millisecond), crowd.memory("VmHWM"), first.Round(10*time.Microsecond), crowd.metric(loads)-before)
+	cooledBy := func(change func()) float64 {
+		before := crowd.metric(loads)
+		change()
+		time.Sleep(time.Second)
+		must(timeEach(crowd.server, spread))
+		return crowd.metric(loads) - before
+	}
+	byRule := cooledBy(func() {
+		must(crowd.realm.Deny(r.ctx, crowd.endpoint.Plugin, realm.Rule{Team: "team7", Pattern: "huge_1"}))
+	})
+	byKey := cooledBy(func() { check(crowd.realm.Revoke(r.ctx, crowd.key("team8").ID)) })
+	fmt.Printf("\nWith 10,000 teams, 100,000 keys and 100,000 rules: ready in %s; peak %.0f MB; a key's first call takes %s."+
+		" Of 10,000 cached keys, the server read %.0f again after a rule for one team, and %.0f after one team's key was made and revoked.\n",
+		ready.Round(time.Millisecond), crowd.memory("VmHWM"), first.Round(10*time.Microsecond), byRule, byKey)
 	crowd.Stop()
 	crowd.timeCommands()
 }
