@@ -20,8 +20,8 @@ const maxPairs = 4 << 20
 type Request struct {
 	operation   *plugin.Operation
 	path        string
-	query, form pairs
-	pairBytes   int // in both
+	query, form url.Values
+	pairs       int // bytes in both
 	headers     [][2]string
 	body        any
 	hasBody     bool
@@ -101,13 +101,16 @@ func (r *Request) addField(parameter *plugin.Parameter, value any) error {
 	return nil
 }
 
-func (r *Request) addPairs(to *pairs, parameter *plugin.Parameter, value any) error {
+func (r *Request) addPairs(to *url.Values, parameter *plugin.Parameter, value any) error {
+	if *to == nil {
+		*to = url.Values{}
+	}
 	guard := keyGuard{operation: r.operation, from: parameter}
 	return eachPair(parameter, value, func(key, text string) error {
-		if r.pairBytes += len(key) + len(text); r.pairBytes > maxPairs {
+		if r.pairs += len(key) + len(text); r.pairs > maxPairs {
 			return schema.Invalid(schema.Problem{Path: parameter.Name, Message: fmt.Sprintf("is over the limit of %d MiB once it is URL-encoded", maxPairs>>20)})
 		}
-		if to.add(key, text); key == parameter.Wire {
+		if to.Add(key, text); key == parameter.Wire {
 			return nil
 		}
 		return guard.check(key)
@@ -157,11 +160,11 @@ func (r *Request) checkRivals() error {
 // write fills in an HTTP request to the backend at base.
 func (r *Request) write(base string, to *fasthttp.Request) error {
 	to.Header.SetMethod(r.operation.Method)
-	uri := append(append(make([]byte, 0, 256), base...), r.path...)
-	if len(r.query) > 0 {
-		uri = r.query.appendTo(append(uri, '?'), "%20")
+	if len(r.query) == 0 {
+		to.SetRequestURI(base + r.path)
+	} else {
+		to.SetRequestURI(base + r.path + "?" + strings.ReplaceAll(r.query.Encode(), "+", "%20"))
 	}
-	to.SetRequestURIBytes(uri)
 	for _, header := range r.headers {
 		to.Header.Set(header[0], header[1])
 	}
@@ -171,7 +174,7 @@ func (r *Request) write(base string, to *fasthttp.Request) error {
 	to.Header.SetContentType(r.operation.BodyType)
 	switch {
 	case r.bodyIs(plugin.FormType):
-		to.SetBodyRaw(r.form.appendTo(nil, "+"))
+		to.SetBodyString(r.form.Encode())
 	case r.bodyIs(plugin.TextType):
 		to.SetBodyString(schema.Text(r.body))
 	default:
