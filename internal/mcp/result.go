@@ -17,7 +17,7 @@ func (d *Door) appendSuccess(out []byte, result *gateway.Result) []byte {
 	if result.Form == gateway.Blocks {
 		return append(append(out, `{"content":`...), bytes.TrimSpace(body)...)
 	}
-	out = append(slices.Grow(out, len(body)*5/2+3072), `{"structuredContent":`...)
+	out = append(slices.Grow(out, len(body)*5/2+1024), `{"structuredContent":`...)
 	start := len(out)
 	out = d.appendStructured(out, result)
 	structured := out[start:]

@@ -148,7 +148,7 @@ func (r Realm) RevokeAll(ctx context.Context, filter CredentialFilter) (ids []st
 			c.announce(credential.team(), credential.Product, string(credential.Kind)+".revoke", credential.ID)
 			ids = append(ids, credential.ID)
 		}
-		for some := range slices.Chunk(ids, batchRows) {
+		for some := range slices.Chunk(ids, store.BatchRows) {
 			err = cmp.Or(err, c.revoke("id IN ?", some))
 		}
 		return err

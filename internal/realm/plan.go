@@ -78,7 +78,7 @@ func (p *plan) commit() (err error) {
 
 // inBatches calls write until the rows run out or *err is set.
 func inBatches[Row any](rows []Row, err *error, write func([]Row)) {
-	for batch := range slices.Chunk(rows, batchRows) {
+	for batch := range slices.Chunk(rows, store.BatchRows) {
 		if *err == nil {
 			write(batch)
 		}

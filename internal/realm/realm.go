@@ -19,9 +19,6 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
-// batchRows is how many rows one statement writes.
-const batchRows = 50
-
 // Store holds the realms of all environments.
 type Store struct {
 	db          *store.DB
@@ -113,7 +110,7 @@ func (r Realm) change(ctx context.Context, edit func(*change) error) error {
 		for _, subject := range slices.Sorted(maps.Keys(c.touched)) {
 			rows = append(rows, changeRow{subject, position})
 		}
-		return errors.Join(tx.Clauses(clause.OnConflict{UpdateAll: true}).CreateInBatches(rows, batchRows).Error, audit.Store(tx, c.entries...))
+		return errors.Join(tx.Clauses(clause.OnConflict{UpdateAll: true}).CreateInBatches(rows, store.BatchRows).Error, audit.Store(tx, c.entries...))
 	})
 }
 

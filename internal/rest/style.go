@@ -73,12 +73,15 @@ func fieldsOf(parts []string, explode bool) any {
 
 // unstyled writes a path's label or matrix value as a plain one.
 func unstyled(parameter *plugin.Parameter, value string) string {
-	start := "."
-	if parameter.Style == "matrix" {
+	var start string
+	switch parameter.Style {
+	case "label":
+		start = "."
+	case "matrix":
 		if start = ";" + parameter.Wire + "="; !strings.HasPrefix(value, start) {
 			start = ";"
 		}
-	} else if parameter.Style != "label" {
+	default:
 		return value
 	}
 	if value = strings.TrimPrefix(value, start); parameter.Explode {
