@@ -3,6 +3,7 @@ package gatewaytest
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -152,21 +153,41 @@ func CallBody(tool string, arguments any) string {
 // else the error, whether of the tool, of JSON-RPC or of HTTP.
 func (c Client) Call(tool string, arguments any) Response {
 	c.T.Helper()
+	return c.unwrap(c.Post(CallBody(tool, arguments)))
+}
+
+// Must is Call for a call that has to succeed.
+func (c Client) Must(tool string, arguments any) Response {
+	c.T.Helper()
 	response := c.Post(CallBody(tool, arguments))
+	require.NoError(c.T, response.checkSuccess(), "%s: %s", tool, response.Body)
+	return c.unwrap(response)
+}
+
+// checkSuccess says why a response is not a tool's success.
+func (r Response) checkSuccess() error {
+	_, hasResult := r.Get("result").(Object)
+	switch {
+	case r.Status != http.StatusOK:
+		return fmt.Errorf("the HTTP status is %d", r.Status)
+	case !json.Valid([]byte(r.Body)):
+		return errors.New("the body is not JSON")
+	case !hasResult || r.Get("result.content") == nil:
+		return errors.New("the reply has no result")
+	case r.Get("result.isError") == true:
+		return errors.New("the tool failed")
+	}
+	return nil
+}
+
+func (c Client) unwrap(response Response) Response {
+	c.T.Helper()
 	if response.Get("result.isError") == true {
 		require.Nil(c.T, response.Get("result.structuredContent"))
 		response.Body = response.Text("result.content.0.text")
 	} else if response.Get("result") != nil {
 		response.Body = response.Text("result.structuredContent")
 	}
-	return response
-}
-
-// Must is Call for a call that has to succeed.
-func (c Client) Must(tool string, arguments any) Response {
-	c.T.Helper()
-	response := c.Call(tool, arguments)
-	require.Empty(c.T, response.Code(), "%s: %s", tool, response.Body)
 	return response
 }
 

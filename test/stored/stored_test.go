@@ -20,6 +20,7 @@ func TestMain(m *testing.M) { os.Exit(storetest.Main(m)) }
 
 func TestStoredDataOpensWhole(t *testing.T) {
 	if *update != "" {
+		requireUnreleased(t, *update)
 		write(t, filepath.Join("testdata", *update))
 	}
 	versions, err := filepath.Glob("testdata/*")
