@@ -11,6 +11,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
 
@@ -24,6 +25,9 @@ func (e *Endpoint) Run(ctx context.Context, call *Call) (result Result) {
 	result.Limit = e.gateway.Limiter.Take(ctx, quotas(call))
 	if result.Err = fault.From(overLimit(result.Limit)); result.Err == nil {
 		result.Err = fault.From(e.perform(ctx, call, &result))
+	}
+	if result.Err == nil && call.Door == policy.MCP {
+		result.Err = fault.From(result.trim(call.Operation.MCPFilter))
 	}
 	e.record(call, &result, span)
 	e.refusals.damp(&call.Request, result.Err)

@@ -72,7 +72,7 @@ func formOf(reply *backend.Reply, operation *plugin.Operation) (Form, error) {
 	case operation.Handler != nil && string(reply.ContentType()) == blocksType:
 		return Blocks, nil
 	case operation.Filter != nil:
-		filtered, err := operation.Filter(body)
+		filtered, err := operation.Filter.Apply(body)
 		if err != nil {
 			return Empty, errors.New("the reply's fields cannot be filtered") // the cause may quote them
 		}
@@ -86,6 +86,20 @@ func formOf(reply *backend.Reply, operation *plugin.Operation) (Form, error) {
 		return Text, nil
 	}
 	return Binary, nil
+}
+
+// trim takes out of a JSON success what a model does not need.
+func (r *Result) trim(filter *plugin.Filter) error {
+	if filter == nil || r.Form != JSONObject && r.Form != JSONObjectWithNotice && r.Form != JSONValue {
+		return nil
+	}
+	trimmed, err := filter.Apply(r.Reply.Body())
+	if err != nil {
+		return err
+	}
+	r.Reply.SetBody(trimmed)
+	r.Form, err = jsonForm(trimmed)
+	return err
 }
 
 var lenient = jsontext.AllowDuplicateNames(true)

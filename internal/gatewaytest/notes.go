@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/http"
 	"testing"
+	"testing/fstest"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 )
@@ -34,3 +35,18 @@ var Echo = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(Object{"request": r.Method + " " + r.RequestURI, "header": r.Header, "body": string(body)})
 })
+
+// Plugin returns a plugin named app, with the scope all and REST under /api. The
+// manifest holds its other keys, such as operations.
+func Plugin(manifest string) []openapi.Folder {
+	const head = "name: app\nmulti_tenant: true\nkey_prefixes: {key: app}\npaths: {rest: /api}\nscopes: {all: {description: All}}\n"
+	return []openapi.Folder{{Name: "app", Files: fstest.MapFS{"plugin.yaml": {Data: []byte(head + manifest)}}}}
+}
+
+// StartPlugin serves [Plugin] as [StartNotes] serves its own.
+func StartPlugin(t testing.TB, manifest string, backend http.Handler, settings string) *Gateway {
+	t.Helper()
+	g := New(t)
+	const config = `environments: {local: {products: {app: {url: "http://localhost/mcp", backend: {url: %q}, %s}}}}`
+	return g.Start(Plugin(manifest), config, g.Backend(backend), settings)
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
 
 // Kind is what a change means to those who already call the plugin.
@@ -131,6 +132,13 @@ func (d *differ) access(old, current *plugin.Operation) {
 		d.add(could && !can, Breaking, "%s credentials can no longer call it", kind)
 		d.add(can && !could, Additive, "%s credentials can now call it", kind)
 	}
+	for _, role := range policy.Roles {
+		could, can := old.OpenTo(string(role)), current.OpenTo(string(role))
+		d.add(could && !can, Breaking, "the role %s can no longer call it", role)
+		d.add(can && !could, Additive, "the role %s can now call it", role)
+	}
+	sameHints := old.Destructive == current.Destructive && old.Idempotent == current.Idempotent
+	d.add(rise == 0 && !sameHints, Other, "its hints change")
 	d.add(old.Limit != current.Limit || old.Timeout != current.Timeout, Other, "its limit or timeout changes")
 }
 
@@ -165,20 +173,33 @@ func (d *differ) request(old, current *plugin.Operation, overREST bool) {
 	}
 }
 
-func (d *differ) result(old, current *plugin.Operation) {
-	covers := func(paths []string, field string) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(field+".", path+".") })
-	}
-	lacks := func(from, to *plugin.Operation) (lost []string) {
+// covers reports whether a field is one of the paths, or inside one.
+func covers(paths []string, field string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(field+".", path+".") })
+}
+
+// filter reports the fields that a result loses and gains, and returns those that it loses.
+func (d *differ) filter(what string, old, current *plugin.Filter) []string {
+	lacks := func(from, to *plugin.Filter) (lost []string) {
+		from, to = cmp.Or(from, &plugin.Filter{}), cmp.Or(to, &plugin.Filter{})
 		lost = slices.DeleteFunc(slices.Clone(to.Drop), func(field string) bool { return covers(from.Drop, field) })
 		if to.Keep != nil && from.Keep == nil {
 			return append(lost, "all but "+strings.Join(to.Keep, ", "))
 		}
-		return append(lost, slices.DeleteFunc(slices.Clone(from.Keep), func(field string) bool { return to.Keep == nil || covers(to.Keep, field) })...)
+		stays := func(field string) bool { return to.Keep == nil || covers(to.Keep, field) }
+		return append(lost, slices.DeleteFunc(slices.Clone(from.Keep), stays)...)
 	}
 	lost, gained := lacks(old, current), lacks(current, old)
-	d.add(len(lost) > 0, Breaking, "its result loses %s", strings.Join(lost, ", "))
-	d.add(len(gained) > 0, Additive, "its result gains %s", strings.Join(gained, ", "))
+	d.add(len(lost) > 0, Breaking, "%s loses %s", what, strings.Join(lost, ", "))
+	d.add(len(gained) > 0, Additive, "%s gains %s", what, strings.Join(gained, ", "))
+	return lost
+}
+
+func (d *differ) result(old, current *plugin.Operation) {
+	lost := slices.Concat(
+		d.filter("its result", old.Filter, current.Filter),
+		d.filter("its result over MCP", old.MCPFilter, current.MCPFilter),
+	)
 	d.add(old.Output == nil && current.Output != nil, Additive, "it has an output schema")
 	if old.Output != nil {
 		before, after := decode(old.Output), decode(current.Output)

@@ -19,7 +19,7 @@ const maxLevels = 3
 var referenceText string
 
 var referenceTemplate = template.Must(template.New("").Funcs(template.FuncMap{
-	"text": markdown, "code": code, "arguments": arguments, "lower": strings.ToLower,
+	"text": markdown, "code": code, "arguments": arguments, "lower": strings.ToLower, "join": strings.Join,
 }).Parse(referenceText))
 
 // Reference writes a plugin's tools, REST operations, scopes and prompts as Markdown.

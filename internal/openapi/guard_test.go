@@ -185,7 +185,7 @@ func TestDroppingEqualsDeletingFromTheTree(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		whole, rest := tree(t, 5)
-		filtered, err := p.Operations[0].Filter([]byte(schema.JSON(whole)))
+		filtered, err := p.Operations[0].Filter.Apply([]byte(schema.JSON(whole)))
 		require.NoError(t, err)
 		require.Equal(t, schema.JSON(rest), string(filtered))
 	})

@@ -39,12 +39,16 @@ type operationEntry struct {
 	Scopes plugin.Requirement `yaml:"scopes"`
 	// Credentials are the kinds that may call it. The default is all but enrollment.
 	Credentials []plugin.Kind `yaml:"credentials"`
+	// Roles are those that may call it: owner, admin, member, viewer or service. The default is all.
+	Roles []string `yaml:"roles"`
 	// Arguments change or add arguments, by the name that callers use.
 	Arguments map[string]argumentEntry `yaml:"arguments"`
 	// ContentType is how the body is sent: a JSON type, application/x-www-form-urlencoded or text/plain.
 	ContentType string `yaml:"content_type"`
 	// Result limits the fields that callers see.
 	Result resultEntry `yaml:"result"`
+	// MCPResult trims a result further for a model. REST and Go handlers get the whole.
+	MCPResult resultEntry `yaml:"mcp_result"`
 	// OutputSchema publishes the document's schema of the result. Clients then fail a call whose result strays from it.
 	OutputSchema bool `yaml:"output_schema"`
 
@@ -54,7 +58,7 @@ type operationEntry struct {
 	ReadOnly *bool `yaml:"read_only"`
 	// Dangerous keeps it to admins, owners and service keys, as every DELETE is.
 	Dangerous bool `yaml:"dangerous"`
-	// Destructive hints to clients that it may overwrite or remove data.
+	// Destructive hints to clients that it may overwrite or remove data. The default is true for every write.
 	Destructive *bool `yaml:"destructive"`
 	// Idempotent hints to clients that repeating it changes nothing more.
 	Idempotent *bool `yaml:"idempotent"`

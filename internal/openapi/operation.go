@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
 
@@ -97,7 +98,7 @@ func (d *draft) describe(entry operationEntry) {
 		d.Access = plugin.Write
 	}
 	replaces := d.Access != plugin.Read && d.Method != http.MethodPost
-	d.Destructive = *cmp.Or(entry.Destructive, new(replaces || d.Access == plugin.Dangerous))
+	d.Destructive = *cmp.Or(entry.Destructive, new(d.Access != plugin.Read))
 	d.Idempotent = *cmp.Or(entry.Idempotent, new(replaces || d.Access == plugin.Read))
 	d.Tool = *cmp.Or(entry.Tool, new(d.Method != http.MethodDelete && d.unfit == ""))
 	d.Limit, d.Timeout = entry.Limit, time.Duration(entry.Timeout)
@@ -120,6 +121,12 @@ func (b *builder) guard(d *draft, entry operationEntry, at yamlfile.Place) error
 	}
 	if d.Credentials = entry.Credentials; len(d.Credentials) == 0 {
 		d.Credentials = slices.DeleteFunc(slices.Clone(plugin.Kinds), func(kind plugin.Kind) bool { return kind == plugin.Enrollment })
+	}
+	for _, role := range entry.Roles {
+		if !slices.Contains(policy.Roles, policy.Role(strings.ToLower(role))) {
+			return at.At("roles").Errorf("%q is none of the roles %v", role, policy.Roles)
+		}
+		d.Roles = append(d.Roles, strings.ToLower(role))
 	}
 	if d.Tool && (d.Upload || d.Download) {
 		return at.At("tool").Errorf("it cannot be a tool: %s", d.unfit)

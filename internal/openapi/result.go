@@ -6,13 +6,14 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
 
 // shapeResult settles which fields of a result callers see, and what they are told of it.
 func (b *builder) shapeResult(d *draft, entry operationEntry, at yamlfile.Place) error {
-	if !at.Has("result") && !entry.OutputSchema {
+	if !at.Has("result") && !at.Has("mcp_result") && !entry.OutputSchema {
 		return nil
 	}
 	if d.Download {
@@ -25,23 +26,18 @@ func (b *builder) shapeResult(d *draft, entry operationEntry, at yamlfile.Place)
 	if d.Handler != nil { // the document describes the backend's answer, not the handler's
 		results = nil
 	}
-	var s sieve
-	if s.keep, d.Keep, err = d.fieldPaths(entry.Result.Keep, results, at.At("result"), "keep"); err != nil {
-		return err
+	if at.Has("result") {
+		if d.Filter, err = d.filter(entry.Result, results, at.At("result"), "result"); err != nil {
+			return err
+		}
 	}
-	if s.drop, d.Drop, err = d.fieldPaths(entry.Result.Drop, results, at.At("result"), "drop"); err != nil {
-		return err
-	}
-	if s.keep != nil || s.drop != nil {
-		d.Filter = s.filter
-	} else if at.Has("result") {
-		return at.At("result").Errorf("list the fields to keep or to drop")
+	if at.Has("mcp_result") {
+		if d.MCPFilter, err = d.filter(entry.MCPResult, results, at.At("mcp_result"), "mcp_result"); err != nil {
+			return err
+		}
 	}
 	if !entry.OutputSchema {
 		return nil
-	}
-	for _, result := range results {
-		s.prune(result)
 	}
 	output, err := outputSchema(results)
 	if err != nil {
@@ -51,7 +47,27 @@ func (b *builder) shapeResult(d *draft, entry operationEntry, at yamlfile.Place)
 	return nil
 }
 
-func (d *draft) fieldPaths(written []string, results []object, at yamlfile.Place, key string) (paths fieldPaths, plain []string, _ error) {
+// filter reads the fields to keep and to drop, and prunes the results' schemas to match.
+func (d *draft) filter(entry resultEntry, results []object, at yamlfile.Place, name string) (_ *plugin.Filter, err error) {
+	var s sieve
+	var filter plugin.Filter
+	if s.keep, filter.Keep, err = d.fieldPaths(entry.Keep, results, at, name, "keep"); err != nil {
+		return nil, err
+	}
+	if s.drop, filter.Drop, err = d.fieldPaths(entry.Drop, results, at, name, "drop"); err != nil {
+		return nil, err
+	}
+	if s.keep == nil && s.drop == nil {
+		return nil, at.Errorf("list the fields to keep or to drop")
+	}
+	for _, result := range results {
+		s.prune(result)
+	}
+	filter.Apply = s.filter
+	return &filter, nil
+}
+
+func (d *draft) fieldPaths(written []string, results []object, at yamlfile.Place, name, key string) (paths fieldPaths, plain []string, _ error) {
 	if len(written) == 0 && at.Has(key) {
 		return nil, nil, at.At(key).Errorf("list at least one field, or take the key out")
 	}
@@ -65,7 +81,7 @@ func (d *draft) fieldPaths(written []string, results []object, at yamlfile.Place
 			return nil, nil, at.At(key, i).Errorf("%w", err)
 		}
 		if !documented {
-			d.notes = append(d.notes, fmt.Sprintf("result.%s names %s, which the document does not have; check its spelling", key, text))
+			d.notes = append(d.notes, fmt.Sprintf("%s.%s names %s, which the document does not have; check its spelling", name, key, text))
 		}
 		paths, plain = append(paths, path), append(plain, strings.Join(path, "."))
 	}

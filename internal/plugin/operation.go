@@ -45,15 +45,15 @@ type Operation struct {
 	// Preset, if set, adds the arguments that are fixed or bound to the caller.
 	// It runs after validation, and its error refuses the call.
 	Preset func(schema.Arguments, *identity.Caller) error
-	// Filter, if set, returns a success's body without the fields that callers
-	// may not see. It fails on a body that is not JSON.
-	Filter func(body []byte) ([]byte, error)
-	// Keep and Drop are the fields that Filter was made from.
-	Keep, Drop []string
+	// Filter, if set, takes out the fields that callers may not see. MCPFilter,
+	// if set, then takes out those that a model does not need.
+	Filter, MCPFilter *Filter
 
 	Scopes Requirement
 	// Credentials are the kinds that may call it.
 	Credentials []Kind
+	// Roles are those that may call it. With none, all may.
+	Roles []string
 	// Tool offers it over MCP.
 	Tool   bool
 	Access Access
@@ -69,6 +69,17 @@ type Operation struct {
 	// MaxWaits, if set, marks a handler that runs as long as it is asked to, and
 	// caps how many such calls one credential may have open.
 	MaxWaits int
+}
+
+// OpenTo reports whether the plugin lets a role call the operation.
+func (o *Operation) OpenTo(role string) bool { return o.Roles == nil || slices.Contains(o.Roles, role) }
+
+// Filter limits the fields of a result.
+type Filter struct {
+	// Keep and Drop are the fields that it was made from.
+	Keep, Drop []string
+	// Apply returns what is left of a body. It fails on one that is not JSON.
+	Apply func(body []byte) ([]byte, error)
 }
 
 // Access is how much an operation can change, as policy sees it.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/maypok86/otter/v2"
 
@@ -82,6 +83,7 @@ const (
 	allowed     refusal = iota
 	conditional         // allowed unless a rule on its arguments says otherwise
 	wrongKind
+	wrongRole
 	lacksScope
 	byPlatform
 	byTeam
@@ -135,6 +137,10 @@ func (g *Grant) Authorize(index int, operation *plugin.Operation, door Door) err
 		return nil
 	case wrongKind:
 		return fault.New(fault.WrongTokenType, "%s needs a credential of the kind %v.", operation.Name, operation.Credentials)
+	case wrongRole:
+		roles := strings.Join(operation.Roles, ", ")
+		return fault.New(fault.Forbidden, "%s is only for these roles: %s. A key acts as its creator, or as service if it has none.",
+			operation.Name, roles).With("layer", ScopeLayer)
 	case lacksScope:
 		return fault.New(fault.InsufficientScope, "%s needs the scope %s, which this credential lacks.", operation.Name, operation.Scopes).
 			With("layer", ScopeLayer).With("required_scope", operation.Scopes.String())

@@ -88,10 +88,13 @@ func (j *judge) decide(operation *plugin.Operation, door Door, arguments schema.
 		}
 	}
 	hasScopes := operation.Scopes.MetBy(j.held)
-	if slices.Contains(operation.Credentials, j.subject.Kind) {
-		add(Verdict{ScopeLayer, hasScopes, "needs " + operation.Scopes.String()}, lacksScope, "")
-	} else {
+	switch {
+	case !slices.Contains(operation.Credentials, j.subject.Kind):
 		add(Verdict{ScopeLayer, false, fmt.Sprintf("needs a credential of the kind %v", operation.Credentials)}, wrongKind, "")
+	case hasScopes && !operation.OpenTo(string(j.subject.Role)):
+		add(Verdict{ScopeLayer, false, fmt.Sprintf("needs one of the roles %v", operation.Roles)}, wrongRole, "")
+	default:
+		add(Verdict{ScopeLayer, hasScopes, "needs " + operation.Scopes.String()}, lacksScope, "")
 	}
 
 	q := j.question(door, string(operation.Access), operation.Name)
