@@ -72,7 +72,7 @@ func (a API) serve(w http.ResponseWriter, r *http.Request, route route) {
 		reply, err = route.handle(call)
 	}
 	if err == nil && r.Method != http.MethodGet {
-		_ = a.Gateway.Feed.Poll(ctx) // so that the change holds here at once; the next poll makes up for a failure
+		a.Gateway.Feed.Poll(ctx)
 	}
 	if _, known := errors.AsType[*fault.Error](err); err != nil && !known {
 		a.Gateway.Log.ErrorContext(ctx, "a management request failed", "request_id", id, slog.Any("cause", err))

@@ -23,11 +23,12 @@ func routes() []route {
 
 		newRoute("GET /teams/{team}/rules?product", "list_team_rules", "List the rules that bind a team", ok, listRules),
 		newRoute("POST /teams/{team}/rules", "create_team_rule", "Deny something to a team", created, createRule),
-		newRoute("DELETE /teams/{team}/rules/{id}", "delete_team_rule", "Remove a team's own rule", deleted, deleteRule),
+		newRoute("DELETE /teams/{team}/rules/{id}", "delete_team_rule", "Remove a rule that binds only this team", deleted, deleteRule),
 		newRoute("GET /rules?product", "list_rules", "List every rule", ok, listRules),
 		newRoute("POST /rules", "create_rule", "Deny something to all teams", created, createRule),
 		newRoute("DELETE /rules/{id}", "delete_rule", "Remove any rule", deleted, deleteRule),
 
+		newRoute("POST /rules/{id}/review", "review_rule", "Lift what a rule denies only in doubt", http.StatusNoContent, reviewRule),
 		newRoute("GET /teams/{team}/usage?product&since&until&by", "get_team_usage", "Sum a team's calls", ok, usage),
 		newRoute("GET /usage?product&since&until&by", "get_usage", "Sum all teams' calls", ok, usage),
 	}

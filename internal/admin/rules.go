@@ -10,7 +10,7 @@ func listRules(r *request, _ none) (rules list[realm.Rule], _ error) {
 	if err != nil {
 		return rules, err
 	}
-	return listOf(r.Rules(r.ctx, slug, r.URL.Query().Get("product")))
+	return listOf(r.TracedRules(r.ctx, slug, r.URL.Query().Get("product"), r.config.Loaded))
 }
 
 type ruleInput struct {
@@ -40,4 +40,8 @@ func deleteRule(r *request, _ none) (none, error) {
 		return none{}, err
 	}
 	return none{}, r.RemoveRule(r.ctx, r.PathValue("id"), slug)
+}
+
+func reviewRule(r *request, _ none) (none, error) {
+	return none{}, r.ReviewRule(r.ctx, r.PathValue("id"), "", r.config.Loaded)
 }

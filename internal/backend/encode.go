@@ -48,6 +48,9 @@ func Encode(operation *plugin.Operation, arguments schema.Arguments) (*Request, 
 }
 
 func (r *Request) add(parameter *plugin.Parameter, value any) error {
+	if err := checkNested(r.operation, parameter, value); err != nil {
+		return err
+	}
 	if parameter.Style == plugin.StyleJSON && value != nil && (parameter.In != plugin.InField || r.bodyIs(plugin.FormType)) {
 		value = schema.JSON(value)
 	}
@@ -72,7 +75,10 @@ func (r *Request) add(parameter *plugin.Parameter, value any) error {
 		if err := guard.check(name); err != nil {
 			return err
 		}
-		if err := r.addField(&plugin.Parameter{Name: parameter.Name, Wire: name, In: plugin.InField, Explode: true, Preset: parameter.Preset}, field); err != nil {
+		own := plugin.Parameter{
+			Name: parameter.Name, Wire: name, In: plugin.InField, Explode: true, Preset: parameter.Preset, Free: parameter.Free,
+		}
+		if err := r.addField(&own, field); err != nil {
 			return err
 		}
 	}

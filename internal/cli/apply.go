@@ -6,11 +6,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/time/rate"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/roster"
 )
@@ -35,14 +37,13 @@ func (a *app) apply() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("nothing was applied: %w", err)
 		}
-		often := rate.Sometimes{Interval: time.Second}
-		options.Progress = func(done, total int) {
-			if total > 1000 {
-				often.Do(func() { fmt.Fprintf(os.Stderr, "Writing: %d of %d changes\n", done, total) })
-			}
-		}
+		progress, finish := showProgress()
+		options.Progress = progress
 		steps, err := s.Apply(s.ctx, specs, options)
-		if err != nil {
+		finish()
+		if fault.Is(err, fault.Internal) && fault.From(err).Details["outcome"] != nil {
+			return err
+		} else if err != nil {
 			return fmt.Errorf("nothing was applied: %w", orForce(err))
 		}
 		if options.DryRun && !s.json && len(steps) > 0 {
@@ -57,6 +58,27 @@ func (a *app) apply() *cobra.Command {
 			Changes []realm.Step `json:"changes"`
 		}{options.DryRun, steps}, "%s", summarize(steps, options.DryRun))
 	})
+}
+
+// showProgress prints beside the transaction, which must not wait for a terminal or a pipe.
+func showProgress() (report func(done, total int), finish func()) {
+	lines := make(chan string, 1)
+	var printing sync.WaitGroup
+	printing.Go(func() {
+		for line := range lines {
+			fmt.Fprintln(os.Stderr, line)
+		}
+	})
+	often := rate.Sometimes{Interval: time.Second}
+	report = func(done, total int) {
+		if total > 1000 && len(lines) == 0 {
+			often.Do(func() { lines <- fmt.Sprintf("Writing: %d of %d changes", done, total) })
+		}
+	}
+	return report, func() {
+		close(lines)
+		printing.Wait()
+	}
 }
 
 func summarize(steps []realm.Step, dryRun bool) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/server"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
@@ -33,7 +34,7 @@ func (a *app) check() *cobra.Command {
 		Example: `  gatehouse check --config gatehouse.yaml
   gatehouse check --live`,
 	}
-	live := cmd.Flags().Bool("live", false, "also reach the database, Redis and each backend")
+	live := cmd.Flags().Bool("live", false, "also try all that serve does at start, and reach the database, Redis and each backend")
 	output := printerFor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c, err := a.load(true)
@@ -75,15 +76,34 @@ func checkStored(ctx context.Context, c *config.Config) finding {
 	if !db.Migrator().HasTable("backend_secrets") {
 		return finding{subject, true, "not compared: the database is not migrated yet"}
 	}
-	if err := server.CheckStored(ctx, c, db); err != nil {
+	if err := c.Keyring.Check(ctx, db); err != nil {
 		return finding{subject, false, err.Error()}
+	}
+	if !db.Migrator().HasTable("catalogs") {
+		return finding{subject, true, "encrypted rows open; rules are not compared until the database is migrated"}
+	}
+	realms, err := realm.Open(ctx, db)
+	if err != nil {
+		return finding{subject, false, err.Error()}
+	}
+	unreviewed, dormant, err := realms.RulesToReview(ctx, c)
+	switch {
+	case err != nil:
+		return finding{subject, false, err.Error()}
+	case unreviewed+dormant > 0:
+		const detail = "encrypted rows open; rules that need review: %d, dormant: %d (`gatehouse policy list`)"
+		return finding{subject, true, fmt.Sprintf(detail, unreviewed, dormant)}
 	}
 	return finding{subject, true, "encrypted rows open, and every rule still matches"}
 }
 
 // probe reaches everything that the gateway depends on, all at once, and changes none of it.
 func probe(ctx context.Context, c *config.Config) []finding {
-	subjects, probes := []string{"database"}, []func() error{func() error { return probeDatabase(ctx, c) }}
+	subjects := []string{"start", "database"}
+	probes := []func() error{
+		func() error { return server.CheckBuild(ctx, c) },
+		func() error { return server.CheckDatabase(ctx, c) },
+	}
 	if c.Redis != "" {
 		subjects, probes = append(subjects, "redis"), append(probes, func() error { return probeRedis(ctx, c.Redis) })
 	}
@@ -104,14 +124,6 @@ func probe(ctx context.Context, c *config.Config) []finding {
 	}
 	running.Wait()
 	return findings
-}
-
-func probeDatabase(ctx context.Context, c *config.Config) error {
-	db, err := store.Connect(ctx, c.Database, c.DatabasePool)
-	if err != nil {
-		return err
-	}
-	return db.Close()
 }
 
 func probeRedis(ctx context.Context, url string) error {

@@ -11,7 +11,7 @@ import (
 
 func (a *app) policy() *cobra.Command {
 	return group("policy", "Manage the rules that take operations or scopes away from teams", a.policyDeny(), a.policyList(), a.policyRemove(),
-		a.policyExplain(), a.policyTest())
+		a.policyReview(), a.policyExplain(), a.policyTest())
 }
 
 func (a *app) policyDeny() *cobra.Command {
@@ -56,12 +56,12 @@ func (a *app) policyList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		rules, err := s.Rules(s.ctx, *team, product)
+		rules, err := s.TracedRules(s.ctx, *team, product, s.config.Loaded)
 		if err != nil {
 			return err
 		}
-		return table(s.printer, rules, []string{"id", "team", "product", "denies"}, func(rule realm.Rule) []string {
-			return []string{rule.ID, cmp.Or(rule.Team, "(all)"), rule.Product, rule.String()}
+		return table(s.printer, rules, []string{"id", "team", "product", "denies", "author", "state"}, func(rule realm.Rule) []string {
+			return []string{rule.ID, cmp.Or(rule.Team, "(all)"), rule.Product, rule.String(), string(rule.Author), rule.Standing.String()}
 		})
 	})
 }
@@ -74,5 +74,21 @@ func (a *app) policyRemove() *cobra.Command {
 			return err
 		}
 		return s.done(map[string]string{"removed": args[0]}, "Removed the rule %s.", args[0])
+	})
+}
+
+func (a *app) policyReview() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "review ID", Short: "Say that the new tools which a rule denies in doubt are not renamed ones", Args: takes("ID"),
+		Long: "When a rule's tools go and others come in the same change, the rule denies the new ones until it is reviewed.\n" +
+			"`gatehouse policy list` names them. Deny any that replaces an old tool, then run this to open the rest.",
+		Example: "  gatehouse policy review ID",
+	}
+	team := cmd.Flags().String("team", "", "refuse unless the rule is this team's")
+	return a.inRealm(cmd, func(s *session, args []string) error {
+		if err := s.ReviewRule(s.ctx, args[0], *team, s.config.Loaded); err != nil {
+			return err
+		}
+		return s.done(map[string]string{"reviewed": args[0]}, "The rule %s no longer denies anything in doubt.", args[0])
 	})
 }

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -162,6 +163,12 @@ func (c *Config) checkAdmin(at yamlfile.Place) error {
 	if err := checkListen(c.AdminListen); c.AdminListen != "" && err != nil {
 		return at.At("admin_listen").Errorf("%w", err)
 	}
+	if err := checkApart(c.Listen, c.OpsListen); err != nil {
+		return at.At("ops_listen").Errorf("%w", err)
+	}
+	if err := cmp.Or(checkApart(c.Listen, c.AdminListen), checkApart(c.OpsListen, c.AdminListen)); err != nil {
+		return at.At("admin_listen").Errorf("%w", err)
+	}
 	taken := slices.Clone(c.Secrets)
 	for _, environment := range c.EnvironmentNames() {
 		for name, token := range c.Environments[environment].AdminTokens {
@@ -170,6 +177,17 @@ func (c *Config) checkAdmin(at yamlfile.Place) error {
 			}
 			taken = append(taken, token)
 		}
+	}
+	return nil
+}
+
+// checkApart refuses two listeners that cannot both be bound.
+func checkApart(first, second string) error {
+	firstHost, firstPort, _ := net.SplitHostPort(first)
+	secondHost, secondPort, _ := net.SplitHostPort(second)
+	everywhere := func(host string) bool { return host == "" || net.ParseIP(host).IsUnspecified() }
+	if firstPort == secondPort && firstPort != "0" && (firstHost == secondHost || everywhere(firstHost) || everywhere(secondHost)) {
+		return fmt.Errorf("another listener has the port %s", firstPort)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
@@ -16,6 +17,9 @@ func (v *visit) policy() error {
 	if err != nil {
 		return err
 	}
+	if err := v.Endpoint.History.Trace(v.r.Ctx, rules); err != nil {
+		return err
+	}
 	return v.render("policy", "Policy", struct {
 		*visit
 		Rules    []realm.Rule
@@ -25,8 +29,12 @@ func (v *visit) policy() error {
 
 func (v *visit) changeRule() error {
 	form := v.r.Form
-	if form.Get("action") == "remove" {
+	switch form.Get("action") {
+	case "remove":
 		return v.done("lifted", v.realm.RemoveRule(v.r.Ctx, form.Get("id"), v.Team.Slug))
+	case "review":
+		shown := map[string]*plugin.Plugin{v.Endpoint.Plugin.Name: v.Endpoint.Plugin}
+		return v.done("reviewed", v.realm.ReviewRule(v.r.Ctx, form.Get("id"), v.Team.Slug, shown))
 	}
 	_, err := v.realm.Deny(v.r.Ctx, v.Endpoint.Plugin, realm.Rule{
 		Team: v.Team.Slug, Pattern: form.Get("pattern"), Scope: form.Get("scope"), Role: policy.Role(form.Get("role")),

@@ -152,19 +152,20 @@ func (e *Endpoint) load(ctx context.Context, from source) (_ *Caller, err error)
 	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
 	e.metrics.Loads.Inc()
-	c := &Caller{endpoint: e, source: from}
-	c.stamp = e.gateway.Feed.Read(e.Environment, func() (teamID string) {
+	c, started := &Caller{endpoint: e, source: from}, time.Now()
+	c.stamp = e.gateway.Feed.Read(e.Environment, func() (teamID, credentialID string) {
 		if from.existing != "" {
 			err = e.readExistingKey(ctx, c)
 		} else if c.Principal, err = e.realm().Principal(ctx, e.Plugin.Name, from.Ref); fault.Is(err, fault.NotFound) {
 			c.refusal, err = errUnknownSecret, nil
 		}
 		if err != nil || c.refusal != nil {
-			return ""
+			return "", ""
 		}
 		_, err = e.equip(ctx, c)
 		c.Rules = nil // they are most of an entry's size, and its grant has their answers
-		return c.Team.ID
+		c.limitAge(started)
+		return c.Team.ID, c.Credential.ID
 	})
 	if _, known := errors.AsType[*fault.Error](err); err != nil && !known {
 		return nil, fault.Unavailable(err)
@@ -172,9 +173,26 @@ func (e *Endpoint) load(ctx context.Context, from source) (_ *Caller, err error)
 	return c, err
 }
 
+// limitAge has an entry read again in time to see what a renewal, which is not
+// announced, has changed.
+func (c *Caller) limitAge(read time.Time) {
+	if c.source.existing != "" {
+		return
+	}
+	if c.Credential.Kind == plugin.Agent {
+		c.until = read.Add(realm.RenewalOverlap)
+	}
+	// An entry by id stands for the newest secret, and there may be a newer one by then.
+	if end := c.SecretExpiry; c.source.ID != "" && end != nil && (c.until.IsZero() || end.Before(c.until)) {
+		c.until = *end
+	}
+}
+
 // equip works out, once, what every call of a principal needs. It returns what the rules were asked about.
 func (e *Endpoint) equip(ctx context.Context, c *Caller) (subject policy.Subject, err error) {
-	subject = c.Subject()
+	if subject, err = c.Subject(ctx, e.History); err != nil {
+		return subject, err
+	}
 	unattributed := c.source.existing != "" && c.Credential.Kind == plugin.Enrollment // its agents are checked when they call
 	if !e.Admits(c.Team.Slug) && !unattributed {
 		c.refusal = fault.New(fault.Forbidden, "The team %s is not among this endpoint's teams.", c.Team.Slug).With("layer", "endpoint")
@@ -183,15 +201,15 @@ func (e *Endpoint) equip(ctx context.Context, c *Caller) (subject policy.Subject
 	if err := e.introduce(ctx, c, &subject); err != nil {
 		return subject, err
 	}
-	if c.grant, err = e.policy.Grant(ctx, subject); err != nil {
+	if c.grant, err = e.policy.Grant(subject); err != nil {
 		return subject, err
 	}
 	c.identity, c.calls = c.Identity(c.grant.Scopes), e.metrics.Team(c.Team.Slug)
 	c.log = e.gateway.Log.Calls(e.Environment, e.Plugin.Name, c.Team.Slug, c.Credential.ID)
 	limits := c.Team.Limits[e.Plugin.Name].Or(e.Limits)
 	c.quotas = slices.Clip(slices.DeleteFunc([]limit.Quota{
-		{Name: "credential", Key: c.Credential.ID, Rate: limits.Credential},
-		{Name: "team", Key: c.Team.ID + ":" + e.Plugin.Name, Rate: limits.Team},
+		{Name: "credential", Key: c.Credential.ID, Team: c.Team.ID, Rate: limits.Credential},
+		{Name: "team", Key: c.Team.ID + ":" + e.Plugin.Name, Team: c.Team.ID, Rate: limits.Team},
 	}, func(quota limit.Quota) bool { return !quota.Rate.Enforced() }))
 	return subject, nil
 }

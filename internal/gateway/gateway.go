@@ -53,6 +53,7 @@ type Endpoint struct {
 	// Operations are in the plugin's order.
 	Operations []*Operation
 	Signer     *identity.Signer
+	History    *realm.History
 
 	gateway   *Gateway
 	config    *config.Config
@@ -111,6 +112,7 @@ func (g *Gateway) endpoint(c *config.Config, settings *config.Endpoint) (_ *Endp
 		refusalLog: rate.NewLimiter(10, 100),
 		refusals:   newDamper(),
 	}
+	e.History = e.realm().History(e.Plugin)
 	if e.Signer, err = identity.NewSigner(e.Environment, c.Secrets); err != nil {
 		return nil, err
 	}

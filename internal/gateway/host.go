@@ -23,10 +23,6 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
-// renewalOverlap lets an agent's calls in flight, and a repeat of a renewal
-// whose answer was lost, still use the secret that it has just replaced.
-const renewalOverlap = time.Minute
-
 // host is the [plugin.Host] of one call.
 type host struct {
 	endpoint *Endpoint
@@ -115,10 +111,7 @@ func (h *host) Issue(ctx context.Context, agent plugin.AgentSpec) (plugin.Token,
 }
 
 func (h *host) Renew(ctx context.Context, lifetime time.Duration) (plugin.Token, error) {
-	if h.call.Caller.Credential.Kind != plugin.Agent {
-		return plugin.Token{}, fault.New(fault.Conflict, "Only an agent's token can be renewed.")
-	}
-	issued, err := h.realm().Rotate(ctx, h.call.Caller.Credential.ID, realm.Rotation{Overlap: renewalOverlap, Lifetime: lifetime})
+	issued, err := h.realm().Renew(ctx, h.call.Caller.Credential.ID, lifetime)
 	return h.token(ctx, issued, lifetime, err)
 }
 
@@ -128,7 +121,7 @@ func (h *host) Revoke(ctx context.Context) error {
 
 func (h *host) realm() realm.Realm {
 	return h.endpoint.gateway.Realms.Realm(h.endpoint.Environment, realm.Actor{
-		Name: h.call.Caller.actor(), CredentialID: h.call.Caller.Credential.ID,
+		Name: h.call.Caller.actor(), CredentialID: h.call.Caller.Credential.ID, Tenant: h.call.Caller.Team.ID,
 		Door: string(h.call.Door), Address: h.call.Address.String(), RequestID: h.call.ID,
 	})
 }
@@ -139,7 +132,7 @@ func (h *host) settle(ctx context.Context, err error) error {
 		return fault.Unavailable(err)
 	} else if err == nil {
 		h.wrote.Store(true)
-		_ = h.endpoint.gateway.Feed.Poll(ctx) // the next poll makes up for a failure
+		h.endpoint.gateway.Feed.Poll(ctx)
 	}
 	return err
 }

@@ -17,12 +17,12 @@ import (
 // Grantable returns the scopes that a member may give to a credential: those
 // that open an operation which the platform's rules allow their role. A scope
 // that no operation names is for the backend to read, and not a viewer's to give.
-func (e *Endpoint) Grantable(ctx context.Context, member realm.Member, kind plugin.Kind) ([]string, error) {
+func (e *Endpoint) Grantable(member realm.Member, kind plugin.Kind) ([]string, error) {
 	scopes := e.Plugin.OpenScopes()
 	if kind == plugin.Key && member.Manages() {
 		scopes = e.Plugin.ScopeNames()
 	}
-	grant, err := e.policy.Grant(ctx, policy.Subject{Role: member.Role, Kind: plugin.Key, Scopes: scopes})
+	grant, err := e.policy.Grant(policy.Subject{Role: member.Role, Kind: plugin.Key, Scopes: scopes})
 	if err != nil {
 		return nil, err
 	}

@@ -117,7 +117,8 @@ func (e *Endpoint) execute(ctx context.Context, call *Call, request *backend.Req
 // quotas returns the limits that a call counts against.
 func quotas(call *Call) []limit.Quota {
 	if own := call.Operation.Limit; own.Enforced() {
-		return append(call.Caller.quotas, limit.Quota{Name: "operation", Key: call.Caller.Credential.ID + ":" + call.Operation.Name, Rate: own})
+		key := call.Caller.Credential.ID + ":" + call.Operation.Name
+		return append(call.Caller.quotas, limit.Quota{Name: "operation", Key: key, Team: call.Caller.Team.ID, Rate: own})
 	}
 	return call.Caller.quotas
 }

@@ -10,6 +10,8 @@ import (
 type Quota struct {
 	Name string // what a refusal calls it
 	Key  string // the subject
+	// Team is whose it is. The quotas of one request must all be one team's.
+	Team string
 	Rate Rate
 }
 

@@ -16,8 +16,12 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/convoy"
 )
 
-// redisTimeout is the longest that a call waits for Redis.
-const redisTimeout = 250 * time.Millisecond
+const (
+	// redisTimeout is the longest that a call waits for Redis.
+	redisTimeout = 250 * time.Millisecond
+	// clientLife bounds how long a connection outlives a move of the server's address.
+	clientLife = 10 * time.Second
+)
 
 //go:embed window.lua
 var windowSource string
@@ -27,9 +31,16 @@ var windowScript = rueidis.NewLuaScript(windowSource)
 // Redis holds the windows that replicas share. After one failure it is left
 // alone until [Redis.Watch] finds it working, so that calls do not wait on it.
 type Redis struct {
-	client rueidis.Client
-	log    *slog.Logger
+	options rueidis.ClientOption
+	log     *slog.Logger
+	// client is nil until a server has been reached.
+	client atomic.Pointer[redisClient]
 	up     atomic.Bool
+}
+
+type redisClient struct {
+	rueidis.Client
+	dialled time.Time
 }
 
 // CheckRedisURL reports whether url names a Redis server, without repeating it.
@@ -40,24 +51,20 @@ func CheckRedisURL(url string) error {
 	return nil
 }
 
-// DialRedis connects to url. A server that is down is not an error.
+// DialRedis connects to one server, a cluster or, with ?master_set=NAME, a
+// sentinel. One that is down is not an error.
 func DialRedis(ctx context.Context, url string, log *slog.Logger) (*Redis, error) {
 	options, err := rueidis.ParseURL(url)
 	if err != nil {
 		return nil, CheckRedisURL(url)
 	}
-	options.ForceSingleClient = true // which also returns a usable client when the first dial fails
 	options.DisableCache, options.DisableRetry, options.AlwaysPipelining = true, true, true
 	options.PipelineMultiplex = -1 // one connection, so that concurrent calls share writes
-	options.Dialer.Timeout = time.Second
+	options.Dialer.Timeout, options.Sentinel.Dialer.Timeout = time.Second, time.Second
 	if options.DialCtxFn == nil { // a unix:// URL brings its own
 		options.DialCtxFn = dialInConvoy
 	}
-	client, err := rueidis.NewClient(options)
-	if client == nil {
-		return nil, err
-	}
-	redis := &Redis{client: client, log: log}
+	redis := &Redis{options: options, log: log}
 	redis.up.Store(true)
 	redis.report(redis.Ping(ctx))
 	return redis, nil
@@ -74,11 +81,28 @@ func dialInConvoy(ctx context.Context, address string, dialer *net.Dialer, setti
 }
 
 // Ping checks that the server can count a request, which a read-only or full
-// server cannot.
+// server cannot. It dials again after a failure, since the address may have moved.
 func (r *Redis) Ping(ctx context.Context) error {
+	old := r.client.Load()
+	if old != nil && r.Up() && time.Since(old.dialled) < clientLife {
+		return old.ping(ctx)
+	}
+	dialled, err := rueidis.NewClient(r.options)
+	if err != nil {
+		return err
+	}
+	fresh := &redisClient{dialled, time.Now()}
+	r.client.Store(fresh)
+	if old != nil {
+		time.AfterFunc(2*redisTimeout, old.Close) // its last calls have ended by then
+	}
+	return fresh.ping(ctx)
+}
+
+func (c *redisClient) ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	return windowScript.Exec(ctx, r.client, []string{"gatehouse:ping"}, []string{"1000000", "1000"}).Error()
+	return windowScript.Exec(ctx, c.Client, []string{"gatehouse:ping"}, []string{"1000000", "1000"}).Error()
 }
 
 // Up reports whether limits are being shared.
@@ -97,7 +121,11 @@ func (r *Redis) Watch(ctx context.Context) {
 }
 
 // Close ends the connection.
-func (r *Redis) Close() { r.client.Close() }
+func (r *Redis) Close() {
+	if client := r.client.Load(); client != nil {
+		client.Close()
+	}
+}
 
 func (r *Redis) report(err error) {
 	switch was := r.up.Swap(err == nil); {
@@ -114,12 +142,12 @@ func (r *Redis) take(ctx context.Context, quotas []Quota) (_ Verdict, decided bo
 	}
 	keys, args := make([]string, 0, len(quotas)), make([]string, 0, 2*len(quotas))
 	for _, quota := range quotas {
-		keys = append(keys, "gatehouse:"+quota.Key)
+		keys = append(keys, "gatehouse:{"+quota.Team+"}:"+quota.Key) // a cluster keeps keys with the same {part} together
 		args = append(args, strconv.Itoa(quota.Rate.Count), strconv.FormatInt(quota.Rate.Per.Milliseconds(), 10))
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), redisTimeout)
 	defer cancel()
-	reply, err := windowScript.Exec(ctx, r.client, keys, args).AsIntSlice()
+	reply, err := windowScript.Exec(ctx, r.client.Load().Client, keys, args).AsIntSlice()
 	if err != nil {
 		r.report(err)
 		return Verdict{}, false

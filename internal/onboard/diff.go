@@ -165,6 +165,12 @@ func (d *differ) request(old, current *plugin.Operation, overREST bool) {
 	for _, wire := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Reserved, current.Reserved)))) {
 		d.add(were[wire] != are[wire], Other, "%s was %s, and is %s", wire, cmp.Or(were[wire], "not preset"), cmp.Or(are[wire], "not preset"))
 	}
+	for _, parameter := range current.Parameters {
+		changed := slices.ContainsFunc(old.Parameters, func(p plugin.Parameter) bool {
+			return p.Name == parameter.Name && !slices.Equal(p.Free, parameter.Free)
+		})
+		d.add(changed, Other, "the reserved names that callers may set inside %s are now %v", parameter.Name, parameter.Free)
+	}
 	for _, parameter := range old.Parameters {
 		moved := slices.ContainsFunc(current.Parameters, func(p plugin.Parameter) bool {
 			return p.Name == parameter.Name && (p.Wire != parameter.Wire || p.In != parameter.In || slices.ContainsFunc(parameter.Aliases, func(alias string) bool { return !slices.Contains(p.Aliases, alias) }))

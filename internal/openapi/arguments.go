@@ -114,6 +114,7 @@ func (b *builder) change(a *argument, change argumentEntry, at yamlfile.Place) e
 		}
 	}
 	a.listed, a.at = true, at
+	a.Free = append(a.Free, change.Free...)
 	a.Aliases, a.Gathers = append(a.Aliases, change.Aliases...), a.Gathers || change.Gathers
 	a.required = *cmp.Or(change.Required, &a.required) || a.In == plugin.InPath
 	if change.Style != "" {

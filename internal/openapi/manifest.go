@@ -95,6 +95,8 @@ type argumentEntry struct {
 	// Bind always sends a fact about the caller. A caller who lacks it is denied.
 	Bind binding `yaml:"bind"`
 
+	// Free lists hidden, fixed or bound names that callers may still use for fields nested inside this argument.
+	Free []string `yaml:"free"`
 	// Aliases are other names that the REST door takes for it.
 	Aliases []string `yaml:"aliases"`
 	// Gathers makes the REST door collect a body's unknown fields into it.

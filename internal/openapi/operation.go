@@ -46,7 +46,7 @@ func (b *builder) operation(name string, entry operationEntry, at yamlfile.Place
 	d.Name = name
 	d.describe(entry)
 	for _, step := range []func(*draft, operationEntry, yamlfile.Place) error{
-		b.guard, b.handle, b.changeArguments, reserve, b.reserveShared, checkBody, compile, b.shapeResult, b.claim,
+		b.guard, b.handle, b.changeArguments, reserve, b.reserveShared, free, checkBody, compile, b.shapeResult, b.claim,
 	} {
 		if err := step(d, entry, at); err != nil {
 			return nil, err
@@ -159,10 +159,12 @@ func (b *builder) handle(d *draft, entry operationEntry, at yamlfile.Place) erro
 
 // claim keeps names and routes unique, so that a rule against a name cannot be
 // dodged by reaching the same request under another.
-func (b *builder) claim(d *draft, _ operationEntry, at yamlfile.Place) error {
+func (b *builder) claim(d *draft, entry operationEntry, at yamlfile.Place) error {
 	claims := []string{strings.ToLower(d.Name)}
+	d.Identity = "handler " + entry.Handler
 	if d.Path != "" {
-		claims = append(claims, d.request())
+		d.Identity = d.request()
+		claims = append(claims, d.Identity)
 	}
 	for _, claim := range claims {
 		if other, taken := b.taken[claim]; taken {

@@ -23,6 +23,8 @@ type Operation struct {
 	// Method and Path are the backend request; Path holds "{name}" for each path
 	// parameter. For a handler they are only its place at the REST door, if any.
 	Method, Path string
+	// Identity is what stays the same when it is renamed: its request, or its Go code.
+	Identity string
 	// Template is Path, parsed. Rivals are the backend's other routes that a
 	// crafted path argument could turn it into.
 	Template   Template
@@ -30,7 +32,7 @@ type Operation struct {
 	Parameters []Parameter
 	Input      *schema.Schema
 	// Reserved are the backend's names for the hidden, fixed and bound arguments.
-	// No key that a caller chooses may spell one.
+	// No key that a caller chooses may spell one, at any depth.
 	Reserved []string
 	// Output, if set, is the JSON Schema of a success's structuredContent.
 	Output jsontext.Value
@@ -130,6 +132,8 @@ type Parameter struct {
 	// Gathers makes the REST door collect a body's unknown fields into this one
 	// when it is absent.
 	Gathers bool
+	// Free are the operation's reserved names that a caller may use for fields nested inside it.
+	Free []string
 	// Preset says how it is fixed or bound, if it is. It is then not in the operation's Input.
 	Preset string
 }

@@ -1,11 +1,7 @@
 package policy
 
 import (
-	"cmp"
-	"encoding/json"
-	"fmt"
 	"maps"
-	"math/big"
 	"slices"
 	"strings"
 
@@ -86,44 +82,4 @@ func (p *provider) FindStructFieldType(name, field string) (*types.FieldType, bo
 		return &types.FieldType{Type: n.fields[field].celType}, true
 	}
 	return nil, false
-}
-
-// convert returns a value as CEL takes it. In an open object, it refuses
-// another spelling of a name that the condition mentions: the condition would
-// miss it, and a lenient backend might not.
-func (c *condition) convert(value any, at *node) (_ any, err error) {
-	switch value := value.(type) {
-	case json.Number:
-		return convertNumber(value, at.celType.Kind())
-	case []any:
-		items := make([]any, len(value))
-		for i := 0; i < len(value) && err == nil; i++ {
-			items[i], err = c.convert(value[i], cmp.Or(at.elements, untyped))
-		}
-		return items, err
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for name, field := range value {
-			if at.fields[name] == nil {
-				if meant, ok := c.names[loose(name)]; ok && meant != name {
-					return nil, fmt.Errorf("the field %.64q could be taken for %.64q", name, meant)
-				}
-			}
-			if fields[name], err = c.convert(field, cmp.Or(at.fields[name], at.elements, untyped)); err != nil {
-				return nil, err
-			}
-		}
-		return fields, nil
-	}
-	return value, nil
-}
-
-// convertNumber keeps an integer exact, however it is written.
-func convertNumber(number json.Number, kind types.Kind) (any, error) {
-	if kind != types.DoubleKind {
-		if exact, ok := new(big.Rat).SetString(string(number)); ok && exact.IsInt() && exact.Num().IsInt64() {
-			return exact.Num().Int64(), nil
-		}
-	}
-	return number.Float64()
 }

@@ -1,10 +1,12 @@
 package policy
 
 import (
-	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/maypok86/otter/v2"
 
@@ -39,6 +41,21 @@ type Verdict struct {
 	Reason  string `json:"reason"`
 }
 
+// These are in bytes.
+const (
+	// cacheSize bounds an endpoint's grants, and its compiled conditions.
+	cacheSize = 16 << 20
+	// What each thing takes, roughly.
+	grantSize, enforcerSize, ruleSize = 1 << 10, 16 << 10, 512
+	conditionSize, conditionByteSize  = 8 << 10, 100
+)
+
+const (
+	// quickDecision is the longest that rules on arguments may take without being [Grant.Slow].
+	quickDecision = 2 * time.Millisecond
+	slowFor       = 10 * time.Second
+)
+
 // Policy decides for one endpoint.
 type Policy struct {
 	environment string
@@ -46,7 +63,8 @@ type Policy struct {
 	platform    *enforcer
 	// unruled stands for a team's rules where none of them names the operation.
 	unruled    *enforcer
-	grants     *otter.Cache[string, *Grant]
+	grants     *otter.Cache[[sha256.Size]byte, *Grant]
+	compilers  *otter.Cache[string, *compiler] // by operation
 	conditions *otter.Cache[conditionKey, *condition]
 }
 
@@ -62,8 +80,17 @@ func New(platform Platform, environment string, p *plugin.Plugin) (*Policy, erro
 	}))
 	return &Policy{
 		environment: environment, plugin: p, platform: enforcer, unruled: unruled,
-		grants:     otter.Must(&otter.Options[string, *Grant]{MaximumSize: 4096}),
-		conditions: otter.Must(&otter.Options[conditionKey, *condition]{MaximumSize: 1024, Logger: &otter.NoopLogger{}}),
+		grants: otter.Must(&otter.Options[[sha256.Size]byte, *Grant]{
+			MaximumWeight: cacheSize, Logger: &otter.NoopLogger{},
+			Weigher: func(_ [sha256.Size]byte, grant *Grant) uint32 { return uint32(grant.Size) },
+		}),
+		compilers: otter.Must(&otter.Options[string, *compiler]{MaximumSize: 64, Logger: &otter.NoopLogger{}}),
+		conditions: otter.Must(&otter.Options[conditionKey, *condition]{
+			MaximumWeight: cacheSize, Logger: &otter.NoopLogger{},
+			Weigher: func(key conditionKey, _ *condition) uint32 {
+				return uint32(conditionSize + conditionByteSize*len(key.expression))
+			},
+		}),
 	}, err
 }
 
@@ -71,10 +98,14 @@ func New(platform Platform, environment string, p *plugin.Plugin) (*Policy, erro
 type Grant struct {
 	// Scopes are the credential's, less those that a team rule denies.
 	Scopes []string
+	// Size is about how many bytes it holds.
+	Size int
 	// mcp and rest hold what refuses each operation, by its index in the plugin.
 	mcp, rest []refusal
 	// judge is kept only if some answer depends on the arguments.
 	judge *judge
+	// quickFrom is when its conditions count as quick again, in Unix nanoseconds. They start as slow.
+	quickFrom atomic.Int64
 }
 
 type refusal uint8
@@ -91,12 +122,8 @@ const (
 
 // Grant returns what the subject may do. Subjects alike in all that a rule can
 // see share one Grant.
-func (p *Policy) Grant(ctx context.Context, subject Subject) (*Grant, error) {
-	key := fmt.Appendf(nil, "%q %q %q", subject.Role, subject.Kind, subject.Scopes)
-	for _, rule := range subject.Rules {
-		key = fmt.Appendf(key, "%q", rule.columns())
-	}
-	return p.grants.Get(ctx, string(key), otter.LoaderFunc[string, *Grant](func(context.Context, string) (*Grant, error) {
+func (p *Policy) Grant(subject Subject) (*Grant, error) {
+	return load(p.grants, subject.digest(), func() (*Grant, error) {
 		judge, err := p.judge(subject)
 		if err != nil {
 			return nil, err
@@ -113,8 +140,34 @@ func (p *Policy) Grant(ctx context.Context, subject Subject) (*Grant, error) {
 		for _, operation := range p.plugin.Operations {
 			grant.mcp, grant.rest = append(grant.mcp, answer(operation, MCP)), append(grant.rest, answer(operation, REST))
 		}
+		grant.Size = grantSize + 2*len(p.plugin.Operations)
+		if grant.judge != nil {
+			grant.Size += enforcerSize
+			for _, rule := range subject.Rules {
+				grant.Size += ruleSize + 2*(len(rule.Name)+len(rule.When))
+			}
+		}
 		return grant, nil
-	}))
+	})
+}
+
+func (s Subject) digest() [sha256.Size]byte {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q %q", s.Role, s.Kind, s.Scopes)
+	for _, rule := range s.Rules {
+		fmt.Fprintf(hash, "%q", rule.columns())
+	}
+	return [sha256.Size]byte(hash.Sum(nil))
+}
+
+// Slow reports whether [Grant.AuthorizeArguments] may take long, so that it should
+// wait its turn with other heavy work. It goes by what the rules have lately taken.
+func (g *Grant) Slow(index int, door Door) bool {
+	if g.refusal(index, door) != conditional {
+		return false
+	}
+	from := g.quickFrom.Load()
+	return from == 0 || time.Now().UnixNano() < from
 }
 
 // Explain returns each layer's verdict, from the code that makes a [Grant].
@@ -158,7 +211,12 @@ func (g *Grant) AuthorizeArguments(index int, operation *plugin.Operation, door 
 	if g.refusal(index, door) != conditional {
 		return nil
 	}
+	start := time.Now()
 	d := g.judge.decide(operation, door, arguments)
+	first := g.quickFrom.CompareAndSwap(0, start.UnixNano()) // it also compiles them
+	if time.Since(start) > quickDecision && !first {
+		g.quickFrom.Store(time.Now().Add(slowFor).UnixNano())
+	}
 	if d.refusal == allowed {
 		return nil
 	}

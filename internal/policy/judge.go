@@ -2,12 +2,9 @@ package policy
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/maypok86/otter/v2"
+	"strings"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
@@ -37,15 +34,7 @@ func (p *Policy) judge(subject Subject) (*judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules := []Rule{allowRest}
-	for _, rule := range subject.Rules {
-		// What it was meant to deny may be here under a new name.
-		if err := (Rule{Access: rule.Access, Name: rule.Name}).Check(p.plugin); err != nil {
-			rule = Rule{Role: rule.Role, Access: AnyOperation, Deny: true, Source: fmt.Sprintf("%s, which denies everything since %v", rule.Source, err)}
-		}
-		rules = append(rules, rule)
-	}
-	team, err := newEnforcer(rules)
+	team, err := newEnforcer(append([]Rule{allowRest}, subject.Rules...))
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +87,9 @@ func (j *judge) decide(operation *plugin.Operation, door Door, arguments schema.
 	}
 
 	q := j.question(door, string(operation.Access), operation.Name)
+	q.trial = &trial{policy: j.Policy, operation: operation, arguments: arguments}
 	ask := func(layer Layer, rules *enforcer) (Verdict, string) {
-		q.trial = &trial{policy: j.Policy, operation: operation, arguments: arguments}
+		q.trial.nextLayer()
 		ok, rule := rules.ask(q)
 		verdict, condition := Verdict{layer, ok, cmp.Or(rule.Source, "no rule allows it")}, rule.When
 		if q.trial.failure != nil {
@@ -107,8 +97,8 @@ func (j *judge) decide(operation *plugin.Operation, door Door, arguments schema.
 		}
 		if condition != "" {
 			verdict.Reason += ", when " + condition
-		} else if ok && q.trial.pending != "" {
-			d.pending, verdict.Reason = true, "allowed unless "+q.trial.pending
+		} else if ok && q.trial.pending != nil {
+			d.pending, verdict.Reason = true, "allowed unless "+strings.Join(q.trial.pending, ", or ")
 		}
 		return verdict, condition
 	}
@@ -127,43 +117,4 @@ func (j *judge) decide(operation *plugin.Operation, door Door, arguments schema.
 	}
 	add(verdict, byTeam, condition)
 	return d
-}
-
-// trial is the arguments' side of one Casbin request.
-type trial struct {
-	policy    *Policy
-	operation *plugin.Operation
-	arguments schema.Arguments
-
-	cost    uint64
-	pending string // the conditions that were met without arguments
-	failure error
-}
-
-type conditionKey struct{ operation, expression string }
-
-// holds is the Casbin function. Only deny rules have conditions, so one that
-// cannot be evaluated holds.
-func (t *trial) holds(expression string) bool {
-	if t.arguments == nil {
-		if t.pending != "" {
-			t.pending += ", or "
-		}
-		t.pending += expression
-		return false
-	}
-	compiled, err := t.policy.conditions.Get(context.Background(), conditionKey{t.operation.Name, expression},
-		otter.LoaderFunc[conditionKey, *condition](func(context.Context, conditionKey) (*condition, error) {
-			return compileCondition(expression, t.operation)
-		}))
-	var holds bool
-	if err == nil {
-		var cost uint64
-		holds, cost, err = compiled.holds(t.arguments)
-		if t.cost += cost; t.cost > maxCost {
-			err = errors.New("the conditions together cost too much")
-		}
-	}
-	t.failure = cmp.Or(t.failure, err)
-	return holds || err != nil
 }

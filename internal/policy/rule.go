@@ -63,6 +63,7 @@ const (
 // with an alternative that names nothing, or a condition that does not fit
 // every operation that it names.
 func (r Rule) Check(plugins ...*plugin.Plugin) error {
+	checked := map[*plugin.Operation]bool{}
 	for pattern := range strings.SplitSeq(r.Name, "|") {
 		matches := 0
 		for _, p := range plugins {
@@ -79,9 +80,13 @@ func (r Rule) Check(plugins ...*plugin.Plugin) error {
 				if matches++; r.When == "" {
 					break
 				}
-				if _, err := compileCondition(r.When, operation); err != nil {
+				if checked[operation] {
+					continue
+				}
+				if err := checkCondition(r.When, operation); err != nil {
 					return &ConditionError{operation, err}
 				}
+				checked[operation] = true
 			}
 		}
 		if matches == 0 || pattern == "" {
@@ -89,6 +94,14 @@ func (r Rule) Check(plugins ...*plugin.Plugin) error {
 		}
 	}
 	return nil
+}
+
+func checkCondition(expression string, operation *plugin.Operation) error {
+	compiler, err := newCompiler(operation)
+	if err == nil {
+		_, err = compiler.compile(expression)
+	}
+	return err
 }
 
 // ConditionError is a condition that does not fit an operation.

@@ -7,9 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"gorm.io/gorm"
-
 	"github.com/google/uuid"
+	"gorm.io/gorm"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
@@ -99,6 +98,9 @@ func (p *plan) reconcileTeams(specs []TeamSpec) error {
 	}
 	register := newRegister(known, "team", func(t Team) (string, *string) { return t.Slug, t.ExternalID })
 	for _, spec := range idsFirst(specs, func(t TeamSpec) *string { return t.ExternalID }) {
+		if err := p.keepAlive(); err != nil {
+			return err
+		}
 		// A team is never adopted by its slug: a customer called "ops" must not
 		// become the operator's own team of that name.
 		before, err := register.claim(fold(spec.Slug), spec.ExternalID, false, spec.Source)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"gorm.io/gorm"
+
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
@@ -117,43 +119,60 @@ func (r Realm) Refresh(ctx context.Context, token string, grace time.Duration, b
 	})
 }
 
-// grant finds a connection by the hash of key, and gives it new tokens. Spend
-// uses the secret up and returns the family, or "" if it was spent before.
-func (r Realm) grant(ctx context.Context, secret, column, key string, binding Binding, spend func(*change, *Connection) (string, error)) (tokens *Tokens, _ error) {
+// spender uses a secret up and returns the family, or "" if it was spent before.
+type spender func(*change, *Connection) (family string, _ error)
+
+// grant finds a connection by the hash of key, and gives it new tokens.
+func (r Realm) grant(ctx context.Context, secret, column, key string, binding Binding, spend spender) (tokens *Tokens, _ error) {
 	unknown := badGrant("This code or refresh token is not one of this server's.")
 	if !r.Genuine(secret) {
 		return nil, unknown
 	}
-	err := r.change(ctx, func(c *change) error {
-		connection, credential, err := c.connection(column+" = ?", digest(key))
-		if fault.Is(err, fault.NotFound) {
-			return unknown
-		} else if err != nil {
+	find := func(db *gorm.DB) (*Connection, error) {
+		return take[Connection](db.Where(column+" = ?", digest(key)), "there is no such connection")
+	}
+	connection, err := find(r.db.WithContext(ctx))
+	if err == nil {
+		err = r.renewal(ctx, connection.CredentialID, func(c *change, credential *Credential) error {
+			locked, err := find(c.DB)
+			if err != nil {
+				return err
+			}
+			if err := binding(locked, credential); err != nil {
+				return err
+			}
+			tokens, err = c.grant(locked, credential, spend)
 			return err
-		}
-		if err := binding(connection, credential); err != nil {
-			return err
-		}
-		if status := credential.Status(); status != "active" {
-			return badGrant("This connection is " + status + ". Sign in again.")
-		}
-		family, err := spend(c, connection)
-		if err != nil {
-			return err
-		} else if family == "" {
-			return c.disconnect(credential, "oauth.reuse")
-		}
-		// A refusal rolls the spending back. It comes after it so that reuse is still caught.
-		if err := c.checkSuspension(credential.Team); err != nil {
-			return err
-		}
-		tokens, err = c.renew(credential, family)
-		return err
-	})
-	if err == nil && tokens == nil {
-		err = ErrReused
+		})
+	}
+	switch {
+	case fault.Is(err, fault.NotFound):
+		return nil, unknown
+	case errors.Is(err, ErrReused):
+		end := func(c *change, credential *Credential) error { return c.disconnect(credential, "oauth.reuse") }
+		// A thief must not escape by hanging up.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
+		return nil, cmp.Or(r.changeCredential(ctx, connection.CredentialID, end), err)
 	}
 	return tokens, err
+}
+
+func (c *change) grant(connection *Connection, credential *Credential, spend spender) (*Tokens, error) {
+	if status := credential.Status(); status != "active" {
+		return nil, badGrant("This connection is " + status + ". Sign in again.")
+	}
+	family, err := spend(c, connection)
+	if err != nil {
+		return nil, err
+	} else if family == "" {
+		return nil, ErrReused
+	}
+	// A refusal rolls the spending back. It comes after it so that reuse is still caught.
+	if err := c.checkSuspension(credential.Team); err != nil {
+		return nil, err
+	}
+	return c.renew(credential, family)
 }
 
 // checkSuspension refuses for now only, so that a client keeps its refresh token.
@@ -179,7 +198,7 @@ func (c *change) connection(where string, args ...any) (*Connection, *Credential
 // renew issues a pair of tokens. Earlier access tokens last out their hour.
 func (c *change) renew(credential *Credential, family string) (*Tokens, error) {
 	prefix, _, _ := ParseSecret(credential.Hint)
-	credential.ExpiresAt, c.touched[credential.TeamID] = after(RefreshLifetime), true
+	credential.ExpiresAt = after(RefreshLifetime)
 	issued, err := c.issue(credential, prefix, AccessLifetime)
 	if err != nil {
 		return nil, err
@@ -192,8 +211,11 @@ func (c *change) renew(credential *Credential, family string) (*Tokens, error) {
 }
 
 func (c *change) disconnect(credential *Credential, operation string) error {
+	if credential.RevokedAt != nil {
+		return nil
+	}
 	c.actor.Name, c.actor.CredentialID = cmp.Or(credential.Creator, credential.Name), credential.ID
-	c.announce(credential.team(), credential.Product, operation, credential.ID)
+	c.announceCredential(credential, operation)
 	return errors.Join(c.revoke("id = ?", credential.ID), c.Where("credential_id = ?", credential.ID).Delete(&refreshToken{}).Error)
 }
 

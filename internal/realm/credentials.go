@@ -130,7 +130,7 @@ func (c *Credential) team() *Team { return &Team{ID: c.TeamID, Slug: c.Team} }
 // Revoke ends a credential for good, and the agents that it registered.
 func (r Realm) Revoke(ctx context.Context, id string) error {
 	return r.changeCredential(ctx, id, func(c *change, credential *Credential) error {
-		c.announce(credential.team(), credential.Product, string(credential.Kind)+".revoke", credential.ID)
+		c.announceCredential(credential, string(credential.Kind)+".revoke")
 		return c.revoke("id = ? OR parent_id = ?", credential.ID, credential.ID)
 	})
 }

@@ -26,6 +26,9 @@ func (p *plan) reconcileMembers(team *Team, known []Member, wanted []MemberSetti
 	register := newRegister(known, "member", func(m Member) (string, *string) { return m.Email, m.ExternalID })
 	var members []Member
 	for _, settings := range idsFirst(wanted, func(m MemberSettings) *string { return m.ExternalID }) {
+		if err := p.keepAlive(); err != nil {
+			return nil, err
+		}
 		before, err := register.claim(fold(settings.Email), settings.ExternalID, true, settings.Source)
 		if err != nil {
 			return nil, err

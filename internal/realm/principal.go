@@ -28,7 +28,7 @@ type Principal struct {
 	Team       *Team
 	// Creator is nil for a service key.
 	Creator *Member
-	Rules   []policy.Rule
+	Rules   []Rule
 	// SecretExpiry is when the secret, or the credential's last one, ends.
 	SecretExpiry *time.Time
 
@@ -88,13 +88,10 @@ func (r Realm) ExistingPrincipal(ctx context.Context, product string, key Existi
 	return p, r.addRules(r.db.WithContext(ctx), p)
 }
 
-func (r Realm) addRules(db *gorm.DB, p *Principal) error {
+func (r Realm) addRules(db *gorm.DB, p *Principal) (err error) {
 	product := p.Credential.Product
-	rules, err := list[Rule](db.Where("(team_id = ? AND product = ?) OR (team_id IS NULL AND product = ? AND environment = ?)",
+	p.Rules, err = list[Rule](db.Where("(team_id = ? AND product = ?) OR (team_id IS NULL AND product = ? AND environment = ?)",
 		p.Team.ID, product, product, r.environment).Order("id"))
-	for _, rule := range rules {
-		p.Rules = append(p.Rules, rule.Policy())
-	}
 	return err
 }
 
@@ -122,8 +119,9 @@ func (p *Principal) Role() policy.Role {
 }
 
 // Subject returns what policy sees of the credential.
-func (p *Principal) Subject() policy.Subject {
-	return policy.Subject{Role: p.Role(), Kind: p.Credential.Kind, Scopes: p.Credential.Scopes, Rules: p.Rules}
+func (p *Principal) Subject(ctx context.Context, history *History) (policy.Subject, error) {
+	rules, err := history.Enforce(ctx, p.Rules)
+	return policy.Subject{Role: p.Role(), Kind: p.Credential.Kind, Scopes: p.Credential.Scopes, Rules: rules}, err
 }
 
 // Identity returns what a backend is told, given the scopes that policy leaves.

@@ -2,7 +2,6 @@ package realm
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"gorm.io/gorm"
@@ -12,37 +11,58 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
-// Rotation says how a credential gets a new secret.
+// RenewalOverlap lets an agent's calls in flight, and a repeat of a renewal whose
+// answer was lost, still use the secret that it has just replaced. A renewal is
+// not announced, so nobody may keep an agent cached for longer than this.
+const RenewalOverlap = time.Minute
+
+// Rotation says how a key gets a new secret.
 type Rotation struct {
 	// Overlap is how long its earlier secrets keep working, at most.
 	Overlap time.Duration
-	// Lifetime, if set, is how long the new secret works.
-	Lifetime time.Duration
 }
 
-// Rotate gives a credential a new secret.
+// Rotate gives a key or an enrollment secret a new secret.
 func (r Realm) Rotate(ctx context.Context, id string, rotation Rotation) (issued *Issued, _ error) {
 	err := r.changeCredential(ctx, id, func(c *change, credential *Credential) (err error) {
-		if status := credential.Status(); status != "active" {
-			return fault.New(fault.Conflict, "this credential is %s; create a new one", status)
-		}
-		if credential.Kind != plugin.Key && credential.Kind != plugin.Enrollment && rotation.Lifetime == 0 {
+		if credential.Kind != plugin.Key && credential.Kind != plugin.Enrollment {
 			return fault.New(fault.Conflict, "this credential renews its own secret; it can only be revoked")
 		}
-		now := store.Now()
-		own := c.Model(&secretRow{}).Where("credential_id = ?", credential.ID).Session(&gorm.Session{})
-		if err := errors.Join(
-			own.Where("expires_at < ?", now).Delete(nil).Error,
-			own.Where("expires_at IS NULL OR expires_at > ?", now.Add(rotation.Overlap)).Update("expires_at", now.Add(rotation.Overlap)).Error,
-		); err != nil {
-			return err
-		}
-		prefix, _, _ := ParseSecret(credential.Hint)
-		issued, err = c.issue(credential, prefix, rotation.Lifetime)
-		c.announce(credential.team(), credential.Product, string(credential.Kind)+".rotate", credential.ID)
+		c.announceCredential(credential, string(credential.Kind)+".rotate")
+		issued, err = c.replaceSecret(credential, rotation.Overlap, 0)
 		return err
 	})
 	return issued, err
+}
+
+// Renew gives an agent a new secret, which works for the lifetime.
+func (r Realm) Renew(ctx context.Context, id string, lifetime time.Duration) (issued *Issued, _ error) {
+	err := r.renewal(ctx, id, func(c *change, credential *Credential) (err error) {
+		if credential.Kind != plugin.Agent {
+			return fault.New(fault.Conflict, "Only an agent's token can be renewed.")
+		}
+		c.record(credential.team(), credential.Product, "agent.rotate", credential.ID)
+		issued, err = c.replaceSecret(credential, RenewalOverlap, lifetime)
+		return err
+	})
+	return issued, err
+}
+
+func (c *change) replaceSecret(credential *Credential, overlap, lifetime time.Duration) (*Issued, error) {
+	if status := credential.Status(); status != "active" {
+		return nil, fault.New(fault.Conflict, "this credential is %s; create a new one", status)
+	}
+	now := store.Now()
+	own := c.Model(&secretRow{}).Where("credential_id = ?", credential.ID).Session(&gorm.Session{})
+	if err := own.Where("expires_at < ?", now).Delete(nil).Error; err != nil {
+		return nil, err
+	}
+	end := now.Add(overlap)
+	if err := own.Where("expires_at IS NULL OR expires_at > ?", end).Update("expires_at", end).Error; err != nil {
+		return nil, err
+	}
+	prefix, _, _ := ParseSecret(credential.Hint)
+	return c.issue(credential, prefix, lifetime)
 }
 
 // issue saves a credential with one more secret.

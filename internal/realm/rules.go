@@ -17,8 +17,25 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
 
-// maxRules keeps a team's Casbin enforcer small. It is per product.
+// maxRules keeps a team's Casbin enforcer small. It is per product and author,
+// so a team cannot use up the room for an operator's rules.
 const maxRules = 200
+
+// Author is who made a rule.
+type Author string
+
+// The authors. A team can neither remove nor review an operator's rule.
+const (
+	ByOperator Author = "operator"
+	ByTeam     Author = "team"
+)
+
+func (r Realm) author() Author {
+	if r.actor.Tenant != "" {
+		return ByTeam
+	}
+	return ByOperator
+}
 
 // Rule takes operations or a scope away from one team, or from all.
 type Rule struct {
@@ -35,7 +52,13 @@ type Rule struct {
 	When string `gorm:"column:condition" json:"when,omitempty"`
 	// Role, if set, is the only one that the rule binds.
 	Role      policy.Role `json:"role,omitempty"`
+	Author    Author      `json:"author"`
 	CreatedAt time.Time   `json:"created_at"`
+	// SavedUnder and ReviewedUnder are versions in the plugin's [History], or zero.
+	SavedUnder    int64 `json:"-"`
+	ReviewedUnder int64 `json:"-"`
+	// Standing is set by [History.Trace].
+	policy.Standing `gorm:"-"`
 
 	// Team is the slug, or empty for all teams.
 	Team string `gorm:"->" json:"team,omitempty"`
@@ -53,9 +76,9 @@ func (r Rule) Policy() policy.Rule {
 }
 
 // Deny adds a rule for the team rule.Team or, if that is empty, for all teams.
-// If the same rule is already there, it returns that one.
+// If the same rule is already there, it returns that one, which an operator takes over.
 func (r Realm) Deny(ctx context.Context, p *plugin.Plugin, rule Rule) (*Rule, error) {
-	rule.ID, rule.Environment, rule.Product = newID(), r.environment, p.Name
+	rule.ID, rule.Environment, rule.Product, rule.Author = newID(), r.environment, p.Name, r.author()
 	rule.Pattern, rule.Scope, rule.Role = strings.ReplaceAll(rule.Pattern, " ", ""), fold(rule.Scope), policy.Role(fold(string(rule.Role)))
 	if rule.When = strings.TrimSpace(rule.When); rule.Writes {
 		rule.Pattern = cmp.Or(rule.Pattern, "*")
@@ -63,6 +86,7 @@ func (r Realm) Deny(ctx context.Context, p *plugin.Plugin, rule Rule) (*Rule, er
 	if err := rule.check(p); err != nil {
 		return nil, err
 	}
+	history := r.History(p)
 	err := r.change(ctx, func(c *change) (err error) {
 		var team *Team
 		if rule.Team != "" {
@@ -77,10 +101,18 @@ func (r Realm) Deny(ctx context.Context, p *plugin.Plugin, rule Rule) (*Rule, er
 		}
 		if same := slices.IndexFunc(peers, func(peer Rule) bool { return peer.String() == rule.String() }); same >= 0 {
 			rule = peers[same]
-			return nil
+			if rule.Author == ByOperator || r.author() == ByTeam {
+				return nil
+			}
+			rule.Author = ByOperator
+			c.record(team, p.Name, "rule.take_over", rule.ID+" "+rule.String())
+			return c.Model(&rule).Update("author", rule.Author).Error
 		}
-		if len(peers) >= maxRules {
+		if own := slices.DeleteFunc(peers, func(peer Rule) bool { return peer.Author != rule.Author }); len(own) >= maxRules {
 			return fault.New(fault.Conflict, "there are already %d such rules; join some with |", maxRules)
+		}
+		if rule.SavedUnder, err = history.record(c.DB); err != nil {
+			return err
 		}
 		c.announce(team, p.Name, "rule.create", rule.ID+" "+rule.String())
 		return c.Create(&rule).Error
@@ -131,24 +163,33 @@ func (r Rule) check(p *plugin.Plugin) error {
 	return invalid("pattern", "%v of %s", err, p.Name)
 }
 
-// CheckRules fails if a change to a plugin has left a stored rule unable to
-// deny what it was meant to. Conditions are left out, since one that no longer
-// fits its operation denies every call.
-func (s *Store) CheckRules(ctx context.Context, c *config.Config) error {
+// RulesToReview counts the rules of a configuration that deny something only in
+// doubt, and those that lie dormant.
+func (s *Store) RulesToReview(ctx context.Context, c *config.Config) (unreviewed, dormant int, _ error) {
+	const traced = "pattern, scope, writes, saved_under, reviewed_under"
 	for _, endpoint := range c.Endpoints {
-		rules, err := list[Rule](s.db.WithContext(ctx).Select("MIN(id) AS id, pattern, scope, writes").
-			Where("environment = ? AND product = ?", endpoint.Environment, endpoint.Plugin.Name).Group("pattern, scope, writes"))
-		if err != nil {
-			return err
+		var kinds []struct {
+			Rule  `gorm:"embedded"`
+			Alike int
 		}
-		for _, rule := range rules {
-			if err := rule.Policy().Check(endpoint.Plugin); err != nil {
-				return endpoint.Place.Errorf("the stored rule %s, which denies %s, would no longer work: %w; "+
-					"undo the change to the plugin, or replace the rule (`gatehouse policy list`)", rule.ID, rule, err)
+		err := s.db.WithContext(ctx).Table("rules").Select(traced+", COUNT(*) AS alike").
+			Where("environment = ? AND product = ?", endpoint.Environment, endpoint.Plugin.Name).Group(traced).Scan(&kinds).Error
+		if err != nil {
+			return 0, 0, err
+		}
+		history := s.Realm(endpoint.Environment, Actor{}).History(endpoint.Plugin)
+		for _, kind := range kinds {
+			switch standing, err := history.standing(ctx, kind.Rule); {
+			case err != nil:
+				return 0, 0, err
+			case standing.NeedsReview():
+				unreviewed += kind.Alike
+			case standing.Dormant:
+				dormant += kind.Alike
 			}
 		}
 	}
-	return nil
+	return unreviewed, dormant, nil
 }
 
 // Rules lists the rules that bind a team, or every rule if slug is empty.
@@ -164,8 +205,42 @@ func (r Realm) Rules(ctx context.Context, slug, product string) ([]Rule, error) 
 	return list[Rule](query)
 }
 
-// RemoveRule deletes a rule. If slug is set, the rule must be that team's own.
+// TracedRules is [Realm.Rules], each with its standing under the loaded plugins.
+// A rule for a product that has none is dormant.
+func (r Realm) TracedRules(ctx context.Context, slug, product string, plugins map[string]*plugin.Plugin) ([]Rule, error) {
+	rules, err := r.Rules(ctx, slug, product)
+	for i := range rules {
+		rules[i].Dormant = true
+	}
+	for name, p := range plugins {
+		if err == nil && (product == "" || product == name) {
+			err = r.History(p).Trace(ctx, rules)
+		}
+	}
+	return rules, err
+}
+
+// RemoveRule deletes a rule. If slug is set, the rule must bind that team alone.
 func (r Realm) RemoveRule(ctx context.Context, id, slug string) error {
+	return r.changeRule(ctx, id, slug, "rule.remove", func(c *change, rule *Rule) error { return c.Delete(rule).Error })
+}
+
+// ReviewRule says that nothing in the loaded plugin is a new name for what the rule
+// denied, and so lifts the denials that it made in doubt. Slug is as for [Realm.RemoveRule].
+func (r Realm) ReviewRule(ctx context.Context, id, slug string, plugins map[string]*plugin.Plugin) error {
+	return r.changeRule(ctx, id, slug, "rule.review", func(c *change, rule *Rule) error {
+		if plugins[rule.Product] == nil {
+			return fault.New(fault.NotFound, "the rule is for %s, which is not loaded here", rule.Product)
+		}
+		version, err := r.History(plugins[rule.Product]).record(c.DB)
+		if err != nil {
+			return err
+		}
+		return c.Model(rule).Update("reviewed_under", version).Error
+	})
+}
+
+func (r Realm) changeRule(ctx context.Context, id, slug, operation string, edit func(*change, *Rule) error) error {
 	return r.change(ctx, func(c *change) error {
 		query := r.rules(c.DB).Where("rules.id = ?", fold(id))
 		if slug != "" {
@@ -175,12 +250,15 @@ func (r Realm) RemoveRule(ctx context.Context, id, slug string) error {
 		if err != nil {
 			return err
 		}
+		if r.author() == ByTeam && rule.Author != ByTeam {
+			return fault.New(fault.Forbidden, "An operator set this rule, so only an operator can change it.")
+		}
 		var team *Team
 		if rule.TeamID != nil {
 			team = &Team{ID: *rule.TeamID, Slug: rule.Team}
 		}
-		c.announce(team, rule.Product, "rule.remove", rule.ID+" "+rule.String())
-		return c.Delete(rule).Error
+		c.announce(team, rule.Product, operation, rule.ID+" "+rule.String())
+		return edit(c, rule)
 	})
 }
 

@@ -105,7 +105,7 @@ func (k *Keyring) Reencrypt(ctx context.Context, db *store.DB) (moved int, _ err
 			if len(rows) == 0 {
 				break
 			}
-			if err := db.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
+			if err := db.Atomically(ctx, func(tx *gorm.DB) error {
 				for _, row := range rows {
 					value, err := k.Open(row.ID, row.Box)
 					if err != nil {

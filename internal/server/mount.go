@@ -1,13 +1,12 @@
 package server
 
 import (
-	"cmp"
 	"context"
+	"fmt"
+	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
-	"github.com/gatehouse-mcp/gatehouse/internal/realm"
-	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 // mounted is a configuration as it is served.
@@ -19,7 +18,12 @@ type mounted struct {
 
 // mount serves a configuration's endpoints in place of any before. Calls in
 // progress finish on those that they began on.
-func (s *Server) mount(c *config.Config) error {
+func (s *Server) mount(ctx context.Context, c *config.Config) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	if err := c.Keyring.Check(ctx, s.db); err != nil {
+		return err
+	}
 	endpoints, err := s.gateway.Endpoints(c)
 	if err != nil {
 		return err
@@ -28,19 +32,14 @@ func (s *Server) mount(c *config.Config) error {
 	if err != nil {
 		return err
 	}
+	for _, e := range endpoints {
+		if err := e.History.Record(ctx); err != nil {
+			return fmt.Errorf("record the tools of %s: %w", e.Plugin.Name, err)
+		}
+	}
 	if before := s.mounted.Load(); before != nil {
 		gateway.Succeed(before.endpoints, endpoints)
 	}
 	s.mounted.Store(&mounted{c, endpoints, gateway.NewRouter(routes)})
 	return nil
-}
-
-// CheckStored refuses a configuration that does not fit what the database
-// holds: one that would strand encrypted rows, or disarm a stored rule.
-func CheckStored(ctx context.Context, c *config.Config, db *store.DB) error {
-	realms, err := realm.Open(ctx, db)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(c.Keyring.Check(ctx, db), realms.CheckRules(ctx, c))
 }

@@ -19,14 +19,11 @@ import (
 const watchInterval = 400 * time.Millisecond
 
 // watch reloads the configuration on a signal and when its files change, until
-// ctx ends. After a failure, which may be that of the start, it keeps trying.
-func (s *Server) watch(ctx context.Context, failed error) {
+// ctx ends. After a failure it keeps trying.
+func (s *Server) watch(ctx context.Context) {
 	look := func() files { return snapshot(s.mounted.Load().config.Sources()) }
 	loaded := look()
 	failure := ""
-	if failed != nil {
-		failure = failed.Error()
-	}
 	for last, tick := loaded, 0; ; tick++ {
 		select {
 		case <-ctx.Done():
@@ -65,10 +62,7 @@ func (s *Server) reload(ctx context.Context) error {
 	if !reflect.DeepEqual(readAtStart(c), readAtStart(s.config)) {
 		s.Log.Warn("some of the changed settings, such as listeners, the database and Redis, apply only after a restart")
 	}
-	if err := CheckStored(ctx, c, s.db); err != nil {
-		return err
-	}
-	return s.mount(c)
+	return s.mount(ctx, c)
 }
 
 func readAtStart(c *config.Config) []any {

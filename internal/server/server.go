@@ -3,7 +3,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -77,16 +76,10 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 	var drain context.CancelFunc
 	s.gateway.Draining, drain = context.WithCancel(running)
 	defer drain()
-	if err := cmp.Or(c.Keyring.Check(ctx, db), s.mount(c)); err != nil {
+	if err := s.mount(ctx, c); err != nil {
 		return err
 	}
-	// One customer's rule must not keep the gateway from starting.
-	stale := s.gateway.Realms.CheckRules(ctx, c)
-	if stale != nil {
-		s.Log.Error("a stored rule matches nothing; until it is removed it denies everything to those it binds", "error", stale)
-		s.gateway.Metrics.Reloaded(false)
-	}
-
+	stages.Go(func() { s.watchRules(running) })
 	public, ops, management := s.publicApp(), s.opsServer(), s.adminServer()
 	var adminListener net.Listener
 	if c.AdminListen != "" {
@@ -101,7 +94,7 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 	if adminListener != nil {
 		group.Go(func() error { return ignoreClosed(management.Serve(adminListener)) })
 	}
-	group.Go(func() error { s.watch(ctx, stale); return nil })
+	group.Go(func() error { s.watch(ctx); return nil })
 	s.Log.Info("serving", "listen", s.Public.Addr().String(), "ops_listen", s.Ops.Addr().String(), "version", s.Version)
 
 	<-ctx.Done()

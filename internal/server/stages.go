@@ -21,10 +21,13 @@ func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.Wai
 	if g.Realms, err = realm.Open(ctx, db); err != nil {
 		return err
 	}
-	if g.Feed, err = g.Realms.Follow(ctx, time.Duration(c.DatabaseGrace)); err != nil {
+	if g.Feed, err = g.Realms.Follow(ctx, time.Duration(c.DatabaseGrace), s.Log.Logger); err != nil {
 		return err
 	}
-	stages.Go(func() { g.Feed.Run(ctx, s.Log.Logger) })
+	stages.Go(func() {
+		defer g.Feed.Close()
+		g.Feed.Run(ctx)
+	})
 	g.Metrics.Gauge("gatehouse_change_feed_age_seconds", "Time since the database's change feed was last read.",
 		func() float64 { return g.Feed.Age(time.Now()).Seconds() })
 

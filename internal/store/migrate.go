@@ -11,7 +11,6 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/lock"
 )
 
 // Schema is one program's tables.
@@ -46,7 +45,11 @@ var (
 // number of processes may call it at once. A schema newer than this binary is
 // left alone, and refused if it records that this binary is too old for it.
 func (db *DB) Migrate(ctx context.Context, schema Schema) (int64, error) {
-	provider, unlock, err := db.provider(ctx, schema)
+	provider, err := db.provider(schema)
+	if err != nil {
+		return 0, fmt.Errorf("prepare the %s migrations: %w", schema.Name, err)
+	}
+	unlock, err := db.lockMigrations(ctx, schema, provider)
 	if err != nil {
 		return 0, fmt.Errorf("prepare the %s migrations: %w", schema.Name, err)
 	}
@@ -54,6 +57,32 @@ func (db *DB) Migrate(ctx context.Context, schema Schema) (int64, error) {
 	if _, err := provider.Up(ctx); err != nil {
 		return 0, fmt.Errorf("migrate the %s database: %w", schema.Name, err)
 	}
+	return db.version(ctx, schema, provider)
+}
+
+// CheckMigrate fails where [DB.Migrate] would for want of rights or of a newer
+// binary, and changes nothing. It reports whether the schema is up to date.
+func (db *DB) CheckMigrate(ctx context.Context, schema Schema) (current bool, _ error) {
+	provider, err := db.provider(schema)
+	if err != nil {
+		return false, err
+	}
+	if db.WithContext(ctx).Migrator().HasTable(schema.readers()) {
+		version, err := db.version(ctx, schema, provider)
+		if err != nil || version >= int64(len(provider.ListSources())) {
+			return err == nil, err
+		}
+	}
+	tx := db.WithContext(ctx).Begin()
+	defer tx.Rollback()
+	if err := tx.Exec("CREATE TABLE " + schema.Name + "_trial (id INTEGER)").Error; err != nil {
+		return false, fmt.Errorf("migrate the %s database: %w", schema.Name, err)
+	}
+	return false, nil
+}
+
+// version returns that of the stored schema, unless this binary is too old for it.
+func (db *DB) version(ctx context.Context, schema Schema, provider *goose.Provider) (int64, error) {
 	current, known, err := provider.GetVersions(ctx)
 	if err != nil {
 		return 0, fmt.Errorf("read the %s database's version: %w", schema.Name, err)
@@ -69,40 +98,40 @@ func (db *DB) Migrate(ctx context.Context, schema Schema) (int64, error) {
 	return current, nil
 }
 
-// provider prepares the migrations under a lock that other processes respect.
-func (db *DB) provider(ctx context.Context, schema Schema) (_ *goose.Provider, unlock func(), _ error) {
-	conns, err := db.DB.DB()
-	if err != nil {
-		return nil, nil, err
-	}
-	options := []goose.ProviderOption{goose.WithTableName(schema.Name + "_migrations"), goose.WithDisableGlobalRegistry(true)}
+// lockMigrations takes a lock that other processes respect.
+func (db *DB) lockMigrations(ctx context.Context, schema Schema, provider *goose.Provider) (unlock func(), _ error) {
 	if db.Postgres() {
-		locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
-		if err != nil {
-			return nil, nil, err
+		if db.WithContext(ctx).Migrator().HasTable(schema.readers()) {
+			if pending, err := provider.HasPending(ctx); err != nil || !pending {
+				return func() {}, err
+			}
 		}
-		provider, err := schema.provider(goose.DialectPostgres, postgresDialect, conns, append(options, goose.WithSessionLocker(locker)))
-		return provider, func() {}, err
-	}
-	provider, err := schema.provider(goose.DialectSQLite3, sqliteDialect, conns, options)
-	if err != nil {
-		return nil, nil, err
+		return db.lockPostgres(ctx)
 	}
 	file := flock.New(db.file + "-migrate")
 	if _, err := file.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	unlock = func() { _ = file.Close() }
 	// WAL is a property of the file. Switching to it ignores the busy timeout,
 	// so it happens here, under the lock, and not on every new connection.
-	if _, err := conns.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+	if err := db.WithContext(ctx).Exec("PRAGMA journal_mode = WAL").Error; err != nil {
 		unlock()
-		return nil, nil, err
+		return nil, err
 	}
-	return provider, unlock, nil
+	return unlock, nil
 }
 
-func (s Schema) provider(name goose.Dialect, dialect Dialect, conns *sql.DB, options []goose.ProviderOption) (*goose.Provider, error) {
+func (db *DB) provider(s Schema) (*goose.Provider, error) {
+	conns, err := db.DB.DB()
+	if err != nil {
+		return nil, err
+	}
+	name, dialect := goose.DialectSQLite3, sqliteDialect
+	if db.Postgres() {
+		name, dialect = goose.DialectPostgres, postgresDialect
+	}
+	options := []goose.ProviderOption{goose.WithTableName(s.Name + "_migrations"), goose.WithDisableGlobalRegistry(true)}
 	files, err := template.ParseFS(s.Files, "migrations/*.sql")
 	if err != nil {
 		return nil, err
@@ -113,6 +142,9 @@ func (s Schema) provider(name goose.Dialect, dialect Dialect, conns *sql.DB, opt
 			return nil, err
 		}
 		var script strings.Builder
+		if db.Postgres() {
+			script.WriteString(stallLimits + ";\n")
+		}
 		if err := file.Execute(&script, dialect); err != nil {
 			return nil, err
 		}

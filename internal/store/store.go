@@ -11,12 +11,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/libtnb/sqlite"
-	"gorm.io/driver/postgres"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 )
@@ -34,7 +33,10 @@ const sqliteOptions = "_pragma=busy_timeout(15000)&_pragma=foreign_keys(1)&_prag
 type DB struct {
 	*gorm.DB
 
-	file string // the SQLite file; empty for PostgreSQL
+	address     string
+	file        string        // the SQLite file; empty for PostgreSQL
+	epoch       *atomic.Int64 // of the connections that may be used
+	primaryOnly atomic.Bool
 }
 
 // Open connects to "sqlite:PATH" or "postgres://…" and applies the schema's
@@ -55,8 +57,17 @@ func Connect(ctx context.Context, address string, pool int) (*DB, error) {
 	if err := CheckAddress(address); err != nil {
 		return nil, err
 	}
-	db := &DB{}
-	dialector, err := db.dialector(address)
+	return connect(ctx, &DB{address: address, epoch: new(atomic.Int64)}, cmp.Or(pool, DefaultPool))
+}
+
+// Aside opens one more connection to the same database, for work that must never
+// queue behind the rest. [DB.Redial] on either holds for both.
+func (db *DB) Aside(ctx context.Context) (*DB, error) {
+	return connect(ctx, &DB{address: db.address, epoch: db.epoch}, 1)
+}
+
+func connect(ctx context.Context, db *DB, pool int) (*DB, error) {
+	dialector, err := db.dialector()
 	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
@@ -74,8 +85,8 @@ func Connect(ctx context.Context, address string, pool int) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	conns.SetMaxOpenConns(cmp.Or(pool, DefaultPool))
-	conns.SetMaxIdleConns(cmp.Or(pool, DefaultPool))
+	conns.SetMaxOpenConns(pool)
+	conns.SetMaxIdleConns(pool)
 	if err := conns.PingContext(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("reach the database: %w", err), conns.Close())
 	}
@@ -102,15 +113,10 @@ func SQLiteFile(address string) (path string, ok bool) {
 	return strings.CutPrefix(address, "sqlite:")
 }
 
-func (db *DB) dialector(address string) (gorm.Dialector, error) {
-	path, ok := SQLiteFile(address)
+func (db *DB) dialector() (gorm.Dialector, error) {
+	path, ok := SQLiteFile(db.address)
 	if !ok {
-		config, err := pgx.ParseConfig(address)
-		if err != nil {
-			return nil, err
-		}
-		config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
-		return postgres.New(postgres.Config{Conn: stdlib.OpenDB(*config)}), nil
+		return db.openPostgres()
 	}
 	db.file = filepath.Clean(path)
 	if err := os.MkdirAll(filepath.Dir(db.file), 0o700); err != nil {

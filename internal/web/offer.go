@@ -22,7 +22,7 @@ type Offer struct {
 // Offer returns what the member may give to a credential of this kind.
 func (r *Request) Offer(place Place, kind plugin.Kind) (_ *Offer, err error) {
 	offer := &Offer{Place: place, Chosen: r.Form["scope"]}
-	offer.Scopes, err = place.Endpoint.Grantable(r.Ctx, place.Member, kind)
+	offer.Scopes, err = place.Endpoint.Grantable(place.Member, kind)
 	return offer, err
 }
 

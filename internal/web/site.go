@@ -181,15 +181,16 @@ func ParseValues(encoded string) (url.Values, error) {
 // Realm returns the site's realm, in which changes are made by whoever is signed in.
 func (r *Request) Realm(door string) realm.Realm {
 	actor := realm.Actor{Name: "visitor", Door: door, Address: r.Address.String(), RequestID: r.ID}
+	actor.Tenant = actor.Address
 	if r.Person != nil {
-		actor.Name = r.Person.Email
+		actor.Name, actor.Tenant = r.Person.Email, r.Person.Email
 	}
 	return r.Site.Gateway.Realms.Realm(r.Site.Environment, actor)
 }
 
 // Settle makes the changes so far hold in this process at once. If that fails,
 // they hold at the feed's next poll, as in every other process.
-func (r *Request) Settle() { _ = r.Site.Gateway.Feed.Poll(r.Ctx) }
+func (r *Request) Settle() { r.Site.Gateway.Feed.Poll(r.Ctx) }
 
 // Redirect sends the browser on.
 func (r *Request) Redirect(location string) error {
