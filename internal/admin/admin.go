@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
@@ -22,6 +23,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
@@ -37,6 +39,8 @@ type API struct {
 	Gateway *gateway.Gateway
 	// Config returns the configuration that is served now.
 	Config func() *config.Config
+
+	reports *limit.Lanes
 }
 
 // request is one authenticated call. Its token has fixed its environment.
@@ -51,6 +55,7 @@ type request struct {
 
 // Handler returns the API, with its OpenAPI document at /admin/v1/openapi.json.
 func (a API) Handler() http.Handler {
+	a.reports = limit.NewLanes(maxReports, maxReports)
 	mux := http.NewServeMux()
 	for _, route := range routes() {
 		mux.HandleFunc(route.method+" "+prefix+route.path, func(w http.ResponseWriter, r *http.Request) { a.serve(w, r, route) })
@@ -66,13 +71,11 @@ func (a API) serve(w http.ResponseWriter, r *http.Request, route route) {
 	defer cancel()
 	r.Body = http.MaxBytesReader(w, r.Body, gateway.MaxBody)
 	call := &request{Request: r, ctx: ctx, api: a, config: a.Config()}
-	var reply any
 	err := call.authenticate(id)
-	if err == nil {
-		reply, err = route.handle(call)
-	}
-	if err == nil && r.Method != http.MethodGet {
-		a.Gateway.Feed.Poll(ctx)
+	if err == nil && route.out.Implements(reflect.TypeFor[stream]()) {
+		err = a.reports.Run(ctx, "", func() error { return call.answer(w, route) })
+	} else if err == nil {
+		err = call.answer(w, route)
 	}
 	if _, known := errors.AsType[*fault.Error](err); err != nil && !known {
 		a.Gateway.Log.ErrorContext(ctx, "a management request failed", "request_id", id, slog.Any("cause", err))
@@ -80,9 +83,29 @@ func (a API) serve(w http.ResponseWriter, r *http.Request, route route) {
 	}
 	if failure := fault.From(err); failure != nil {
 		send(w, cmp.Or(failure.Status, failure.Code.Status()), json.RawMessage(gateway.ErrorJSON(string(failure.Code), failure, id)))
-	} else {
-		send(w, route.status, reply)
 	}
+}
+
+// answer sends a success, or returns why there is none.
+func (r *request) answer(w http.ResponseWriter, route route) error {
+	reply, err := route.handle(r)
+	if err != nil {
+		return err
+	}
+	if r.Method != http.MethodGet {
+		r.api.Gateway.Feed.Poll(r.ctx)
+	}
+	long, isStream := reply.(stream)
+	if !isStream {
+		send(w, route.status, reply)
+		return nil
+	}
+	started, err := long.writeTo(w)
+	if err != nil && started {
+		r.api.Gateway.Log.Error("a management reply broke off", "request_id", w.Header().Get("X-Request-Id"), slog.Any("cause", err))
+		panic(http.ErrAbortHandler) // so that the client cannot take a part for the whole
+	}
+	return err
 }
 
 func send(w http.ResponseWriter, status int, body any) {

@@ -28,13 +28,6 @@ import (
 // none is the body of a request or reply that has none.
 type none struct{}
 
-// list is the reply of a route that lists.
-type list[Item any] struct {
-	Items []Item `json:"items"`
-}
-
-func listOf[Item any](items []Item, err error) (list[Item], error) { return list[Item]{items}, err }
-
 // route is one operation, from which both its handler and its documentation come.
 type route struct {
 	method, path, id, summary string

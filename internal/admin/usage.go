@@ -24,5 +24,6 @@ func usage(r *request, _ none) (totals list[audit.Total], _ error) {
 			return totals, fault.New(fault.InvalidRequest, "%s must be an RFC 3339 time, such as 2030-01-31T00:00:00Z.", name)
 		}
 	}
-	return listOf(audit.Totals(r.ctx, r.api.Gateway.DB, filter, strings.Split(cmp.Or(query.Get("by"), "team,product,tool"), ",")))
+	by := strings.Split(cmp.Or(query.Get("by"), "team,product,tool"), ",")
+	return list[audit.Total]{each: audit.Totals(r.ctx, r.api.Gateway.DB, filter, by)}, nil
 }

@@ -6,8 +6,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
 	"gorm.io/gorm/clause"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
@@ -27,7 +29,11 @@ type Recorder struct {
 	writeRows, denialRows *store.Inserter[Entry]
 	usageRows             *store.Inserter[usageRow]
 
+	// id names this process among those that add to usage.
+	id string
+
 	intents  chan intent
+	places   *limit.Pool             // among the intents
 	outcomes backlog[string, string] // by entry id
 	denials  backlog[denialKey, Entry]
 	usage    backlog[usageKey, usageCount]
@@ -37,15 +43,16 @@ type Recorder struct {
 // dropped for each record that it has no room to keep.
 func NewRecorder(db *store.DB, log *slog.Logger, dropped func(record string)) *Recorder {
 	return &Recorder{
-		db: db, log: log, dropped: dropped,
+		db: db, log: log, dropped: dropped, id: uuid.NewString(),
 		writeRows: store.NewInserter[Entry](db), usageRows: store.NewInserter[usageRow](db, addToRow),
 		// A commit may land though its answer is lost; the retry then meets its own rows.
 		denialRows: store.NewInserter[Entry](db, clause.OnConflict{DoNothing: true}),
 
-		intents:  make(chan intent, maxGroup),
+		intents:  make(chan intent, maxIntents),
+		places:   limit.NewPool(maxIntents),
 		outcomes: backlog[string, string]{limit: 100_000, merge: func(_, newer string) string { return newer }},
 		denials:  backlog[denialKey, Entry]{limit: 5_000, merge: mergeDenials},
-		usage:    backlog[usageKey, usageCount]{limit: 500_000, merge: mergeUsage},
+		usage:    backlog[usageKey, usageCount]{limit: 200_000, merge: mergeUsage},
 	}
 }
 
@@ -78,62 +85,4 @@ func (r *Recorder) repeat(ctx context.Context, name string, interval time.Durati
 			return
 		}
 	}
-}
-
-// backlog is a bounded set of records that wait to be stored, merged by key.
-type backlog[K comparable, V any] struct {
-	limit int
-	merge func(older, newer V) V
-
-	mu      sync.Mutex
-	waiting map[K]V
-}
-
-func (b *backlog[K, V]) len() int {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return len(b.waiting)
-}
-
-// add reports whether there was room.
-func (b *backlog[K, V]) add(key K, value V) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if older, ok := b.waiting[key]; ok {
-		value = b.merge(older, value)
-	} else if len(b.waiting) >= b.limit {
-		return false
-	} else if b.waiting == nil {
-		b.waiting = map[K]V{}
-	}
-	b.waiting[key] = value
-	return true
-}
-
-// flush hands all that waits to write, in groups of keys that must each be
-// stored whole or not at all. What fails to be stored waits for the next flush.
-func (b *backlog[K, V]) flush(ctx context.Context, write func(context.Context, map[K]V) error) (err error) {
-	b.mu.Lock()
-	taken := b.waiting
-	b.waiting = nil
-	b.mu.Unlock()
-	group, left := map[K]V{}, len(taken)
-	for key, value := range taken {
-		group[key] = value
-		if left--; left > 0 && len(group) < maxGroup {
-			continue
-		}
-		if err == nil {
-			ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-			err = write(ctx, group)
-			cancel()
-		}
-		if err != nil {
-			for key, value := range group {
-				b.add(key, value)
-			}
-		}
-		clear(group)
-	}
-	return err
 }

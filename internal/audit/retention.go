@@ -21,7 +21,8 @@ func Expire(ctx context.Context, db *store.DB, retention Retention, now time.Tim
 	if retention.Usage > 0 {
 		usage = db.DeleteAll(ctx, "DELETE FROM usage WHERE hour = (SELECT MIN(hour) FROM usage WHERE hour < ?)", now.Add(-retention.Usage-time.Hour))
 	}
-	return errors.Join(audit, usage)
+	writers := db.DeleteAll(ctx, "DELETE FROM usage_batches WHERE at < ?", now.Add(-30*24*time.Hour))
+	return errors.Join(audit, usage, writers)
 }
 
 // firstID is the lowest version 7 UUID made at t, which lets the primary key

@@ -3,10 +3,13 @@ package audit
 import (
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"gorm.io/gorm"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
@@ -26,7 +29,7 @@ type Total struct {
 	Calls          int64   `json:"calls"`
 	Errors         int64   `json:"errors"`
 	MeanMillis     float64 `json:"mean_ms"`
-	// Among is how many groups there are, those past a limit included.
+	// Among is how many groups there are, those past the limit included. Only [Busiest] sets it.
 	Among int `json:"-"`
 }
 
@@ -36,12 +39,27 @@ var groups = map[string]string{
 }
 
 // Totals sums the usage of the hours that the filter touches, busiest group first.
-func Totals(ctx context.Context, db *store.DB, filter Filter, by []string) ([]Total, error) {
-	return Busiest(ctx, db, filter, by, -1)
+// It reads one group at a time, since there may be millions.
+func Totals(ctx context.Context, db *store.DB, filter Filter, by []string) iter.Seq2[Total, error] {
+	query, err := totalsQuery(db.WithContext(ctx), filter, by)
+	if err != nil {
+		return func(yield func(Total, error) bool) { yield(Total{}, err) }
+	}
+	return store.Each[Total](query)
 }
 
 // Busiest returns the first limit groups of [Totals].
 func Busiest(ctx context.Context, db *store.DB, filter Filter, by []string, limit int) ([]Total, error) {
+	query, err := totalsQuery(db.WithContext(ctx), filter, by, "COUNT(*) OVER () AS among")
+	if err != nil {
+		return nil, err
+	}
+	totals := []Total{}
+	err = query.Limit(limit).Scan(&totals).Error
+	return totals, err
+}
+
+func totalsQuery(db *gorm.DB, filter Filter, by []string, more ...string) (*gorm.DB, error) {
 	var columns []string
 	for _, name := range by {
 		if groups[name] == "" {
@@ -49,7 +67,7 @@ func Busiest(ctx context.Context, db *store.DB, filter Filter, by []string, limi
 		}
 		columns = append(columns, groups[name])
 	}
-	query := filter.apply(db.WithContext(ctx).Model(&usageRow{}), "tool")
+	query := filter.apply(db.Model(&usageRow{}), "tool")
 	if !filter.Since.IsZero() {
 		query = query.Where("hour >= ?", filter.Since.Truncate(time.Hour))
 	}
@@ -59,17 +77,14 @@ func Busiest(ctx context.Context, db *store.DB, filter Filter, by []string, limi
 	for _, column := range columns {
 		query = query.Group(column)
 	}
-	selected := slices.Clone(columns)
+	selected := slices.Concat(columns, more)
 	if slices.Contains(by, "team") { // slugs change, and pass to other teams
 		selected = append(selected, "COALESCE((SELECT slug FROM teams WHERE id = team_id), MAX(team)) AS team",
 			"(SELECT external_id FROM teams WHERE id = team_id) AS team_external_id")
 	}
-	totals := []Total{}
-	err := query.Select(strings.Join(append(selected,
-		"COUNT(*) OVER () AS among",
+	return query.Select(strings.Join(append(selected,
 		"CAST(SUM(calls) AS BIGINT) AS calls",
 		fmt.Sprintf("CAST(SUM(CASE WHEN outcome = '%s' THEN 0 ELSE calls END) AS BIGINT) AS errors", OK),
 		"CAST(ROUND(SUM(microseconds) / 1000.0 / SUM(calls), 2) AS DOUBLE PRECISION) AS mean_millis",
-	), ", ")).Order(strings.Join(append([]string{"SUM(calls) DESC"}, columns...), ", ")).Limit(limit).Scan(&totals).Error
-	return totals, err
+	), ", ")).Order(strings.Join(append([]string{"SUM(calls) DESC"}, columns...), ", ")), nil
 }

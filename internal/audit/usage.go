@@ -32,7 +32,7 @@ func mergeUsage(a, b usageCount) usageCount {
 
 // Count adds a call to its hour's usage, soon.
 func (r *Recorder) Count(use Use, at time.Time, took time.Duration) {
-	if !r.usage.add(usageKey{use.CredentialID, use.Tool, use.Outcome, at.Unix() / 3600}, usageCount{use, 1, took}) {
+	if !r.usage.add(use.TeamID, usageKey{use.CredentialID, use.Tool, use.Outcome, at.Unix() / 3600}, usageCount{use, 1, took}) {
 		r.dropped("usage")
 	}
 }
@@ -46,11 +46,15 @@ var addToRow = clause.OnConflict{
 	}),
 }
 
+// claimBatch changes a row only for a batch that has not been added yet.
+const claimBatch = `INSERT INTO usage_batches (writer, batch, at) VALUES (?, ?, ?)
+	ON CONFLICT (writer) DO UPDATE SET batch = excluded.batch, at = excluded.at WHERE usage_batches.batch < excluded.batch`
+
 func (r *Recorder) flushUsage(ctx context.Context) error {
 	used := map[string]bool{}
-	err := r.usage.flush(ctx, func(ctx context.Context, counts map[usageKey]usageCount) error {
-		rows := make([]usageRow, 0, len(counts))
-		for key, count := range counts {
+	err := r.usage.flush(ctx, func(ctx context.Context, counts batch[usageKey, usageCount]) error {
+		rows := make([]usageRow, 0, len(counts.records))
+		for key, count := range counts.records {
 			rows = append(rows, usageRow{count.Use, time.Unix(key.hour*3600, 0).UTC(), count.calls, count.time.Microseconds()})
 			used[key.credentialID] = true
 		}
@@ -58,7 +62,7 @@ func (r *Recorder) flushUsage(ctx context.Context) error {
 		slices.SortFunc(rows, func(a, b usageRow) int {
 			return cmp.Or(cmp.Compare(a.CredentialID, b.CredentialID), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Outcome, b.Outcome), a.Hour.Compare(b.Hour))
 		})
-		return r.usageRows.Insert(ctx, rows)
+		return r.usageRows.InsertIf(ctx, rows, claimBatch, r.id, counts.number, store.Now())
 	})
 	if err != nil {
 		return err

@@ -2,19 +2,21 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
 
 	"gorm.io/gorm"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 const (
 	// maxGroup is the most records that one transaction stores.
 	maxGroup = 1000
+	// maxIntents is the most writes that wait for their rows.
+	maxIntents = 2 * maxGroup
 	// gatherTime is the longest that overlapping writes wait for each other. A
 	// commit costs as much as ten calls, so larger groups are worth it.
 	gatherTime = 6 * time.Millisecond
@@ -25,22 +27,33 @@ type intent struct {
 	stored chan error
 }
 
-// Begin commits a write's row, with the outcome [Unknown], and returns its id.
-// The write must not be sent if this fails.
-func (r *Recorder) Begin(entry Entry) (id string, _ error) {
+// Write is the row of a write in progress.
+type Write struct{ id, teamID string }
+
+// Begin commits a write's row, with the outcome [Unknown]. The write must not be
+// sent if this fails.
+func (r *Recorder) Begin(entry Entry) (Write, error) {
+	if !r.places.Take(entry.TeamID) {
+		return Write{}, &fault.Error{
+			Code: fault.RateLimited, RetryAfter: time.Second, Details: map[string]any{"limited_by": "audit"},
+			Message: "Too many of the team's writes wait for the audit trail, so nothing was done. Try again shortly.",
+		}
+	}
+	defer r.places.Give(entry.TeamID)
 	entry.Outcome = Unknown
 	waiting := intent{entry.Stamped(), make(chan error, 1)}
-	select {
-	case r.intents <- waiting:
-		return waiting.entry.ID, <-waiting.stored
-	default:
-		return "", errors.New("too many writes wait for the audit table")
+	write := Write{waiting.entry.ID, entry.TeamID}
+	r.intents <- waiting
+	if err := <-waiting.stored; err != nil {
+		r.Finish(write, string(fault.Internal)) // in case the row was stored after all
+		return Write{}, fault.Unavailable(err)
 	}
+	return write, nil
 }
 
 // Finish adds the outcome to a write's row, soon.
-func (r *Recorder) Finish(id, outcome string) {
-	if !r.outcomes.add(id, outcome) {
+func (r *Recorder) Finish(write Write, outcome string) {
+	if !r.outcomes.add(write.teamID, write.id, outcome) {
 		r.dropped("outcome")
 	}
 }
@@ -91,9 +104,9 @@ func Store(tx *gorm.DB, entries ...Entry) error {
 }
 
 func (r *Recorder) flushOutcomes(ctx context.Context) error {
-	return r.outcomes.flush(ctx, func(ctx context.Context, outcomes map[string]string) error {
+	return r.outcomes.flush(ctx, func(ctx context.Context, outcomes batch[string, string]) error {
 		ids := map[string][]string{}
-		for id, outcome := range outcomes {
+		for id, outcome := range outcomes.records {
 			ids[outcome] = append(ids[outcome], id)
 		}
 		return r.db.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
@@ -114,7 +127,7 @@ type denialKey struct{ credentialID, operation, outcome string }
 // Deny records a refused call, soon. Like denials of one credential share a
 // row, and they wait apart from writes, so a flood of them delays no write.
 func (r *Recorder) Deny(entry Entry) {
-	if !r.denials.add(denialKey{entry.CredentialID, entry.Operation, entry.Outcome}, entry.Stamped()) {
+	if !r.denials.add(entry.TeamID, denialKey{entry.CredentialID, entry.Operation, entry.Outcome}, entry.Stamped()) {
 		r.dropped("denial")
 	}
 }
@@ -125,7 +138,7 @@ func mergeDenials(older, newer Entry) Entry {
 }
 
 func (r *Recorder) flushDenials(ctx context.Context) error {
-	return r.denials.flush(ctx, func(ctx context.Context, denials map[denialKey]Entry) error {
-		return r.denialRows.Insert(ctx, slices.Collect(maps.Values(denials)))
+	return r.denials.flush(ctx, func(ctx context.Context, denials batch[denialKey, Entry]) error {
+		return r.denialRows.Insert(ctx, slices.Collect(maps.Values(denials.records)))
 	})
 }

@@ -5,12 +5,11 @@ package backend
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"math"
-	"net"
+	"log/slog"
 	"net/url"
-	"syscall"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -26,54 +25,55 @@ const (
 	MaxReply = 8 << 20
 	// MaxFile is the size of the largest upload or download.
 	MaxFile = 10 << 20
+
+	requestIDHeader = "X-Request-Id"
+	// fileBuffers is the size of a reply that weighs as much as a streamed file's socket buffers.
+	fileBuffers = 256 << 10
 )
 
 // Client calls one endpoint's backend.
 type Client struct {
 	config config.Backend
-	http   *fasthttp.HostClient
+	pool   *pool
 	slots  *limit.Pool
-	memory *limit.Budget
+	memory limit.Budget
+	cores  *limit.Lanes
 }
 
-// New returns a client. It connects when it is first used. Large replies take
-// their memory, in bytes, from the pool.
-func New(backend config.Backend, memory *limit.Pool) (*Client, error) {
+// Shared is what a client shares with the rest of its process.
+type Shared struct {
+	Memory *limit.Memory
+	Cores  *limit.Lanes
+	Log    *slog.Logger
+}
+
+// New returns a client. It connects when it is first used.
+func New(backend config.Backend, shared Shared) (*Client, error) {
 	base, err := url.Parse(backend.URL)
 	if err != nil {
 		return nil, err
 	}
-	settings, err := backend.TLS.Client()
-	if err != nil {
-		return nil, err
-	}
-	settings.ServerName = base.Hostname()
 	secure := base.Scheme == "https"
+	connections := &pool{address: fasthttp.AddMissingPort(base.Host, secure), most: backend.MaxConcurrent, log: shared.Log}
+	if secure {
+		if connections.settings, err = backend.TLS.Client(); err != nil {
+			return nil, err
+		}
+		connections.settings.ServerName = base.Hostname()
+	}
 	return &Client{
-		config: backend,
-		slots:  limit.NewPool(backend.MaxConcurrent),
-		memory: limit.NewBudget(memory, smallReply, MaxReply, replyWeight),
-		http: &fasthttp.HostClient{
-			Addr:                      fasthttp.AddMissingPort(base.Host, secure),
-			IsTLS:                     secure,
-			Name:                      "gatehouse",
-			DialTimeout:               dialer(secure, settings),
-			MaxConns:                  math.MaxInt32, // slots is the cap
-			MaxIdleConnDuration:       30 * time.Second,
-			MaxIdemponentCallAttempts: 1, // send decides what is safe to repeat
-			ReadBufferSize:            16 << 10,
-			ConnPoolStrategy:          fasthttp.LIFO,
-			DisablePathNormalizing:    true,
-			SecureErrorLogMessage:     true,
-		},
+		config: backend, pool: connections, slots: limit.NewPool(backend.MaxConcurrent), cores: shared.Cores,
+		memory: limit.Budget{Memory: shared.Memory, Free: freeReply, Most: MaxReply, Weight: replyWeight},
 	}, nil
 }
 
 // Envelope is what goes to the backend besides the arguments. No other header
 // of the caller's does.
 type Envelope struct {
-	TeamID, RequestID string
-	Auth              Header
+	// Account says whose shares of memory and slots the request takes.
+	Account   *limit.Account
+	RequestID string
+	Auth      Header
 	Passed
 }
 
@@ -87,27 +87,33 @@ type Passed struct {
 	Upload                      *Upload
 }
 
-// Do sends the request. Any HTTP answer is a reply, which the caller must
-// close; an error is a [fault.Error] that says whether the request was sent.
-func (c *Client) Do(request *Request, envelope *Envelope) (*Reply, error) {
-	if !c.slots.Take(envelope.TeamID, 1, time.Time{}) {
+// Do sends the request, and gives up when ctx ends. Any HTTP answer is a reply,
+// which the caller must close; an error is a [fault.Error] that says whether the
+// request was sent.
+func (c *Client) Do(ctx context.Context, request *Request, envelope *Envelope) (*Reply, error) {
+	if !c.slots.Take(envelope.Account.Team) {
 		return nil, &fault.Error{
 			Code: fault.RateLimited, RetryAfter: time.Second, Details: map[string]any{"limited_by": "concurrency"},
 			Message: "Too many calls to the backend are in progress (backend.max_concurrent), so this one was not sent. Try again shortly.",
 		}
 	}
 	reply := replies.Get().(*Reply)
-	err := c.exchange(request, envelope, reply)
-	if teamID := envelope.TeamID; err == nil && reply.response.IsBodyStream() {
-		reply.slot = func() { c.slots.Give(teamID, 1) }
-	} else {
-		c.slots.Give(teamID, 1)
-	}
-	if err != nil {
+	reply.exchange.pool, reply.slots, reply.team = c.pool, c.slots, envelope.Account.Team
+	if err := c.fetch(ctx, request, envelope, reply); err != nil {
 		reply.Close()
-		return nil, c.explain(request.operation, err)
+		return nil, c.explain(ctx, request.operation, err)
 	}
 	return reply, nil
+}
+
+// Reserve returns memory for a reply of this size that the gateway makes itself.
+func (c *Client) Reserve(ctx context.Context, account *limit.Account, size int) (*limit.Hold, error) {
+	asker := limit.Asker{Context: ctx, Account: account, Deadline: time.Now().Add(time.Duration(c.config.Timeout))}
+	hold, err := c.memory.Grow(asker, nil, min(size, MaxReply))
+	if err != nil {
+		return nil, Overloaded("replies")
+	}
+	return hold, nil
 }
 
 // Timeout returns an operation's deadline.
@@ -115,13 +121,36 @@ func (c *Client) Timeout(operation *plugin.Operation) time.Duration {
 	return cmp.Or(operation.Timeout, time.Duration(c.config.Timeout))
 }
 
-func (c *Client) exchange(request *Request, envelope *Envelope, reply *Reply) error {
+func (c *Client) fetch(ctx context.Context, request *Request, envelope *Envelope, reply *Reply) (err error) {
+	operation, timeout := request.operation, c.Timeout(request.operation)
+	deadline := time.Now().Add(timeout)
+	asker := limit.Asker{Context: ctx, Account: envelope.Account, Deadline: deadline.Add(-timeout / 10)}
+	if operation.Upload || operation.Download {
+		if reply.Memory, err = c.memory.Grow(asker, nil, fileBuffers); err != nil {
+			return Overloaded("files")
+		}
+	}
 	out := fasthttp.AcquireRequest()
 	defer fasthttp.ReleaseRequest(out)
-	out.Header.SetNoDefaultContentType(true)
-	if err := request.write(c.config.URL, out); err != nil {
-		return unsentError{err}
+	c.write(request, envelope, out)
+	if err := c.send(ctx, operation, out, reply, deadline); err != nil {
+		return err
 	}
+	reply.response.Header.SetNoDefaultContentType(true)
+	if !operation.Download || reply.Status() != fasthttp.StatusOK {
+		return reply.read(asker, c.memory, c.cores)
+	}
+	if reply.response.Header.ContentLength() > MaxFile {
+		return errDownloadTooLarge
+	}
+	reply.streaming = true
+	return nil
+}
+
+func (c *Client) write(request *Request, envelope *Envelope, out *fasthttp.Request) {
+	out.Header.SetNoDefaultContentType(true)
+	out.Header.SetUserAgent("gatehouse")
+	request.write(c.config.URL, out)
 	if !request.operation.Download {
 		out.Header.Set("Accept", "application/json, */*;q=0.8")
 	}
@@ -130,7 +159,7 @@ func (c *Client) exchange(request *Request, envelope *Envelope, reply *Reply) er
 	}
 	for _, header := range [...]Header{
 		envelope.Auth,
-		{"X-Request-Id", envelope.RequestID},
+		{requestIDHeader, envelope.RequestID},
 		{"Traceparent", envelope.TraceParent},
 		{"Tracestate", envelope.TraceState},
 		{"Idempotency-Key", envelope.IdempotencyKey},
@@ -144,79 +173,29 @@ func (c *Client) exchange(request *Request, envelope *Envelope, reply *Reply) er
 		out.Header.SetContentType(upload.ContentType)
 		out.SetBodyStream(&capped{Reader: upload.Body, left: maxUpload, tooLarge: errUploadTooLarge}, upload.Length)
 	}
-	reply.response.StreamBody = true
-	deadline := time.Now().Add(c.Timeout(request.operation))
-	if err := c.send(request.operation, out, &reply.response, deadline); err != nil {
+}
+
+// send repeats a request only if it is a read, once, after a failure that may be the connection's.
+func (c *Client) send(ctx context.Context, operation *plugin.Operation, out *fasthttp.Request, reply *Reply, deadline time.Time) error {
+	mayRepeat := operation.Access == plugin.Read && !out.IsBodyStream()
+	err := reply.exchange.start(ctx, out, &reply.response, deadline)
+	if !mayRepeat || !errors.Is(err, errNoReply) && !errors.Is(err, errOutOfStep) && !errors.Is(err, errGaveUp) {
 		return err
 	}
-	reply.response.Header.SetNoDefaultContentType(true)
-	if !request.operation.Download || reply.Status() != fasthttp.StatusOK {
-		return reply.read(c.memory, envelope.TeamID, deadline.Add(-c.Timeout(request.operation)/10))
-	} else if reply.response.Header.ContentLength() > MaxFile {
-		return errDownloadTooLarge
-	}
-	return nil
-}
-
-// send repeats a request only if that cannot repeat its effect: when the
-// connection was found dead before sending, or, once, for a read.
-func (c *Client) send(operation *plugin.Operation, out *fasthttp.Request, in *fasthttp.Response, deadline time.Time) error {
-	for mayRepeat := operation.Access == plugin.Read && !out.IsBodyStream(); ; {
-		err := c.http.DoDeadline(out, in, deadline)
-		switch {
-		case err == nil:
-			return nil
-		case errors.Is(err, errStale):
-		case mayRepeat && (errors.Is(err, fasthttp.ErrConnectionClosed) || errors.Is(err, syscall.ECONNRESET)):
-			mayRepeat = false
-			c.http.CloseIdleConnections()
-		default:
-			return err
-		}
-	}
-}
-
-func (c *Client) explain(operation *plugin.Operation, err error) error {
-	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		return refusal
-	}
-	if _, unsent := errors.AsType[unsentError](err); unsent {
-		return fault.New(fault.BackendUnavailable, "The backend cannot be reached, so nothing was sent. Try again later.").Because(err)
-	}
-	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() || errors.Is(err, fasthttp.ErrTimeout) {
-		return Uncertain(operation, fault.New(fault.Timeout, "The backend did not answer within %s.", c.Timeout(operation)).Because(err))
-	}
-	if errors.Is(err, limit.ErrNoMemory) && operation.Access == plugin.Read {
-		return Overloaded("replies")
-	} else if errors.Is(err, limit.ErrNoMemory) { // clients repeat a 429 by themselves
-		return Uncertain(operation, fault.New(fault.BackendUnavailable, "The gateway had no room for the backend's large reply (buffer_mib)."))
-	}
-	if errors.Is(err, limit.ErrTooLarge) || errors.Is(err, fasthttp.ErrBodyTooLarge) {
-		return Uncertain(operation, fault.New(fault.BackendUnavailable, "The backend's reply is over the limit of %d MiB. Ask for less.", MaxReply>>20))
-	}
-	return Uncertain(operation, fault.New(fault.BackendUnavailable, "The backend's reply broke off or was not HTTP.").Because(err))
-}
-
-// Overloaded sheds a call for which there is no memory.
-func Overloaded(what string) *fault.Error {
-	return &fault.Error{
-		Code: fault.RateLimited, RetryAfter: 5 * time.Second, Details: map[string]any{"limited_by": "memory"},
-		Message: "The gateway is busy with other large " + what + " (buffer_mib). Try again shortly, or with less.",
-	}
-}
-
-// Uncertain adds to the failure of a write that it may have taken effect.
-func Uncertain(operation *plugin.Operation, failure *fault.Error) *fault.Error {
-	if operation.Access != plugin.Read {
-		failure.Message += " The outcome is unknown: the change may have been made, so check before trying again."
-		return failure.With("outcome", "unknown")
-	}
-	return failure
+	reply.exchange.finish()
+	reply.response.Reset()
+	c.pool.closeIdle()
+	return reply.exchange.start(ctx, out, &reply.response, deadline)
 }
 
 // Probe reports whether the backend answers HTTP at all.
-func (c *Client) Probe() error {
-	reply, err := c.Do(&Request{operation: &plugin.Operation{Method: "GET", Access: plugin.Read, Timeout: 5 * time.Second}, path: "/"}, &Envelope{})
+func Probe(ctx context.Context, backend config.Backend) error {
+	c, err := New(backend, Shared{limit.NewMemory(8 * MaxReply), limit.NewCores(), slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return err
+	}
+	root := &plugin.Operation{Method: "GET", Access: plugin.Read, Timeout: 5 * time.Second}
+	reply, err := c.Do(ctx, &Request{operation: root, path: "/"}, &Envelope{Account: &limit.Account{}})
 	if err != nil {
 		return cmp.Or(errors.Unwrap(err), err)
 	}

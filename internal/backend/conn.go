@@ -1,70 +1,116 @@
 package backend
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
+	"hash/maphash"
 	"net"
 	"os"
+	"slices"
+	"syscall"
 	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/convoy"
+	"github.com/gatehouse-mcp/gatehouse/internal/socket"
 )
 
 const (
 	dialTimeout = 5 * time.Second
-	// freshFor is how long after one request a connection is taken to be alive.
-	freshFor = 10 * time.Millisecond
+	// A connection is retired after connectionLife, so that a backend whose address
+	// moves is dialled again, and after maxRequests, since it remembers them all.
+	connectionLife = 10 * time.Second
+	maxRequests    = 1000
+	// maxHeaders is the size of the largest head of a reply.
+	maxHeaders = 16 << 10
 )
 
-// errStale means that the backend had closed a kept connection. Nothing was sent.
-var errStale = errors.New("the kept connection is closed")
+var seed = maphash.MakeSeed()
 
 // unsentError is a failure before any of the request left.
 type unsentError struct{ error }
 
-func dialer(secure bool, settings *tls.Config) func(string, time.Duration) (net.Conn, error) {
-	return func(address string, timeout time.Duration) (net.Conn, error) {
-		ctx, cancel := context.WithTimeout(context.Background(), min(timeout, dialTimeout))
-		defer cancel()
-		raw, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-		if err != nil {
-			return nil, unsentError{err}
-		}
-		plain := &conn{Conn: raw}
-		if !secure {
-			return plain, nil
-		}
-		encrypted := tls.Client(plain, settings)
-		if err := encrypted.HandshakeContext(ctx); err != nil {
-			return nil, unsentError{errors.Join(err, raw.Close())}
-		}
-		return encrypted, nil
-	}
-}
-
-// conn makes up for the background read that fasthttp's client does not have.
+// conn is one connection to a backend. HTTP ties a reply to its request only by
+// their order, so a connection must prove that it is in step before each use.
 type conn struct {
 	net.Conn
-	used time.Time
+	raw    syscall.RawConn
+	reader *bufio.Reader
+	writer *bufio.Writer
+	born   time.Time
+	// sent are the hashes of its requests' ids, and echoes says that the backend repeats those.
+	sent   []uint64
+	echoes bool
 }
 
-// SetWriteDeadline is fasthttp's first step in each request, and so the last
-// moment at which a write can still move safely to another connection.
-func (c *conn) SetWriteDeadline(deadline time.Time) error {
-	last := c.used
-	if c.used = time.Now(); !last.IsZero() && c.used.Sub(last) > freshFor && hungUp(c.Conn) {
-		return errStale
+// dial connects, with TLS unless settings is nil.
+func dial(ctx context.Context, address string, settings *tls.Config, deadline time.Time) (*conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, min(time.Until(deadline), dialTimeout))
+	defer cancel()
+	plain, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, unsentError{err}
 	}
-	return c.Conn.SetWriteDeadline(deadline)
+	c := &conn{Conn: tolerant{plain}, born: time.Now()}
+	c.raw, err = plain.(syscall.Conn).SyscallConn()
+	if err == nil && settings != nil {
+		encrypted := tls.Client(c.Conn, settings)
+		c.Conn, err = encrypted, encrypted.HandshakeContext(ctx)
+	}
+	if err != nil {
+		return nil, unsentError{errors.Join(err, plain.Close())}
+	}
+	socket.LimitUnsent(c.raw, 128<<10)
+	c.reader, c.writer = bufio.NewReaderSize(c.Conn, maxHeaders), bufio.NewWriter(c.Conn)
+	return c, nil
 }
 
-// Write goes on past a broken pipe. A backend may refuse an upload and hang up
-// without reading it, and then its answer is still there to be read.
-func (c *conn) Write(p []byte) (int, error) {
+// inspect reports whether an idle connection has nothing to read. If it has,
+// stray says that it is a reply to no request, other than a timeout's goodbye.
+func (c *conn) inspect() (clean, stray bool) {
+	_, encrypted := c.Conn.(*tls.Conn)
+	state := socket.Peek(c.raw)
+	quiet := state == socket.Quiet && c.reader.Buffered() == 0 && socket.CanPeek
+	if quiet && !encrypted {
+		return true, false
+	}
+	// TLS may hold bytes that have left the socket. A deadline in the past finds just those.
+	patience := time.Millisecond
+	if quiet {
+		patience = -time.Second
+	}
+	_ = c.SetReadDeadline(time.Now().Add(patience)) // on a closed connection the read fails too
+	start, err := c.reader.Peek(len("HTTP/1.1 408"))
+	clean = len(start) == 0 && state == socket.Quiet && errors.Is(err, os.ErrDeadlineExceeded)
+	return clean, bytes.HasPrefix(start, []byte("HTTP/1.")) && !bytes.HasSuffix(start, []byte(" 408"))
+}
+
+// confuses reports whether a reply to a request with this id could not be told from an earlier one.
+func (c *conn) confuses(id uint64) bool { return c.echoes && slices.Contains(c.sent, id) }
+
+// answersEarlier reports whether a reply that echoes this id is for an earlier request than the last.
+func (c *conn) answersEarlier(echoed []byte) bool {
+	if len(echoed) == 0 {
+		return false
+	}
+	id, last := maphash.Bytes(seed, echoed), len(c.sent)-1
+	if id == c.sent[last] {
+		c.echoes = true
+		return false
+	}
+	return slices.Contains(c.sent[:last], id)
+}
+
+// tolerant goes on writing past a broken pipe. A backend may refuse an upload and
+// hang up without reading it, and then its answer is still there to be read.
+type tolerant struct{ net.Conn }
+
+func (c tolerant) Write(p []byte) (int, error) {
 	convoy.Join()
 	n, err := c.Conn.Write(p)
-	if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+	if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) && !errors.Is(err, net.ErrClosed) {
 		return len(p), nil
 	}
 	return n, err

@@ -1,6 +1,8 @@
 package backend
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -25,6 +27,7 @@ type Request struct {
 	headers     [][2]string
 	body        any
 	hasBody     bool
+	encoded     []byte // the body
 
 	// IDs are the path's arguments: the only ones that are ever recorded.
 	IDs []string
@@ -44,7 +47,7 @@ func Encode(operation *plugin.Operation, arguments schema.Arguments) (*Request, 
 	if !r.hasBody && operation.BodyRequired && operation.BodyType != "" {
 		r.body, r.hasBody = map[string]any{}, true
 	}
-	return r, r.checkRivals()
+	return r, cmp.Or(r.checkRivals(), r.encodeBody())
 }
 
 func (r *Request) add(parameter *plugin.Parameter, value any) error {
@@ -164,27 +167,35 @@ func (r *Request) checkRivals() error {
 }
 
 // write fills in an HTTP request to the backend at base.
-func (r *Request) write(base string, to *fasthttp.Request) error {
+func (r *Request) write(base string, to *fasthttp.Request) {
 	to.Header.SetMethod(r.operation.Method)
 	if len(r.query) == 0 {
 		to.SetRequestURI(base + r.path)
 	} else {
 		to.SetRequestURI(base + r.path + "?" + strings.ReplaceAll(r.query.Encode(), "+", "%20"))
 	}
+	to.URI().DisablePathNormalizing = true
 	for _, header := range r.headers {
 		to.Header.Set(header[0], header[1])
 	}
-	if !r.hasBody {
-		return nil
+	if r.hasBody {
+		to.Header.SetContentType(r.operation.BodyType)
+		to.SetBodyRaw(r.encoded)
 	}
-	to.Header.SetContentType(r.operation.BodyType)
+}
+
+func (r *Request) encodeBody() error {
 	switch {
+	case !r.hasBody:
 	case r.bodyIs(plugin.FormType):
-		to.SetBodyString(r.form.Encode())
+		r.encoded = []byte(r.form.Encode())
 	case r.bodyIs(plugin.TextType):
-		to.SetBodyString(schema.Text(r.body))
+		r.encoded = []byte(schema.Text(r.body))
 	default:
-		return schema.Encode(to.BodyWriter(), r.body)
+		var body bytes.Buffer
+		err := schema.Encode(&body, r.body)
+		r.encoded = body.Bytes()
+		return err
 	}
 	return nil
 }

@@ -1,10 +1,9 @@
 package backend
 
 import (
-	"bytes"
+	"errors"
 	"io"
 	"sync"
-	"time"
 
 	"github.com/valyala/fasthttp"
 
@@ -13,8 +12,10 @@ import (
 )
 
 const (
-	// smallReply is the most that is read without asking for memory.
-	smallReply = 64 << 10
+	// freeReply is the most that is read without asking for memory.
+	freeReply = 4 << 10
+	// HeavyReply is the size past which work on a reply waits its turn for a core.
+	HeavyReply = 64 << 10
 	// replyWeight is the memory that a byte of reply takes on its way: itself,
 	// the structured content, and the escaped text.
 	replyWeight = 4
@@ -25,16 +26,17 @@ var errDownloadTooLarge = fault.New(fault.BackendUnavailable, "The download is o
 // Reply is a backend's answer. Its memory is pooled: neither it nor anything
 // that it returns may be used after Close.
 type Reply struct {
-	// Memory stands for a large body. Whoever copies the body onward takes it
-	// over, and closes it once the copy has been sent.
+	// Memory is what is reserved for the body. Whoever copies the body onward takes
+	// it over, and releases it once the copy has been sent.
 	Memory *limit.Hold
 
-	response fasthttp.Response
-	buffer   bytes.Buffer
-	source   io.LimitedReader
-	body     []byte
-	// slot is the backend's, while a download streams.
-	slot func()
+	response     fasthttp.Response
+	buffer, body []byte
+	streaming    bool
+	// The connection and the team's slot are held until the body has been read.
+	exchange exchange
+	slots    *limit.Pool
+	team     string
 }
 
 var replies = sync.Pool{New: func() any { return new(Reply) }}
@@ -48,24 +50,58 @@ func NewReply(status int, contentType string, body []byte) *Reply {
 	return reply
 }
 
-// read takes in the body. While a large one waits for memory, the rest of it
-// waits in the socket.
-func (r *Reply) read(memory *limit.Budget, team string, deadline time.Time) (err error) {
-	if r.source.R = r.response.BodyStream(); r.source.R == nil {
-		return nil
+// read takes in the body. While a large one waits for memory, it waits in the socket.
+func (r *Reply) read(asker limit.Asker, memory limit.Budget, cores *limit.Lanes) (err error) {
+	r.Memory.Release()
+	declared := r.response.Header.ContentLength()
+	if r.exchange.ended {
+		declared = 0
 	}
-	if r.Memory, err = memory.Read(&r.buffer, &r.source, r.response.Header.ContentLength(), team, deadline); err != nil {
+	if r.buffer, r.Memory, err = memory.Read(asker, &r.exchange, declared); err != nil {
 		return err
 	}
-	_ = r.response.CloseBodyStream() // which frees the connection
-	if r.body = r.buffer.Bytes(); len(r.response.Header.ContentEncoding()) == 0 || len(r.body) == 0 {
+	r.hangUp()
+	r.body = r.buffer
+	if len(r.response.Header.ContentEncoding()) == 0 || len(r.body) == 0 {
 		return nil
 	}
-	r.response.SetBodyRaw(r.body)
-	if r.body, err = r.response.BodyUncompressedWithLimit(MaxReply); err == nil {
-		r.Memory, err = memory.Grow(r.Memory, len(r.body), team, deadline)
+	return r.decompress(asker, memory, cores)
+}
+
+// decompress reserves memory before each try, since it cannot know the size before it has the bytes.
+func (r *Reply) decompress(asker limit.Asker, memory limit.Budget, cores *limit.Lanes) (err error) {
+	r.response.SetBodyRaw(r.buffer)
+	for room := min(max(HeavyReply, 4*len(r.buffer)), MaxReply); ; room = min(8*room, MaxReply) {
+		if r.Memory, err = memory.Grow(asker, r.Memory, room); err != nil {
+			return err
+		}
+		inflate := func() (err error) {
+			r.body, err = r.response.BodyUncompressedWithLimit(room)
+			return err
+		}
+		if room > HeavyReply {
+			err = cores.Run(asker.Context, asker.Account.Team, inflate)
+		} else {
+			err = inflate()
+		}
+		if !errors.Is(err, fasthttp.ErrBodyTooLarge) {
+			r.Memory.Shrink(len(r.buffer) + len(r.body)*replyWeight)
+			return err
+		}
+		if room == MaxReply {
+			return limit.ErrTooLarge
+		}
 	}
-	return err
+}
+
+// hangUp gives up the connection and the slot.
+func (r *Reply) hangUp() {
+	_ = r.response.CloseBodyStream() // it only lets go of the connection's reader
+	r.exchange.finish()
+	if r.slots != nil {
+		r.slots.Give(r.team)
+		r.slots = nil
+	}
 }
 
 // Status returns the HTTP status.
@@ -78,7 +114,7 @@ func (r *Reply) Header(name string) []byte { return r.response.Header.Peek(name)
 func (r *Reply) ContentType() []byte { return r.response.Header.ContentType() }
 
 // Streaming reports whether the reply is a download, to be read with Stream and not with Body.
-func (r *Reply) Streaming() bool { return r.slot != nil }
+func (r *Reply) Streaming() bool { return r.streaming }
 
 // Body returns the whole body.
 func (r *Reply) Body() []byte { return r.body }
@@ -96,7 +132,7 @@ func (r *Reply) Length() int {
 
 // Stream returns a download's bytes. Closing it closes the reply.
 func (r *Reply) Stream() io.ReadCloser {
-	return &download{capped{r.response.BodyStream(), MaxFile, errDownloadTooLarge}, sync.OnceFunc(r.Close)}
+	return &download{capped{&r.exchange, MaxFile, errDownloadTooLarge}, sync.OnceFunc(r.Close)}
 }
 
 type download struct {
@@ -114,13 +150,10 @@ func (r *Reply) Close() {
 	if r == nil {
 		return
 	}
+	r.hangUp()
 	r.response.Reset()
-	if r.Memory.Shrink(0); r.slot != nil {
-		r.slot()
-	}
-	if r.buffer.Reset(); r.buffer.Cap() > 4*smallReply {
-		r.buffer = bytes.Buffer{}
-	}
-	r.Memory, r.source.R, r.body, r.slot = nil, nil, nil, nil
+	r.Memory.Release()
+	limit.Recycle(r.buffer)
+	r.Memory, r.buffer, r.body, r.streaming, r.exchange = nil, nil, nil, false, exchange{}
 	replies.Put(r)
 }

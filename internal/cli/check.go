@@ -108,7 +108,7 @@ func probe(ctx context.Context, c *config.Config) []finding {
 		subjects, probes = append(subjects, "redis"), append(probes, func() error { return probeRedis(ctx, c.Redis) })
 	}
 	for _, e := range c.Endpoints {
-		subjects, probes = append(subjects, e.Environment+"/"+e.Plugin.Name+" backend"), append(probes, func() error { return probeBackend(e) })
+		subjects, probes = append(subjects, e.Environment+"/"+e.Plugin.Name+" backend"), append(probes, func() error { return backend.Probe(ctx, e.Backend) })
 	}
 	findings := make([]finding, len(probes))
 	var running sync.WaitGroup
@@ -133,12 +133,4 @@ func probeRedis(ctx context.Context, url string) error {
 	}
 	defer redis.Close()
 	return redis.Ping(ctx)
-}
-
-func probeBackend(e *config.Endpoint) error {
-	client, err := backend.New(e.Backend, limit.NewPool(0))
-	if err != nil {
-		return err
-	}
-	return client.Probe()
 }

@@ -15,13 +15,16 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
 
 const (
@@ -43,14 +46,34 @@ type app struct {
 
 // Main runs the command line and returns the exit code.
 func Main(builtIn BuiltIn) int {
+	limit.FitMemory()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := (&app{BuiltIn: builtIn}).program().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "gatehouse:", err)
+		printLast("gatehouse: " + err.Error())
 		return 1
 	}
 	return 0
+}
+
+// printLast gives up on an output that nobody reads, so that the process still ends.
+func printLast(line string) {
+	printed := make(chan struct{})
+	go func() {
+		fmt.Fprintln(os.Stderr, line)
+		close(printed)
+	}()
+	select {
+	case <-printed:
+	case <-time.After(2 * time.Second):
+	}
+}
+
+// newLog returns the log of a command that serves.
+func newLog() (_ *telemetry.Log, flush func()) {
+	signal.Ignore(syscall.SIGPIPE) // Go would end the process when the log's reader does
+	return telemetry.NewLog(os.Stderr)
 }
 
 func (a *app) root() *cobra.Command {

@@ -15,7 +15,6 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/server"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
-	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
 
 const devEnvironment = "local"
@@ -88,7 +87,7 @@ func (s *sandbox) run(ctx context.Context) (err error) {
 		return err
 	}
 
-	log, flush := telemetry.NewLog(os.Stderr)
+	log, flush := newLog()
 	defer flush()
 	s.Log, s.Version, s.Terminal = log, version(), os.Stdout
 	// The services stop after the gateway, whose last calls still need them.

@@ -14,7 +14,8 @@ import (
 )
 
 func (a *app) member() *cobra.Command {
-	return group("member", "Manage the people in a team", a.memberSet(), a.memberList(), a.memberRemove(), a.memberLink())
+	return group("member", "Manage the people in a team", a.memberSet(), a.memberList(), a.memberRemove(), a.memberLink(),
+		a.memberUnbind())
 }
 
 // teamFlag adds a required --team.
@@ -106,5 +107,20 @@ func (a *app) memberLink() *cobra.Command {
 			fmt.Fprintf(os.Stderr, "Whoever opens this link first, before %s, is signed in as %s:\n", expiry, args[0])
 		}
 		return s.done(map[string]string{"url": link, "expires_at": expiry}, "%s", link)
+	})
+}
+
+func (a *app) memberUnbind() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "unbind EMAIL", Short: "Let another account at the identity provider sign in with this email", Args: takes("EMAIL"),
+		Long: "An email is bound to the provider's account that first signed in with it. Run this when the same person has a new\n" +
+			"account. If the address has passed to someone else, remove the member instead: the new account gets all their teams.",
+		Example: "  gatehouse member unbind lead@example.com",
+	}
+	return a.inRealm(cmd, func(s *session, args []string) error {
+		if err := s.Unbind(s.ctx, args[0]); err != nil {
+			return err
+		}
+		return s.done(map[string]string{"unbound": args[0]}, "The next account to sign in as %s will be accepted.", args[0])
 	})
 }

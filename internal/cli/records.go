@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"os"
 	"slices"
@@ -70,10 +71,7 @@ func (a *app) usage() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		totals, err := audit.Totals(s.ctx, s.db, filter, *by)
-		if err != nil {
-			return err
-		}
+		totals := audit.Totals(s.ctx, s.db, filter, *by)
 		headings := slices.Concat(*by, []string{"calls", "errors", "mean_ms"})
 		cells := func(t audit.Total) (cells []string) {
 			values := map[string]string{
@@ -88,7 +86,7 @@ func (a *app) usage() *cobra.Command {
 		if flags.csv {
 			return printCSV(totals, headings, cells)
 		}
-		return table(s.printer, totals, headings, cells)
+		return longTable(s.printer, totals, headings, cells)
 	})
 }
 
@@ -113,17 +111,15 @@ func (a *app) audit() *cobra.Command {
 			left = 100
 		}
 		if flags.csv {
-			return exportAudit(s, filter, left)
+			return printCSV(auditRows(s, filter, left, func() {}), auditHeadings, auditCells)
 		}
-		entries, err := audit.Entries(s.ctx, s.db, filter, "", left+1)
-		if err != nil {
-			return err
+		cut := false
+		rows := auditRows(s, filter, left, func() { cut = true })
+		err = longTable(s.printer, rows, auditHeadings[:8], func(e audit.Entry) []string { return auditCells(e)[:8] })
+		if cut {
+			fmt.Fprintf(os.Stderr, "These are the newest %d rows; --limit shows more.\n", left)
 		}
-		if len(entries) > left {
-			entries = entries[:left]
-			defer fmt.Fprintf(os.Stderr, "These are the newest %d rows; --limit shows more.\n", left)
-		}
-		return table(s.printer, entries, auditHeadings[:8], func(e audit.Entry) []string { return auditCells(e)[:8] })
+		return err
 	})
 }
 
@@ -138,34 +134,49 @@ func auditCells(e audit.Entry) []string {
 	}
 }
 
-func exportAudit(s *session, filter audit.Filter, left int) error {
-	for before, headings := "", auditHeadings; ; headings = nil {
-		entries, err := audit.Entries(s.ctx, s.db, filter, before, min(left, auditPage))
-		if err != nil {
-			return err
+// auditRows yields up to limit rows, and calls cut if there are more.
+func auditRows(s *session, filter audit.Filter, limit int, cut func()) iter.Seq2[audit.Entry, error] {
+	return func(yield func(audit.Entry, error) bool) {
+		for before, left := "", limit; ; {
+			entries, err := audit.Entries(s.ctx, s.db, filter, before, min(left+1, auditPage))
+			if err != nil {
+				yield(audit.Entry{}, err)
+				return
+			}
+			for _, entry := range entries {
+				if left == 0 {
+					cut()
+				}
+				if left == 0 || !yield(entry, nil) {
+					return
+				}
+				before, left = entry.ID, left-1
+			}
+			if len(entries) < auditPage {
+				return
+			}
 		}
-		left -= len(entries)
-		if err := printCSV(entries, headings, auditCells); err != nil || len(entries) < auditPage || left == 0 {
-			return err
-		}
-		before = entries[len(entries)-1].ID
 	}
 }
 
 // printCSV writes rows so that a spreadsheet shows each cell as text, never as a formula.
-func printCSV[Row any](rows []Row, headings []string, cells func(Row) []string) error {
-	var records [][]string
-	if headings != nil {
-		records = append(records, headings)
-	}
-	for _, row := range rows {
+func printCSV[Row any](rows iter.Seq2[Row, error], headings []string, cells func(Row) []string) error {
+	out := csv.NewWriter(os.Stdout)
+	_ = out.Write(headings) // it keeps its first error
+	for row, err := range rows {
+		if err != nil {
+			return err
+		}
 		record := cells(row)
 		for i, cell := range record {
 			if strings.IndexAny(strings.TrimLeft(cell, " "), "=+-@\t\r\n") == 0 {
 				record[i] = "'" + cell
 			}
 		}
-		records = append(records, record)
+		if err := out.Write(record); err != nil {
+			return err
+		}
 	}
-	return csv.NewWriter(os.Stdout).WriteAll(records)
+	out.Flush()
+	return out.Error()
 }

@@ -9,13 +9,10 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
-
 	"github.com/spf13/cobra"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/server"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
-	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
 
 func (a *app) serve() *cobra.Command {
@@ -27,10 +24,8 @@ func (a *app) serve() *cobra.Command {
 				return err
 			}
 			defer db.Close()
-			log, flush := telemetry.NewLog(os.Stderr)
+			log, flush := newLog()
 			defer flush()
-			// In a container, collect garbage harder rather than be killed.
-			_, _ = memlimit.Set(memlimit.WithRatio(0.85))
 			options := server.Options{Version: version(), Log: log, Reload: hangUps()}
 			if options.Public, options.Ops, err = server.Listen(cmd.Context(), c.Listen, c.OpsListen); err != nil {
 				return err

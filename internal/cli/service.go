@@ -17,7 +17,6 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
-	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
 
 // Service is a product backend that the binary can run. It has its plugin's name.
@@ -75,7 +74,7 @@ func (a *app) service() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		log, flush := telemetry.NewLog(os.Stderr)
+		log, flush := newLog()
 		defer flush()
 		log.Info("serving", "service", service.Name, "listen", listener.Addr().String(), "version", version())
 		return service.serve(cmd.Context(), listener, drainDelay, ServiceDeps{

@@ -25,6 +25,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/seal"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/internal/wholefile"
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
 
@@ -52,7 +53,7 @@ type Config struct {
 
 // Load reads the file at path. The built-in plugins need no entry in it.
 func Load(path string, builtIn []openapi.Folder) (*Config, error) {
-	data, err := os.ReadFile(path)
+	data, err := wholefile.Read(path)
 	if err != nil {
 		return nil, err
 	}
@@ -207,7 +208,10 @@ func (c *Config) loadPlugins(builtIn []openapi.Folder, at yamlfile.Place) (map[s
 	}
 	loaded, failures := make([]*plugin.Plugin, len(folders)), make([]error, len(folders))
 	var loading errgroup.Group
-	loading.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // a large document takes much memory while it is read
+	loading.SetLimit(min(runtime.GOMAXPROCS(0), 4))
+	if _, limited := limit.ProcessMemory(); limited { // one document may take half of it
+		loading.SetLimit(1)
+	}
 	for i, folder := range folders {
 		loading.Go(func() error { loaded[i], failures[i] = folder.Load(); return nil })
 	}

@@ -23,7 +23,7 @@ type File struct {
 	// DrainDelay is how long the process keeps serving, unready, after it is told to stop.
 	DrainDelay yamlfile.Duration `yaml:"drain_delay"`
 
-	// MaxConnections is the most that Listen holds open at once.
+	// MaxConnections is the most that Listen holds open at once. The default fits the memory limit.
 	MaxConnections int `yaml:"max_connections"`
 	// BufferMiB is the memory that large request bodies and replies share.
 	BufferMiB int `yaml:"buffer_mib"`
@@ -130,13 +130,32 @@ func (n Networks) Contains(address netip.Addr) bool {
 
 const day = 24 * time.Hour
 
+// fitted returns the connections and the buffer that fit in the process's memory.
+func fitted() (connections, bufferMiB int) {
+	const (
+		mostConnections, fewestConnections = 20_000, 256
+		usualBufferMiB                     = 128
+		// overheadMiB is for the program, its plugins and caches, and garbage.
+		overheadMiB    = 192
+		connectionSize = 80 << 10
+	)
+	size, limited := limit.ProcessMemory()
+	if !limited {
+		return mostConnections, usualBufferMiB
+	}
+	bufferMiB = min(max(size>>20/4, minBufferMiB), usualBufferMiB)
+	connections = (size - (bufferMiB+overheadMiB)<<20) / connectionSize
+	return min(max(connections, fewestConnections), mostConnections), bufferMiB
+}
+
 func defaults() File {
+	connections, bufferMiB := fitted()
 	return File{
 		Listen:         "127.0.0.1:3100",
 		OpsListen:      "127.0.0.1:9100",
 		Database:       "sqlite:gatehouse.db",
-		MaxConnections: 20_000,
-		BufferMiB:      128,
+		MaxConnections: connections,
+		BufferMiB:      bufferMiB,
 		DatabasePool:   store.DefaultPool,
 		DatabaseGrace:  yamlfile.Duration(10 * time.Second),
 		Retention:      Retention{Audit: yamlfile.Duration(400 * day), Usage: yamlfile.Duration(400 * day)},

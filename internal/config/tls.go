@@ -5,8 +5,9 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/wholefile"
 )
 
 // TLS is how to reach a backend that has a private CA, or asks for a client
@@ -28,7 +29,7 @@ func (t *TLS) load(anchor func(string) string) (err error) {
 			return errors.New("expected the path of a PEM file, not its contents")
 		}
 		if path != "" && err == nil {
-			*contents, err = os.ReadFile(path)
+			*contents, err = wholefile.Read(path)
 		}
 	}
 	if err == nil {

@@ -38,7 +38,8 @@ type object = map[string]any
 // Clients are in the order in which they are offered.
 var Clients = []Client{
 	{"claude-code", "Claude Code", "Run this in a terminal.", true, "Start Claude Code, type /mcp and choose NAME.", func(t target) string {
-		return "claude mcp add --transport http " + t.name + " " + shellWord(t.url) + t.keyed(` --header "Authorization: Bearer $%s"`)
+		// In single quotes the shell leaves the variable alone, so Claude Code stores its name and not the key.
+		return "claude mcp add --transport http " + t.name + " " + shellWord(t.url) + t.keyed(` --header 'Authorization: Bearer ${%s}'`)
 	}},
 	{"claude", "Claude", "In Claude, open Settings, then Connectors, and add a custom connector.", false, "Press Connect.", func(t target) string {
 		return "Name: " + t.name + "\nURL:  " + t.url
@@ -64,10 +65,14 @@ var Clients = []Client{
 		if strings.HasPrefix(t.url, "http:") {
 			args = append(args, "--allow-http")
 		}
+		server := object{"command": "npx"}
 		if t.variable != "" {
-			args = append(args, "--header", t.keyed("Authorization: Bearer ${%s}"))
+			// Clients pass a child few variables, and some split an argument at its spaces.
+			args = append(args, "--header", t.keyed("Authorization:${%s_HEADER}"))
+			server["env"] = object{t.keyed("%s_HEADER"): t.keyed("Bearer ${%s}")}
 		}
-		return encode(object{"mcpServers": object{t.name: object{"command": "npx", "args": args}}})
+		server["args"] = args
+		return encode(object{"mcpServers": object{t.name: server}})
 	}},
 	{"curl", "curl", "Run this in a terminal to list the tools.", true, "", func(t target) string {
 		return "curl " + shellWord(t.url) + t.keyed(" \\\n  -H \"Authorization: Bearer $%s\"") +
@@ -102,8 +107,11 @@ func For(name string, endpoint *config.Endpoint, withKey bool) (*Setup, error) {
 	if withKey || !client.SignsIn() {
 		setup.Variable = strings.ToUpper(strings.ReplaceAll(product.Name, "-", "_")) + "_KEY"
 		setup.Then = "It reads the key from the environment variable " + setup.Variable + "."
-		if client.Name == "vscode" {
+		switch client.Name {
+		case "vscode":
 			setup.Then = "VS Code asks for the key when it starts the server."
+		case "stdio":
+			setup.Then = "In the settings, put the key in place of ${" + setup.Variable + "}, unless the client fills in variables itself. The file then holds the key."
 		}
 	}
 	setup.Settings = client.write(target{product.Name, endpoint.URL, setup.Variable})

@@ -72,7 +72,7 @@ var confirmations = map[string]string{
 
 // New returns the handler of all the paths under a site's /console.
 func New(site *web.Site, gate *signin.Gate) fiber.Handler {
-	open := gate.Pages()
+	open, turns := gate.Pages(), newTurns()
 	return site.Page(func(r *web.Request) error {
 		if handle := open[r.Path]; handle != nil {
 			return handle(r)
@@ -85,7 +85,7 @@ func New(site *web.Site, gate *signin.Gate) fiber.Handler {
 		if r.Person == nil {
 			return signin.Ask(r, strings.TrimSuffix(r.Path+"?"+r.Query.Encode(), "?"))
 		}
-		return serve(r)
+		return serve(r, turns)
 	})
 }
 
@@ -99,7 +99,7 @@ type visit struct {
 	realm   realm.Realm
 }
 
-func serve(r *web.Request) error {
+func serve(r *web.Request, turns turns) error {
 	v := &visit{r: r, Places: web.Places(r.Person, r.Site.Endpoints), realm: r.Realm("console")}
 	if len(v.Places) == 0 {
 		return signin.NoTeam(r, r.Person.Email, config.ConsolePath)
@@ -128,12 +128,14 @@ func serve(r *web.Request) error {
 	if v.Section.Managers && !v.Manages() {
 		return fault.New(fault.Forbidden, "%s is for the admins and owners of %s.", v.Section.Title, v.Team.Slug)
 	}
-	if r.Posted() {
-		if err := page.post(v); !r.Mistake(err) {
-			return err
+	return v.inTurn(turns, name == "tools/try" || name == "keys/new", func() error {
+		if r.Posted() {
+			if err := page.post(v); !r.Mistake(err) {
+				return err
+			}
 		}
-	}
-	return page.show(v)
+		return page.show(v)
+	})
 }
 
 // At returns the path under which a place's pages are.

@@ -87,7 +87,7 @@ func (v *visit) call(tool *gateway.Operation) (*outcome, error) {
 	if call.Caller, err = v.Endpoint.Resolve(realm.Ref{ID: key.ID}); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+	ctx, cancel := context.WithTimeout(call.Context(), callTimeout)
 	defer cancel()
 	result := v.Endpoint.Run(ctx, &call)
 	defer result.Close()
@@ -101,7 +101,9 @@ func (v *visit) call(tool *gateway.Operation) (*outcome, error) {
 	default:
 		body = result.Reply.Body()
 	}
-	done.Body, done.Clipped = indent(body[:min(len(body), maxShown)]), len(body) > maxShown
+	shown := indent(body[:min(len(body), maxShown)])
+	done.Body = strings.ToValidUTF8(shown[:min(len(shown), 2*maxShown)], "")
+	done.Clipped = len(body) > maxShown || len(shown) > 2*maxShown
 	return done, nil
 }
 

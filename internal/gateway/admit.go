@@ -15,6 +15,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/inbound"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
@@ -29,17 +30,21 @@ type Request struct {
 	Caller  *Caller
 	// Damped says that it has been held back, as part of a flood.
 	Damped bool
+
+	conn *inbound.Conn
+	held *held // set once it is admitted
 }
 
 // Receive gives a request its id and finds whom it comes from.
 func (e *Endpoint) Receive(c *fiber.Ctx, door policy.Door) Request {
 	request := Request{ID: RequestID(c), Door: door, Address: ClientAddress(c, e.config.TrustedProxies), Start: c.Context().Time()}
+	request.conn = inbound.Of(c.Context().Conn())
 	c.Set(fiber.HeaderXRequestID, request.ID)
 	return request
 }
 
 // Admit is the pipeline up to a door's own parsing: the address limit, then
-// authentication. It sets the request's caller.
+// authentication, then the team's share of connections. It sets the request's caller.
 func (e *Endpoint) Admit(c *fiber.Ctx, request *Request) (err error) {
 	if err := e.LimitAddress(request); err != nil {
 		return err
@@ -51,7 +56,10 @@ func (e *Endpoint) Admit(c *fiber.Ctx, request *Request) (err error) {
 	if request.Caller, err = e.authenticate(secret, request.Start); err != nil {
 		return err
 	}
-	return checkDoor(request.Caller, request.Door)
+	if err := checkDoor(request.Caller, request.Door); err != nil {
+		return err
+	}
+	return e.Hold(c, request, request.Caller.Team.ID)
 }
 
 func checkDoor(caller *Caller, door policy.Door) error {
@@ -69,13 +77,21 @@ func (e *Endpoint) LimitAddress(request *Request) error {
 	if e.config.UnlimitedAddresses.Contains(request.Address) {
 		return nil
 	}
-	return overLimit(e.addresses.Take(request.Address, request.Start))
+	return OverLimit(e.addresses.Take(request.Address, request.Start))
+}
+
+// LimitListing counts a request for what the endpoint offers, such as its tools.
+// Those have the same rates as calls, and windows of their own.
+func (e *Endpoint) LimitListing(request *Request) *fault.Error {
+	refusal := fault.From(OverLimit(e.gateway.Limiter.Take(request.Context(), request.Caller.listings)))
+	e.refusals.damp(request, refusal)
+	return refusal
 }
 
 // Refuse answers a request that never became a call, and counts it.
 func (e *Endpoint) Refuse(c *fiber.Ctx, request *Request, err error) error {
 	refusal := fault.From(err)
-	e.Refused(request, refusalReason(refusal), refusal.Cause)
+	e.Refused(request, RefusalReason(refusal), refusal.Cause)
 	e.refusals.damp(request, refusal)
 	return e.SendError(c, request, refusal)
 }
@@ -101,6 +117,10 @@ func RequestID(c *fiber.Ctx) string {
 	}) {
 		return string(given)
 	}
+	return newRequestID()
+}
+
+func newRequestID() string {
 	var random [16]byte
 	binary.LittleEndian.PutUint64(random[:], rand.Uint64())
 	binary.LittleEndian.PutUint64(random[8:], rand.Uint64())

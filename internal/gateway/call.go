@@ -40,6 +40,8 @@ type Result struct {
 
 	inBackend time.Duration
 	audited   bool
+	// denied says that a handler refused the call itself, and whole that no filter is for the reply.
+	denied, whole bool
 }
 
 // Close frees the reply.
@@ -48,8 +50,11 @@ func (r *Result) Close() {
 	r.Reply = nil
 }
 
-// TakeMemory hands over what stands for a large reply, or nil. A door that has
-// copied the reply closes it once the copy is sent: see [CloseAfter].
+// Heavy reports whether the reply is large enough for work on it to wait its turn.
+func (r *Result) Heavy() bool { return r.Reply != nil && len(r.Reply.Body()) > backend.HeavyReply }
+
+// TakeMemory hands over what is reserved for the reply, or nil. A door that has
+// copied the reply keeps it until the copy is sent: see [Request.Keep].
 func (r *Result) TakeMemory() (memory *limit.Hold) {
 	if r.Reply != nil {
 		memory, r.Reply.Memory = r.Reply.Memory, nil

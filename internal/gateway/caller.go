@@ -21,7 +21,11 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
 
-const loadTimeout = 5 * time.Second
+const (
+	loadTimeout = 5 * time.Second
+	// fewRules is the most with which working out a grant is light work.
+	fewRules = 16
+)
 
 // Caller is one cache entry: all that a call needs to know of a credential.
 type Caller struct {
@@ -40,12 +44,32 @@ type Caller struct {
 	identity *identity.Caller
 	// secret is what the backend gets in place of an identity token. Blocked, if
 	// set, is why the backend cannot safely be called for this credential.
-	secret  backend.Header
-	blocked error
-	token   atomic.Pointer[signedToken]
-	quotas  []limit.Quota
-	calls   telemetry.Outcomes
-	log     telemetry.CallLog
+	secret           backend.Header
+	blocked          error
+	token            atomic.Pointer[signedToken]
+	quotas, listings []limit.Quota
+	calls            telemetry.Outcomes
+	log              telemetry.CallLog
+}
+
+// An endpoint's cache of credentials has callersSize bytes, or its part of
+// callersShare of a limited process's memory. An entry takes about callerSize besides its grant.
+const callersSize, callersShare, callerSize = 256 << 20, 8, 3 << 10
+
+func newCallerCache(endpoints int) *otter.Cache[realm.Ref, *Caller] {
+	size := callersSize
+	if memory, limited := limit.ProcessMemory(); limited {
+		size = min(size, memory/callersShare/endpoints)
+	}
+	return otter.Must(&otter.Options[realm.Ref, *Caller]{
+		MaximumWeight: uint64(size), Logger: &otter.NoopLogger{},
+		Weigher: func(_ realm.Ref, c *Caller) uint32 {
+			if c.grant == nil {
+				return callerSize
+			}
+			return uint32(callerSize + c.grant.Size)
+		},
+	})
 }
 
 // source is what a caller is read from.
@@ -201,7 +225,8 @@ func (e *Endpoint) equip(ctx context.Context, c *Caller) (subject policy.Subject
 	if err := e.introduce(ctx, c, &subject); err != nil {
 		return subject, err
 	}
-	if c.grant, err = e.policy.Grant(subject); err != nil {
+	e.InTurn(&Request{Caller: c}, len(subject.Rules) > fewRules, func() { c.grant, err = e.policy.Grant(subject) })
+	if err != nil {
 		return subject, err
 	}
 	c.identity, c.calls = c.Identity(c.grant.Scopes), e.metrics.Team(c.Team.Slug)
@@ -211,5 +236,9 @@ func (e *Endpoint) equip(ctx context.Context, c *Caller) (subject policy.Subject
 		{Name: "credential", Key: c.Credential.ID, Team: c.Team.ID, Rate: limits.Credential},
 		{Name: "team", Key: c.Team.ID + ":" + e.Plugin.Name, Team: c.Team.ID, Rate: limits.Team},
 	}, func(quota limit.Quota) bool { return !quota.Rate.Enforced() }))
+	for _, quota := range c.quotas {
+		quota.Name, quota.Key = quota.Name+"_listing", quota.Key+"/listing"
+		c.listings = append(c.listings, quota)
+	}
 	return subject, nil
 }

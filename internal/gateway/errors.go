@@ -61,8 +61,8 @@ func (e *Endpoint) SendError(c *fiber.Ctx, request *Request, failure *fault.Erro
 	return c.Status(status).Send(e.ErrorJSON(request, failure))
 }
 
-// overLimit returns the error that names a used-up limit, or nil.
-func overLimit(verdict limit.Verdict) error {
+// OverLimit returns the error that names a used-up limit, or nil.
+func OverLimit(verdict limit.Verdict) error {
 	if verdict.Allowed() {
 		return nil
 	}
@@ -72,8 +72,8 @@ func overLimit(verdict limit.Verdict) error {
 	return refusal.With("limited_by", quota.Name).With("limit", quota.Rate.Count).With("window_seconds", int(quota.Rate.Per.Seconds()))
 }
 
-// refusalReason returns the metric label of one of the gateway's own errors.
-func refusalReason(refusal *fault.Error) string {
+// RefusalReason returns the metric label of one of the gateway's own errors.
+func RefusalReason(refusal *fault.Error) string {
 	if name, ok := refusal.Details["limited_by"]; ok {
 		return fmt.Sprint(name, "_limit")
 	}

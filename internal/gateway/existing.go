@@ -14,6 +14,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
@@ -55,7 +56,7 @@ func (e *Endpoint) kindByPrefix(secret string) plugin.Kind {
 func (e *Endpoint) readExistingKey(ctx context.Context, c *Caller) error {
 	declared, secret := e.Plugin.ExistingKeys, c.source.existing
 	c.until = time.Now().Add(existingKeyTTL)
-	status, answer, err := e.whoAmI(secret)
+	status, answer, err := e.whoAmI(ctx, secret)
 	if err != nil {
 		return err
 	}
@@ -96,12 +97,12 @@ func (e *Endpoint) readExistingKey(ctx context.Context, c *Caller) error {
 	return err
 }
 
-func (e *Endpoint) whoAmI(secret string) (status int, answer any, _ error) {
+func (e *Endpoint) whoAmI(ctx context.Context, secret string) (status int, answer any, _ error) {
 	request, err := backend.Encode(e.Operation(e.Plugin.ExistingKeys.Operation).Operation, nil)
 	if err != nil {
 		return 0, nil, err
 	}
-	reply, err := e.backend.Do(request, &backend.Envelope{Auth: e.secretHeader(secret)})
+	reply, err := e.backend.Do(ctx, request, &backend.Envelope{Account: &limit.Account{}, RequestID: newRequestID(), Auth: e.secretHeader(secret)})
 	if err != nil {
 		return 0, nil, err
 	}

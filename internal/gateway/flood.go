@@ -34,5 +34,8 @@ func (d *damper) damp(request *Request, refusal *fault.Error) {
 	request.Damped = true
 	pause := min(max(time.Duration(d.held.Add(1))*pausePerHeld, minPause), maxPause)
 	defer d.held.Add(-1)
-	time.Sleep(pause/2 + rand.N(pause))
+	select {
+	case <-time.After(pause/2 + rand.N(pause)):
+	case <-request.Context().Done():
+	}
 }

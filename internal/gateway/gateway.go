@@ -21,12 +21,10 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/replay"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
-
-// maxCallers bounds each endpoint's cache of credentials.
-const maxCallers = 50_000
 
 // Gateway is what all endpoints share.
 type Gateway struct {
@@ -34,17 +32,21 @@ type Gateway struct {
 	Realms  *realm.Store
 	Feed    *realm.Feed
 	Limiter *limit.Limiter
-	// Memory is the bytes that large bodies and replies share.
-	Memory  *limit.Pool
-	Records *audit.Recorder
-	Metrics *telemetry.Metrics
+	// Teams share these: the bytes of bodies and replies, turns at heavy work, and
+	// places for requests in progress.
+	Memory   *limit.Memory
+	Cores    *limit.Lanes
+	Requests *limit.Pool
+	Replays  *replay.Store
+	Records  *audit.Recorder
+	Metrics  *telemetry.Metrics
 	// Tracer is nil when traces are off.
 	Tracer *telemetry.Tracer
 	Log    *telemetry.Log
 	// Draining ends when the process begins to shut down.
 	Draining context.Context
 
-	waits waits
+	Waits *Waits
 }
 
 // Endpoint serves one product in one environment.
@@ -61,7 +63,6 @@ type Endpoint struct {
 	policy    *policy.Policy
 	backend   *backend.Client
 	addresses *limit.Addresses
-	bodies    *limit.Budget
 	callers   *otter.Cache[realm.Ref, *Caller]
 	polls     *pollBudget
 	metrics   *telemetry.Endpoint
@@ -104,8 +105,7 @@ func (g *Gateway) endpoint(c *config.Config, settings *config.Endpoint) (_ *Endp
 		Endpoint: settings, gateway: g, config: c,
 		byName:     map[string]*Operation{},
 		addresses:  limit.NewAddresses(settings.Limits.Address, settings.Limits.AddressBurst),
-		bodies:     limit.NewBudget(g.Memory, SmallBody, MaxBody, bodyWeight),
-		callers:    otter.Must(&otter.Options[realm.Ref, *Caller]{MaximumSize: maxCallers, Logger: &otter.NoopLogger{}}),
+		callers:    newCallerCache(len(c.Endpoints)),
 		polls:      newPollBudget(settings.Backend.PollsPerSecond),
 		metrics:    g.Metrics.Endpoint(settings.Environment, settings.Plugin.Name),
 		log:        g.Log.With("environment", settings.Environment, "product", settings.Plugin.Name),
@@ -119,7 +119,7 @@ func (g *Gateway) endpoint(c *config.Config, settings *config.Endpoint) (_ *Endp
 	if e.policy, err = policy.New(c.Platform, e.Environment, e.Plugin); err != nil {
 		return nil, err
 	}
-	if e.backend, err = backend.New(e.Backend, g.Memory); err != nil {
+	if e.backend, err = backend.New(e.Backend, backend.Shared{Memory: g.Memory, Cores: g.Cores, Log: e.log}); err != nil {
 		return nil, err
 	}
 	for i, declared := range e.Plugin.Operations {

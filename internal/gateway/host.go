@@ -29,16 +29,18 @@ type host struct {
 	call     Call // a copy, so that calls without a handler need not be on the heap
 	// wrote says that the handler has made a change. It may make calls side by side.
 	wrote atomic.Bool
+	// refused says that one of its calls was denied, here or by the backend.
+	refused atomic.Bool
 }
 
 // handle runs an operation's Go code in place of a backend request.
-func (e *Endpoint) handle(ctx context.Context, call *Call) (_ *backend.Reply, err error) {
+func (e *Endpoint) handle(ctx context.Context, call *Call, result *Result) (err error) {
 	operation := call.Operation
 	if operation.MaxWaits > 0 {
-		if err := e.gateway.waits.open(call.Caller.Credential.ID, operation.MaxWaits); err != nil {
-			return nil, err
+		if err := e.gateway.Waits.open(call.Caller, operation.MaxWaits); err != nil {
+			return err
 		}
-		defer e.gateway.waits.close(call.Caller.Credential.ID)
+		defer e.gateway.Waits.close(call.Caller)
 	} else {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, e.backend.Timeout(operation.Operation))
@@ -54,11 +56,12 @@ func (e *Endpoint) handle(ctx context.Context, call *Call) (_ *backend.Reply, er
 	reply, err := operation.Handler(ctx, h, call.Arguments)
 	switch {
 	case err != nil && errors.Is(ctx.Err(), context.Canceled):
-		return nil, fault.New(fault.Canceled, "The client left before the answer.")
+		return fault.New(fault.Canceled, "The client left before the answer.")
 	case err != nil && ctx.Err() != nil:
-		return nil, backend.Uncertain(operation.Operation, fault.New(fault.Timeout, "The call did not finish within %s.", e.backend.Timeout(operation.Operation)))
+		return backend.Uncertain(operation.Operation, fault.New(fault.Timeout, "The call did not finish within %s.", e.backend.Timeout(operation.Operation)))
 	case err != nil:
-		return nil, err
+		result.denied = classOf(fault.From(err)) == "denied" && !h.refused.Load()
+		return err
 	}
 	var body bytes.Buffer
 	contentType := "application/json"
@@ -66,9 +69,17 @@ func (e *Endpoint) handle(ctx context.Context, call *Call) (_ *backend.Reply, er
 		reply.Value, contentType = reply.Content, blocksType
 	}
 	if err := schema.Encode(&body, reply.Value); err != nil {
-		return nil, err
+		return err
 	}
-	return backend.NewReply(cmp.Or(reply.Status, http.StatusOK), contentType, body.Bytes()), nil
+	memory, err := e.Reserve(context.WithoutCancel(ctx), &call.Request, body.Len())
+	if err != nil && operation.Access != plugin.Read {
+		return backend.Uncertain(operation.Operation, fault.New(fault.BackendUnavailable, "The gateway had no room for the large result (buffer_mib)."))
+	} else if err != nil {
+		return err
+	}
+	result.Reply = backend.NewReply(cmp.Or(reply.Status, http.StatusOK), contentType, body.Bytes())
+	result.Reply.Memory = memory
+	return nil
 }
 
 func (h *host) Caller() *identity.Caller  { return h.call.Caller.identity }
@@ -100,6 +111,11 @@ func (h *host) Call(ctx context.Context, name string, arguments plugin.Arguments
 		h.wrote.Store(true)
 	}
 	if err != nil {
+		result.Err = fault.From(err)
+		h.endpoint.recordRefusal(&call, &result)
+		if classOf(result.Err) == "denied" {
+			h.refused.Store(true)
+		}
 		return nil, err
 	}
 	return bytes.Clone(result.Reply.Body()), nil
@@ -112,6 +128,7 @@ func (h *host) Issue(ctx context.Context, agent plugin.AgentSpec) (plugin.Token,
 
 func (h *host) Renew(ctx context.Context, lifetime time.Duration) (plugin.Token, error) {
 	issued, err := h.realm().Renew(ctx, h.call.Caller.Credential.ID, lifetime)
+	h.endpoint.callers.Invalidate(h.call.Caller.source.Ref) // the old secret now ends sooner
 	return h.token(ctx, issued, lifetime, err)
 }
 

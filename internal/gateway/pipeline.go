@@ -23,11 +23,11 @@ func (e *Endpoint) Run(ctx context.Context, call *Call) (result Result) {
 	span := e.startSpan(call)
 
 	result.Limit = e.gateway.Limiter.Take(ctx, quotas(call))
-	if result.Err = fault.From(overLimit(result.Limit)); result.Err == nil {
+	if result.Err = fault.From(OverLimit(result.Limit)); result.Err == nil {
 		result.Err = fault.From(e.perform(ctx, call, &result))
 	}
-	if result.Err == nil && call.Door == policy.MCP {
-		result.Err = fault.From(result.trim(call.Operation.MCPFilter))
+	if filter := call.Operation.MCPFilter; result.Err == nil && filter != nil && call.Door == policy.MCP {
+		e.InTurn(&call.Request, result.Heavy(), func() { result.Err = fault.From(result.trim(filter)) })
 	}
 	e.record(call, &result, span)
 	e.refusals.damp(&call.Request, result.Err)
@@ -41,11 +41,12 @@ func (e *Endpoint) perform(ctx context.Context, call *Call, result *Result) erro
 	if err = cmp.Or(err, call.Malformed); err != nil {
 		return err
 	}
-	request, err := prepare(call)
+	var request *backend.Request
+	e.InTurn(&call.Request, call.Large(), func() { request, err = prepare(call) })
 	if err != nil {
 		return err
 	}
-	if err := authorizeArguments(call); err != nil {
+	if err := e.authorizeArguments(call); err != nil {
 		return err
 	}
 	if call.Operation.Access != plugin.Read && call.IdempotencyKey != "" {
@@ -74,8 +75,12 @@ func (e *Endpoint) authorize(call *Call) (*Endpoint, error) {
 	return now, cmp.Or(caller.grant.Authorize(call.Operation.index, call.Operation.Operation, call.Door), caller.blocked)
 }
 
-func authorizeArguments(call *Call) error {
-	return call.Caller.grant.AuthorizeArguments(call.Operation.index, call.Operation.Operation, call.Door, call.Arguments)
+func (e *Endpoint) authorizeArguments(call *Call) (err error) {
+	grant, operation := call.Caller.grant, call.Operation
+	e.InTurn(&call.Request, call.Large() || grant.Slow(operation.index, call.Door), func() {
+		err = grant.AuthorizeArguments(operation.index, operation.Operation, call.Door, call.Arguments)
+	})
+	return err
 }
 
 // prepare validates the arguments, and leaves them as the backend will see them.
@@ -95,23 +100,31 @@ func prepare(call *Call) (*backend.Request, error) {
 // execute audits a write, calls the backend or the handler, and shapes the result.
 func (e *Endpoint) execute(ctx context.Context, call *Call, request *backend.Request, result *Result) (err error) {
 	if call.Operation.Access != plugin.Read {
-		id, auditErr := e.gateway.Records.Begin(e.auditEntry(call, request.IDs))
+		write, auditErr := e.gateway.Records.Begin(e.auditEntry(call, request.IDs))
 		if auditErr != nil {
-			return fault.Unavailable(auditErr)
+			return auditErr
 		}
 		result.audited = true
-		defer func() { e.gateway.Records.Finish(id, auditOutcome(fault.From(err))) }()
+		defer func() { e.gateway.Records.Finish(write, auditOutcome(fault.From(err))) }()
+		if call.Operation.MaxWaits == 0 { // a write runs to its end, whoever is left to hear of it
+			ctx = context.WithoutCancel(ctx)
+		}
 	}
 	start := time.Now()
 	if call.isHandled() {
-		result.Reply, err = e.handle(ctx, call)
+		err = e.handle(ctx, call, result)
 	} else {
-		result.Reply, err = e.send(call, request, start)
+		result.Reply, err = e.send(ctx, call, request, start)
 	}
 	if result.inBackend = max(time.Since(start), 1); err != nil {
 		return err
 	}
-	return result.shape(call.Operation.Operation)
+	return e.shape(call, result)
+}
+
+func (e *Endpoint) shape(call *Call, result *Result) (err error) {
+	e.InTurn(&call.Request, result.Heavy(), func() { err = result.shape(call.Operation.Operation) })
+	return err
 }
 
 // quotas returns the limits that a call counts against.
@@ -123,8 +136,8 @@ func quotas(call *Call) []limit.Quota {
 	return call.Caller.quotas
 }
 
-func (e *Endpoint) send(call *Call, request *backend.Request, now time.Time) (reply *backend.Reply, err error) {
-	envelope := backend.Envelope{TeamID: call.Caller.Team.ID, RequestID: call.ID, Passed: call.Passed}
+func (e *Endpoint) send(ctx context.Context, call *Call, request *backend.Request, now time.Time) (reply *backend.Reply, err error) {
+	envelope := backend.Envelope{Account: call.account(), RequestID: call.ID, Passed: call.Passed}
 	if envelope.Auth, err = e.authorization(call.Caller, now); err != nil {
 		return nil, err
 	}
@@ -134,7 +147,7 @@ func (e *Endpoint) send(call *Call, request *backend.Request, now time.Time) (re
 		envelope.TraceParent, envelope.TraceState = span.Parent, span.State
 		defer func() { span.End(exchangeOutcome(reply, err)) }()
 	}
-	return e.backend.Do(request, &envelope)
+	return e.backend.Do(ctx, request, &envelope)
 }
 
 // startSpan continues the caller's trace, and makes the call its span's child.

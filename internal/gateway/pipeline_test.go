@@ -117,7 +117,7 @@ environments:
 	restarting.CloseClientConnections()
 	one.Must("list_notes", "{}")
 	restarting.CloseClientConnections()
-	time.Sleep(20 * time.Millisecond) // a connection used a moment ago is not looked at
+	time.Sleep(20 * time.Millisecond) // for the close to arrive
 	one.Must("create_note", `{"text":"a write survives a stale connection too"}`)
 
 	restarting.Close()

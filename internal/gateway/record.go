@@ -20,14 +20,7 @@ func (e *Endpoint) record(call *Call, result *Result, span telemetry.Span) {
 		size = result.Reply.Length()
 	}
 	class := classOf(result.Err)
-	if result.refusedByGateway() {
-		e.metrics.Refused(refusalReason(result.Err))
-		if class != "error" && !result.audited {
-			denial := e.auditEntry(call, nil)
-			denial.Outcome = outcome
-			e.gateway.Records.Deny(denial)
-		}
-	}
+	e.recordRefusal(call, result)
 	call.Operation.metrics.Observe(outcome, took, result.inBackend, size)
 	caller.calls.Count(class)
 	e.gateway.Records.Count(audit.Use{
@@ -44,6 +37,24 @@ func (e *Endpoint) record(call *Call, result *Result, span telemetry.Span) {
 		line.Cause = result.Err.Cause
 	}
 	caller.log.Write(now, &line)
+}
+
+// recordRefusal counts a call that the gateway or a handler refused and, if it
+// was denied, gives it an audit row.
+func (e *Endpoint) recordRefusal(call *Call, result *Result) {
+	switch {
+	case result.denied:
+		e.metrics.Refused("handler_policy")
+	case result.refusedByGateway():
+		e.metrics.Refused(RefusalReason(result.Err))
+	default:
+		return
+	}
+	if classOf(result.Err) != "error" && !result.audited {
+		denial := e.auditEntry(call, nil)
+		denial.Outcome = outcomeOf(result.Err)
+		e.gateway.Records.Deny(denial)
+	}
 }
 
 // refusedByGateway tells the gateway's refusals from a backend's, whose details

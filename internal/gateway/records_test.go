@@ -68,7 +68,7 @@ func TestCallsAreRecordedWithoutTheirContents(t *testing.T) {
 	assert.Less(t, len(denials), 5, "like denials share a row")
 	assert.Empty(t, trail("list_notes"))
 
-	totals, err := audit.Totals(t.Context(), g.DB, audit.Filter{Environment: "local"}, []string{"tool"})
+	totals, err := audit.Busiest(t.Context(), g.DB, audit.Filter{Environment: "local"}, []string{"tool"}, 10)
 	require.NoError(t, err)
 	require.Len(t, totals, 3)
 	assert.Equal(t, []any{"list_notes", int64(2), int64(1)}, []any{totals[1].Tool, totals[1].Calls, totals[1].Errors})

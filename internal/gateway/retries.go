@@ -2,9 +2,7 @@ package gateway
 
 import (
 	"context"
-	"encoding/json"
 	"io"
-	"net/http"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/audit"
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
@@ -19,18 +17,9 @@ const (
 	IdempotencyArgument = "idempotency_key"
 	// MaxIdempotencyKey is the length of the longest key.
 	MaxIdempotencyKey = 255
-	maxStoredReply    = 1 << 20
+	// notKept stands in for an answer that was too large, or has made room for newer ones.
+	notKept = `{"result":"The first call with this key succeeded. Its answer was not kept, so read the record to see it."}`
 )
-
-// storedReply is a write's first answer.
-type storedReply struct {
-	Status      int    `json:"status"`
-	ContentType string `json:"content_type"`
-	Body        []byte `json:"body"`
-	// Upload is the hash of the file that was sent, which streams by too late
-	// to be part of the fingerprint.
-	Upload string `json:"upload,omitempty"`
-}
 
 // writeOnce runs a write that has an idempotency key, or answers its repeat.
 func (e *Endpoint) writeOnce(ctx context.Context, call *Call, request *backend.Request, result *Result) error {
@@ -45,56 +34,72 @@ func (e *Endpoint) writeOnce(ctx context.Context, call *Call, request *backend.R
 		return err
 	}
 
-	fingerprint := replay.Digest(call.IdempotencyKey, call.Operation.Name, schema.Text(call.Arguments))
+	key := replay.Key{ID: id, TeamID: call.Caller.Team.ID, Secrets: e.config.Keyring}
+	e.InTurn(&call.Request, call.Large(), func() {
+		key.Fingerprint = replay.Digest(call.IdempotencyKey, call.Operation.Name, schema.Text(call.Arguments))
+	})
 	call.IdempotencyKey = ""
 	upload := digestUpload(call.Upload)
 	defer upload()
-	claim, first, err := replay.Store{DB: e.gateway.DB, Keys: e.config.Keyring}.Begin(ctx, id, fingerprint)
+	claim, size, err := e.gateway.Replays.Begin(ctx, key)
 	if err != nil {
 		return err
 	} else if claim == nil {
-		if _, err := e.authorize(call); err != nil { // it may have waited long for the first
-			return err
-		}
-		if err := authorizeArguments(call); err != nil {
-			return err
-		}
-		return result.repeat(call, first, upload)
+		return e.repeat(ctx, call, key, size, upload, result)
 	}
 	err = e.execute(ctx, call, request, result)
-	if kept := settle(claim, call, result.Reply, fault.From(err), upload()); kept != nil { // repeats are then told that the outcome is unknown
-		e.log.Error("cannot store the result of an idempotency key", "request_id", call.ID, "error", kept)
-	}
+	settle(claim, call, result.Reply, fault.From(err), upload())
 	return err
 }
 
-func settle(claim *replay.Claim, call *Call, reply *backend.Reply, failure *fault.Error, upload string) error {
+// settle keeps a success for the key's repeats. A call that changed nothing frees
+// the key, since what refused it may have gone by the next try.
+func settle(claim *replay.Claim, call *Call, reply *backend.Reply, failure *fault.Error, upload string) {
 	switch {
-	case auditOutcome(failure) == audit.Unknown || reply == nil && call.wrote || reply != nil && reply.Streaming():
-		return claim.Abandon()
-	case reply == nil || reply.Status() == http.StatusTooManyRequests:
-		return claim.Release()
+	case auditOutcome(failure) == audit.Unknown || failure != nil && call.wrote || reply != nil && reply.Streaming():
+		claim.Abandon()
+	case failure != nil:
+		claim.Release()
+	default:
+		claim.Finish(replay.Answer{Status: reply.Status(), ContentType: string(reply.ContentType()), Body: reply.Body(), Upload: upload})
 	}
-	stored := storedReply{reply.Status(), string(reply.ContentType()), reply.Body(), upload}
-	if len(stored.Body) > maxStoredReply {
-		stored.ContentType, stored.Body = "application/json", []byte(`{"result":"The first call with this key was answered, with more than can be kept for a repeat."}`)
-	}
-	encoded, _ := json.Marshal(stored)
-	return claim.Finish(encoded)
 }
 
-// repeat makes the first call's answer this one's.
-func (r *Result) repeat(call *Call, first []byte, upload func() string) error {
-	var stored storedReply
-	if err := json.Unmarshal(first, &stored); err != nil {
+// repeat makes the first call's answer, which is stored in size bytes, this one's.
+func (e *Endpoint) repeat(ctx context.Context, call *Call, key replay.Key, size int, upload func() string, result *Result) error {
+	memory, err := e.Reserve(ctx, &call.Request, size*3/2) // it is copied as it is read, opened and decoded
+	if err != nil {
+		return err
+	}
+	defer func() { memory.Release() }()
+	if _, err := e.authorize(call); err != nil { // it may have waited long
+		return err
+	}
+	if err := e.authorizeArguments(call); err != nil {
+		return err
+	}
+	stored, err := e.gateway.Replays.Read(ctx, key)
+	if err != nil {
+		return err
+	}
+	var first replay.Answer
+	var kept bool
+	e.InTurn(&call.Request, size > backend.HeavyReply, func() { first, kept, err = stored.Open() })
+	if err != nil {
 		return err
 	}
 	if call.Upload != nil {
 		_, _ = io.CopyN(io.Discard, call.Upload.Body, 2*backend.MaxFile) // a broken upload fails the comparison
 	}
-	if stored.Upload != upload() {
+	if first.Upload != upload() {
 		return replay.ErrReused
 	}
-	r.Reply, r.Replayed = backend.NewReply(stored.Status, stored.ContentType, stored.Body), true
-	return r.shape(call.Operation.Operation)
+	result.Replayed = true
+	if !kept { // these words are the gateway's, so no filter is for them
+		result.Reply, result.Form, result.whole = backend.NewReply(first.Status, "application/json", []byte(notKept)), JSONObject, true
+		return nil
+	}
+	result.Reply = backend.NewReply(first.Status, first.ContentType, first.Body)
+	result.Reply.Memory, memory = memory, nil
+	return e.shape(call, result)
 }

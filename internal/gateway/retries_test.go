@@ -85,7 +85,7 @@ func TestAKeyIsReleasedOnlyIfNothingCanHaveHappened(t *testing.T) {
 	for first, want := range map[int]struct {
 		repeat string
 		writes int64
-	}{429: {"", 2}, 409: {"conflict", 1}, 500: {"backend_unavailable", 1}} {
+	}{429: {"", 2}, 409: {"", 2}, 402: {"", 2}, 500: {"backend_unavailable", 1}} {
 		status.Store(int64(first))
 		writes.Store(0)
 		arguments := keyed(fmt.Sprint(first), "a")

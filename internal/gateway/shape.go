@@ -90,7 +90,7 @@ func formOf(reply *backend.Reply, operation *plugin.Operation) (Form, error) {
 
 // trim takes out of a JSON success what a model does not need.
 func (r *Result) trim(filter *plugin.Filter) error {
-	if filter == nil || r.Form != JSONObject && r.Form != JSONObjectWithNotice && r.Form != JSONValue {
+	if r.whole || r.Form != JSONObject && r.Form != JSONObjectWithNotice && r.Form != JSONValue {
 		return nil
 	}
 	trimmed, err := filter.Apply(r.Reply.Body())

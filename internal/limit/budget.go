@@ -1,86 +1,91 @@
 package limit
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"io"
 	"time"
 )
 
-// The ways in which [Budget.Read] refuses.
-var (
-	ErrTooLarge = errors.New("over the size limit")
-	ErrNoMemory = errors.New("no memory within the deadline")
-)
+// ErrTooLarge refuses what is past a [Budget]'s size limit.
+var ErrTooLarge = errors.New("over the size limit")
 
-// Budget bounds the memory of one endpoint's request bodies, or of its replies.
-// They take from the shared pool in steps, as their bytes arrive. One that finds
-// no room queues for the endpoint's own reserve, which fits one of the largest
-// size: so half-read ones cannot deadlock, and no endpoint can stall another.
+// Budget is how one kind of content, such as request bodies, takes from [Memory].
 type Budget struct {
-	shared, reserve    *Pool
-	free, most, weight int
+	Memory *Memory
+	// Free bytes need no hold: a connection's own allowance covers them. Most is the size limit.
+	Free, Most int
+	// Weight is how many bytes each byte needs on its way through the gateway.
+	Weight int
 }
 
-// NewBudget reads up to free bytes without asking, and up to most at all. Each
-// byte is reckoned to need weight bytes on its way through the gateway.
-func NewBudget(shared *Pool, free, most, weight int) *Budget {
-	return &Budget{shared, NewPool(most * weight), free, most, weight}
+// Asker is who wants memory, and how long they can wait for it.
+type Asker struct {
+	Context  context.Context
+	Account  *Account
+	Deadline time.Time
 }
 
-// Read appends all of source, which says that it has the declared size if that
-// is positive. The caller must close the hold, which is nil for something small.
-func (b *Budget) Read(into *bytes.Buffer, source *io.LimitedReader, declared int, team string, deadline time.Time) (hold *Hold, err error) {
-	if declared > b.most {
-		return nil, ErrTooLarge
+// Grow returns a hold that covers size bytes, in place of the one given. The
+// hold may be nil for something small. On an error, nothing is held.
+func (b Budget) Grow(asker Asker, hold *Hold, size int) (*Hold, error) {
+	if size <= b.Free {
+		return hold, nil
 	}
-	room := b.free
-	if declared > b.free {
-		room = 0 // it will have to ask, so it waits its turn with next to nothing in hand
-	}
-	for err == nil {
-		source.N = int64(room + 1 - into.Len())
-		switch _, err = into.ReadFrom(source); {
-		case err != nil:
-		case into.Len() < declared && source.N > 0:
-			err = io.ErrUnexpectedEOF
-		case source.N > 0:
-			hold.Shrink(into.Len() * b.weight)
-			return hold, nil
-		case room == b.most:
-			err = ErrTooLarge
-		default:
-			if room = min(4*max(room, b.free), b.most); declared >= into.Len() {
-				room = min(room, declared)
-			}
-			if hold, err = b.Grow(hold, room, team, deadline); err == nil {
-				into.Grow(room - into.Len() + bytes.MinRead + 1)
-			}
-		}
-	}
-	hold.Shrink(0)
-	return nil, err
-}
-
-// Grow returns a hold that covers size bytes, in place of the one given.
-func (b *Budget) Grow(hold *Hold, size int, team string, deadline time.Time) (*Hold, error) {
 	if hold == nil {
-		hold = &Hold{pool: b.shared, team: team}
+		hold = &Hold{memory: b.Memory, account: asker.Account}
 	}
-	more := size*b.weight - hold.amount
-	if more <= 0 || size <= b.free {
-		return hold, nil
+	if err := hold.grow(asker.Context, size*b.Weight, asker.Deadline); err != nil {
+		hold.Release()
+		return nil, err
 	}
-	if hold.pool.Take(team, more, time.Time{}) {
-		hold.amount += more
-		return hold, nil
+	return hold, nil
+}
+
+// Read returns all of source, which says that it has the declared size unless
+// that is negative. Memory is reserved before the bytes are read. The caller
+// must release the hold, and may [Recycle] the bytes.
+func (b Budget) Read(asker Asker, source io.Reader, declared int) (data []byte, hold *Hold, err error) {
+	if declared > b.Most {
+		return nil, nil, ErrTooLarge
 	}
-	if hold.pool == b.reserve {
-		hold.Shrink(0)
+	room := declared
+	if declared < 0 {
+		room = b.Free
 	}
-	defer hold.Shrink(0)
-	if !b.reserve.Take(team, b.most*b.weight, deadline) {
-		return nil, ErrNoMemory
+	for {
+		if hold, err = b.Grow(asker, hold, room); err != nil {
+			return nil, nil, err
+		}
+		larger := append(Buffer(room+1), data...) // one more byte shows whether it goes on
+		Recycle(data)
+		data, err = fill(larger, source, room+1)
+		switch {
+		case err == nil && room < b.Most:
+			room = min(4*max(room, b.Free), b.Most)
+			continue
+		case err == nil:
+			err = ErrTooLarge
+		case errors.Is(err, io.EOF) && len(data) < declared:
+			err = io.ErrUnexpectedEOF
+		case err == io.EOF: //nolint:errorlint // a reader's own end is never wrapped
+			hold.Shrink(max(len(data)*b.Weight, cap(data)))
+			return data, hold, nil
+		}
+		hold.Release()
+		return nil, nil, err
 	}
-	return &Hold{b.reserve, team, b.most * b.weight}, nil
+}
+
+// fill reads until data has the size, or source fails or ends.
+func fill(data []byte, source io.Reader, size int) (_ []byte, err error) {
+	for len(data) < size && err == nil {
+		var n int
+		n, err = source.Read(data[len(data):size])
+		data = data[:len(data)+n]
+	}
+	if len(data) == size { // if it has also ended, the next read says so again
+		return data, nil
+	}
+	return data, err
 }

@@ -1,13 +1,8 @@
 package limit_test
 
 import (
-	"bytes"
-	"fmt"
-	"io"
 	"net/netip"
-	"runtime"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
@@ -81,33 +76,5 @@ func FuzzRatesSurviveBeingWritten(f *testing.F) {
 			require.NoError(t, second.UnmarshalText([]byte(first.String())))
 			require.Equal(t, first, second)
 		}
-	})
-}
-
-func TestABudgetServesEveryoneAndGetsAllBack(t *testing.T) {
-	const most, weight = 4096, 2
-	shared := limit.NewPool(3 * most)
-	budget := limit.NewBudget(shared, 16, most, weight)
-	testbed.Check(t, 50, func(r *rapid.T) {
-		var readers sync.WaitGroup
-		for i, size := range rapid.SliceOfN(rapid.IntRange(0, most+1), 1, 30).Draw(r, "sizes") {
-			readers.Go(func() {
-				var into bytes.Buffer
-				source := &io.LimitedReader{R: bytes.NewReader(make([]byte, size))}
-				hold, err := budget.Read(&into, source, size*(i%2), fmt.Sprint(i%3), time.Now().Add(time.Minute))
-				if runtime.Gosched(); size > most {
-					assert.ErrorIs(t, err, limit.ErrTooLarge)
-				} else if assert.NoError(t, err) {
-					assert.Equal(t, size, into.Len())
-				}
-				assert.NoError(t, hold.Close())
-			})
-		}
-		readers.Wait()
-		require.True(r, shared.Take("all", 3*most, time.Time{}))
-		hold, err := limit.NewBudget(shared, 16, most, weight).Grow(nil, most, "team", time.Time{})
-		require.NoError(r, err, "another endpoint has its reserve even when the pool is empty")
-		require.NoError(r, hold.Close())
-		shared.Give("all", 3*most)
 	})
 }

@@ -1,80 +1,49 @@
 package limit
 
-import (
-	"sync"
-	"time"
-)
+import "sync"
 
-// Pool is an amount that teams share, such as a backend's slots or the memory
-// for large replies. A team gets more only while it holds less than is free, so
-// each team that hoards ties up about half of what the others left.
+// Pool is places that teams share, such as a backend's slots. A team gets another
+// only while it holds fewer than are free, so each team that hoards ties up half
+// of what the others left.
 type Pool struct {
-	mu    sync.Mutex
-	free  int
-	held  map[string]int // by team
-	given chan struct{}  // closed, if anyone waits, when some comes back
+	mu     sync.Mutex
+	ledger ledger
 }
 
-// NewPool returns a full pool.
-func NewPool(size int) *Pool { return &Pool{free: size, held: map[string]int{}} }
+// NewPool returns a pool with all its places free.
+func NewPool(size int) *Pool { return &Pool{ledger: newLedger(size)} }
 
-// Take reports whether the team got the amount before the deadline. With the
-// zero deadline it does not wait.
-func (p *Pool) Take(team string, amount int, deadline time.Time) bool {
-	for {
-		p.mu.Lock()
-		if amount <= p.free && p.held[team] < p.free {
-			p.held[team] += amount
-			p.free -= amount
-			p.mu.Unlock()
-			return true
-		}
-		if p.given == nil {
-			p.given = make(chan struct{})
-		}
-		given := p.given
-		p.mu.Unlock()
-		if !time.Now().Before(deadline) {
-			return false
-		}
-		select {
-		case <-given:
-		case <-time.After(time.Until(deadline)):
-		}
-	}
-}
-
-// Give returns some of what a team holds.
-func (p *Pool) Give(team string, amount int) {
+// Take reports whether the team got a place. It does not wait.
+func (p *Pool) Take(team string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.free += amount
-	if p.held[team] -= amount; p.held[team] == 0 {
-		delete(p.held, team)
+	if p.ledger.held[team] >= p.ledger.free {
+		return false
 	}
-	if p.given != nil {
-		close(p.given)
-		p.given = nil
-	}
+	p.ledger.add(team, 1)
+	return true
 }
 
-// Hold is an amount taken from a pool. A nil Hold is none.
-type Hold struct {
-	pool   *Pool
-	team   string
-	amount int
+// Give returns one of the team's places.
+func (p *Pool) Give(team string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.ledger.add(team, -1)
 }
 
-// Shrink gives back all but amount.
-func (h *Hold) Shrink(amount int) {
-	if h != nil && amount < h.amount {
-		h.pool.Give(h.team, h.amount-amount)
-		h.amount = amount
+// ledger is how much of something is free, and how much each team holds.
+type ledger struct {
+	free int
+	held map[string]int
+}
+
+func newLedger(size int) ledger { return ledger{size, map[string]int{}} }
+
+func (l *ledger) add(team string, amount int) {
+	l.free -= amount
+	if held := l.held[team] + amount; held == 0 {
+		delete(l.held, team)
+	} else {
+		l.held[team] = held
 	}
-}
-
-// Close gives everything back. It may be called again.
-func (h *Hold) Close() error {
-	h.Shrink(0)
-	return nil
 }

@@ -1,5 +1,6 @@
-// Package limit owns rate limits: how they are written, and the counters that
-// enforce them in one process or, through Redis, across replicas.
+// Package limit owns what keeps one team from using up another's: rate limits, in
+// one process or through Redis across replicas, and each team's share of memory,
+// places and CPU.
 package limit
 
 import (

@@ -7,6 +7,7 @@ package mcp
 import (
 	"context"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -15,7 +16,6 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
-	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
 
@@ -38,8 +38,8 @@ type exchange struct {
 	gateway.Request
 	messages []message
 	batch    bool
-	// memory stands for the large results in the answer.
-	memory []*limit.Hold
+	// retryAfter is set if the one message was over a limit.
+	retryAfter int
 }
 
 // Serve answers one HTTP request.
@@ -62,38 +62,33 @@ func (d *Door) Serve(c *fiber.Ctx) error {
 	if err != nil {
 		return e.Refuse(c, &x.Request, err)
 	}
-	x.messages, x.batch = d.read(c, body.Bytes())
-	large := body.Large()
+	e.InTurn(&x.Request, x.Large(), func() { x.messages, x.batch = d.read(c, body.Bytes()) })
 	body.Close()
-	if large && slices.ContainsFunc(x.messages, func(m message) bool { return m.tool != nil && m.tool.MaxWaits > 0 }) {
+	if x.Large() && slices.ContainsFunc(x.messages, func(m message) bool { return m.tool != nil && m.tool.MaxWaits > 0 }) {
 		return e.Refuse(c, &x.Request, fault.New(fault.PayloadTooLarge, "A request that waits is limited to %d KiB, and to less if it has many objects.", gateway.SmallBody>>10))
 	}
 
 	c.Response().Header.SetContentType(fiber.MIMEApplicationJSON)
 	if slices.ContainsFunc(x.messages, func(m message) bool { return m.tool != nil && m.tool.Long && x.Caller.May(m.tool, policy.MCP) }) {
 		long := x
-		keepAlive(c, func(ctx context.Context) []byte {
-			answer, _ := d.answerAll(ctx, nil, &long)
+		keepAlive(long.Context(), c, func(ctx context.Context) []byte {
+			answer, _ := d.answerAll(ctx, &long)
 			return answer
-		}, func() {
-			for _, memory := range long.memory {
-				memory.Shrink(0)
-			}
 		})
 		return nil
 	}
-	answer, status := d.answerAll(context.Background(), c.Response().SwapBody(nil)[:0], &x)
-	for _, memory := range x.memory {
-		gateway.CloseAfter(c, memory)
+	answer, status := d.answerAll(x.Context(), &x)
+	if status == fiber.StatusTooManyRequests {
+		c.Set(fiber.HeaderRetryAfter, strconv.Itoa(x.retryAfter))
 	}
-	c.Status(status).Response().SwapBody(answer)
+	x.Send(c.Status(status), answer)
 	return nil
 }
 
-// answerAll appends the HTTP body and returns it with the status.
-func (d *Door) answerAll(ctx context.Context, out []byte, x *exchange) (_ []byte, status int) {
+// answerAll returns the HTTP body and its status.
+func (d *Door) answerAll(ctx context.Context, x *exchange) (out []byte, status int) {
 	if !x.batch {
-		return d.answer(ctx, out, x, &x.messages[0])
+		return d.answer(ctx, nil, x, &x.messages[0])
 	}
 	for i := range x.messages {
 		m := &x.messages[i]
@@ -118,23 +113,48 @@ func (d *Door) answerAll(ctx context.Context, out []byte, x *exchange) (_ []byte
 	return append(out, ']'), fiber.StatusOK
 }
 
+// answer appends the reply to one message.
 func (d *Door) answer(ctx context.Context, out []byte, x *exchange, m *message) (_ []byte, status int) {
+	if m.failure == nil && m.ID == nil {
+		// A notification, or a client's reply. Without sessions, a cancellation
+		// cannot be matched safely to one caller's request.
+		return out, fiber.StatusAccepted
+	}
+	if m.failure == nil && slices.Contains(listings, m.Method) {
+		m.failure = x.refuse(d.endpoint.LimitListing(&x.Request))
+	}
 	if m.failure == nil {
-		switch {
-		case m.ID == nil:
-			// A notification, or a client's reply. Without sessions, a cancellation
-			// cannot be matched safely to one caller's request.
-			return out, fiber.StatusAccepted
-		case m.Method == mcpgo.MethodToolsCall:
-			return d.callTool(ctx, appendHead(out, m), x, m), fiber.StatusOK
-		case m.Method == mcpgo.MethodToolsList:
-			return d.listTools(appendHead(out, m), x.Caller, m), fiber.StatusOK
+		switch m.Method {
+		case mcpgo.MethodToolsCall:
+			out = d.callTool(ctx, out, x, m)
+		case mcpgo.MethodToolsList:
+			out, m.failure = d.listTools(ctx, out, x, m)
+		default:
+			out, m.failure = d.delegate(ctx, out, x, m)
 		}
-		var result []byte
-		if result, m.failure = d.delegate(ctx, m); m.failure == nil {
-			return append(append(appendHead(out, m), result...), '}'), fiber.StatusOK
-		}
+	}
+	if m.failure == nil {
+		return out, fiber.StatusOK
 	}
 	d.endpoint.Refused(&x.Request, m.failure.reason, nil)
 	return appendFailure(out, m), m.failure.httpStatus(m.modern)
+}
+
+// listings are the methods that have a rate limit beside that of calls.
+var listings = []mcpgo.MCPMethod{mcpgo.MethodToolsList, mcpgo.MethodPromptsList, mcpgo.MethodPromptsGet}
+
+// refuse turns the refusal of a limit, which may be nil, into JSON-RPC's form.
+func (x *exchange) refuse(refusal *fault.Error) *failure {
+	if refusal == nil {
+		return nil
+	}
+	x.retryAfter = refusal.RetrySeconds()
+	return &failure{code: serverError, status: fiber.StatusTooManyRequests, reason: gateway.RefusalReason(refusal), message: refusal.Message}
+}
+
+// reserve takes the team's memory for a result that the door makes itself.
+func (d *Door) reserve(ctx context.Context, x *exchange, size int) *failure {
+	memory, err := d.endpoint.Reserve(ctx, &x.Request, size/3) // it has no copies, as a backend's reply has
+	x.Keep(memory)
+	return x.refuse(fault.From(err))
 }

@@ -77,7 +77,7 @@ func TestTheWire(t *testing.T) {
 		"a null id":                       {`{"jsonrpc":"2.0","id":null,"method":"ping"}`, nil, 400, want{"error.code": "-32600"}},
 		"params of the wrong type":        {`{"jsonrpc":"2.0","method":"tools/call","params":{"name":5},"id":7}`, nil, 200, want{"error.code": "-32602", "id": "7"}},
 		"an oversized body":               {request("ping", `"x":"`+strings.Repeat("a", 3<<20)+`"`), nil, 413, want{"error.message": "The request body is over the limit of 1 MiB."}},
-		"oversized headers":               {ping, []string{"X-Pad", strings.Repeat("a", 33<<10)}, 431, want{"error.message": "The request's headers are over the limit of 32 KiB."}},
+		"oversized headers":               {ping, []string{"X-Pad", strings.Repeat("a", 33<<10)}, 431, want{"error.message": "The request's headers are over the limit of 32 KiB or 200 lines."}},
 		"a foreign origin":                {ping, []string{"Origin", "https://evil.example.com"}, 403, want{"error.code": "forbidden"}},
 		"its own origin":                  {ping, []string{"Origin", "http://127.0.0.1"}, 200, want{"result": "{}"}},
 		"a batch":                         {`[` + ping + `,{"jsonrpc":"2.0","method":"notifications/x"},5]`, nil, 200, want{"0.result": "{}", "1.error.code": "-32600", "2": ""}},

@@ -3,12 +3,14 @@ package mcp
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofiber/fiber/v2"
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
@@ -69,5 +71,11 @@ func appendID(out []byte, m *message) []byte {
 	return append(out, m.ID...)
 }
 
-// appendHead opens a successful reply, up to its result.
-func appendHead(out []byte, m *message) []byte { return append(appendID(out, m), `,"result":`...) }
+// appendHead opens a successful reply, and makes room for a result of about this size.
+func appendHead(out []byte, m *message, size int) []byte {
+	size += len(m.ID) + 512
+	if out == nil {
+		out = limit.Buffer(size)
+	}
+	return append(appendID(slices.Grow(out, size), m), `,"result":`...)
+}

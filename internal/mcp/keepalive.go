@@ -19,13 +19,12 @@ const (
 // keepAlive sends the headers at once, then a space at each heartbeat until
 // the answer is ready. Space before JSON is still JSON, and it carries a call
 // past the minute of silence after which clients and proxies give up. A space
-// that cannot be sent is the only sign that the client has left. Done runs
-// when the answer has been sent or dropped.
-func keepAlive(c *fiber.Ctx, answer func(context.Context) []byte, done func()) {
+// that cannot be sent ends the answer's context.
+func keepAlive(ctx context.Context, c *fiber.Ctx, answer func(context.Context) []byte) {
 	c.Set("X-Accel-Buffering", "no")
 	c.Set(fiber.HeaderCacheControl, "no-store, no-transform")
 	c.Response().ImmediateHeaderFlush = true
-	c.Response().SetBodyStream(&longBody{conn: c.Context().Conn(), answer: answer, done: done}, -1)
+	c.Response().SetBodyStream(&longBody{conn: c.Context().Conn(), ctx: ctx, answer: answer}, -1)
 }
 
 // longBody makes its answer while the server sends it. That happens on the
@@ -34,15 +33,14 @@ type longBody struct {
 	io.Reader // never called: fasthttp uses WriteTo
 	conn      net.Conn
 	answer    func(context.Context) []byte
-	done      func()
+	ctx       context.Context
 }
 
 // SupportsBodyWriteTo implements [fasthttp.BodyWriterTo].
 func (*longBody) SupportsBodyWriteTo() bool { return true }
 
 func (b *longBody) WriteTo(out io.Writer) (int64, error) {
-	defer b.done()
-	ctx, end := context.WithCancel(context.Background())
+	ctx, end := context.WithCancel(b.ctx)
 	defer end()
 	var writing sync.Mutex
 	write := func(data []byte) (int, error) {

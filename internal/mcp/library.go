@@ -61,8 +61,20 @@ func promptHandler(prompt plugin.Prompt) server.PromptHandlerFunc {
 	}
 }
 
-// delegate returns mcp-go's result for a message whose headers are already checked.
-func (d *Door) delegate(ctx context.Context, m *message) ([]byte, *failure) {
+// delegate appends mcp-go's reply to a message whose headers are already checked.
+func (d *Door) delegate(ctx context.Context, out []byte, x *exchange, m *message) (_ []byte, refusal *failure) {
+	var result []byte
+	d.endpoint.InTurn(&x.Request, x.Large(), func() { result, refusal = d.askLibrary(ctx, m) })
+	if refusal == nil {
+		refusal = d.reserve(ctx, x, len(result))
+	}
+	if refusal != nil {
+		return out, refusal
+	}
+	return append(append(appendHead(out, m, len(result)), result...), '}'), nil
+}
+
+func (d *Door) askLibrary(ctx context.Context, m *message) ([]byte, *failure) {
 	if !slices.Contains(delegated, m.Method) {
 		return nil, &failure{code: mcpgo.METHOD_NOT_FOUND, reason: "unknown_method", message: fmt.Sprintf("The method %.80q is not served here.", m.Method)}
 	}

@@ -3,7 +3,6 @@ package mcp
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -17,7 +16,7 @@ func (d *Door) appendSuccess(out []byte, result *gateway.Result) []byte {
 	if result.Form == gateway.Blocks {
 		return append(append(out, `{"content":`...), bytes.TrimSpace(body)...)
 	}
-	out = append(slices.Grow(out, len(body)*5/2+1024), `{"structuredContent":`...)
+	out = append(out, `{"structuredContent":`...)
 	start := len(out)
 	out = d.appendStructured(out, result)
 	structured := out[start:]

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"iter"
 	"strconv"
 
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
@@ -46,17 +47,32 @@ func encodeOnce(endpoint *gateway.Endpoint, version string) (e encoded, err erro
 }
 
 // listTools shows exactly what the pipeline would authorize, in one page.
-func (d *Door) listTools(out []byte, caller *gateway.Caller, m *message) []byte {
-	out = append(out, `{"tools":[`...)
-	for i, operation := range d.endpoint.Operations {
-		if operation.Tool && caller.May(operation, policy.MCP) {
-			out = append(append(out, d.encoded.tools[i]...), ',')
-		}
+func (d *Door) listTools(ctx context.Context, out []byte, x *exchange, m *message) ([]byte, *failure) {
+	size := 0
+	for tool := range d.offered(x.Caller) {
+		size += len(tool) + 1
+	}
+	if refusal := d.reserve(ctx, x, size); refusal != nil {
+		return out, refusal
+	}
+	out = append(appendHead(out, m, size), `{"tools":[`...)
+	for tool := range d.offered(x.Caller) {
+		out = append(append(out, tool...), ',')
 	}
 	if out = append(bytes.TrimSuffix(out, []byte(",")), ']'); m.modern {
 		out = append(strconv.AppendInt(append(out, `,"ttlMs":`...), listTTL, 10), `,"cacheScope":"private"`...)
 	}
-	return d.appendEnd(out, m, false)
+	return d.appendEnd(out, m, false), nil
+}
+
+func (d *Door) offered(caller *gateway.Caller) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for i, operation := range d.endpoint.Operations {
+			if operation.Tool && caller.May(operation, policy.MCP) && !yield(d.encoded.tools[i]) {
+				return
+			}
+		}
+	}
 }
 
 func (d *Door) callTool(ctx context.Context, out []byte, x *exchange, m *message) []byte {
@@ -71,14 +87,15 @@ func (d *Door) callTool(ctx context.Context, out []byte, x *exchange, m *message
 	result := d.endpoint.Run(ctx, &call)
 	defer result.Close()
 	x.Damped = call.Damped
-	if memory := result.TakeMemory(); memory != nil {
-		x.memory = append(x.memory, memory)
-	}
+	x.Keep(result.TakeMemory())
 	if result.Err != nil {
-		out = append(out, `{"isError":true,"content":[{"type":"text","text":`...)
-		out = append(appendQuote(out, d.endpoint.ErrorJSON(&x.Request, result.Err)), "}]"...)
+		text := d.endpoint.ErrorJSON(&x.Request, result.Err)
+		out = append(appendHead(out, m, 2*len(text)), `{"isError":true,"content":[{"type":"text","text":`...)
+		out = append(appendQuote(out, text), "}]"...)
 	} else {
-		out = d.appendSuccess(out, &result)
+		d.endpoint.InTurn(&x.Request, result.Heavy(), func() {
+			out = d.appendSuccess(appendHead(out, m, len(result.Reply.Body())*5/2+512), &result)
+		})
 	}
 	return d.appendEnd(out, m, result.Replayed)
 }

@@ -18,6 +18,7 @@ import (
 	"text/template"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/wholefile"
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
 
@@ -26,6 +27,10 @@ const (
 	ManifestFile = "plugin.yaml"
 	// maxOperations is the most that one plugin may have.
 	maxOperations = 5000
+	// maxManifest is the size of the largest plugin.yaml.
+	maxManifest = 2 << 20
+	// argumentWeight is about the memory that one argument of one operation takes while it is built.
+	argumentWeight = 3 << 10
 )
 
 var (
@@ -51,7 +56,16 @@ func Dir(path string) Folder { return Folder{Name: path, Files: confined(path)} 
 
 type confined string
 
-func (dir confined) Open(name string) (fs.File, error) { return os.OpenInRoot(string(dir), name) }
+func (dir confined) Open(name string) (fs.File, error) {
+	file, err := os.OpenInRoot(string(dir), name)
+	if err == nil {
+		err = wholefile.Hold(file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
 
 // Stat does not open the file, which for a pipe would never return.
 func (dir confined) Stat(name string) (fs.FileInfo, error) {
@@ -99,15 +113,32 @@ func (f Folder) Inspect() (*Report, error) {
 	return b.Report, nil
 }
 
-func (f Folder) build() (*builder, error) {
-	data, err := fs.ReadFile(f.Files, ManifestFile)
-	if err != nil {
+func (f Folder) readManifest() ([]byte, error) {
+	file, err := f.Files.Open(ManifestFile)
+	if errors.Is(err, wholefile.ErrBeingWritten) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("%s is not a plugin folder: %w", f.Name, err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxManifest+1))
+	if len(data) > maxManifest {
+		const message = "%s is over the limit of %d MiB; keep schemas and long descriptions in the OpenAPI document"
+		return nil, fmt.Errorf(message, filepath.Join(f.Name, ManifestFile), maxManifest>>20)
+	}
+	return data, err
+}
+
+func (f Folder) build() (*builder, error) {
+	data, err := f.readManifest()
+	if err != nil {
+		return nil, err
 	}
 	b := &builder{
 		Manifest: &Manifest{}, Report: &Report{}, document: newDocument(f), handlers: f.Handlers,
 		taken: map[string]string{}, used: map[string]bool{}, served: map[*route]*draft{},
 	}
+	b.document.memory = yamlfile.Weigh(data)
 	if b.at, err = yamlfile.Decode(filepath.Join(f.Name, ManifestFile), data, b.Manifest, nil); err != nil {
 		return nil, err
 	}
@@ -120,6 +151,9 @@ func (f Folder) build() (*builder, error) {
 	b.Plugin = &plugin.Plugin{Settings: b.Settings}
 	if err := b.addOperations(); err != nil {
 		return nil, err
+	}
+	if b.document.unread != nil {
+		return nil, b.document.unread
 	}
 	b.Plugin.Prompts, err = prompts(b.Prompts, b.at.At("prompts"))
 	b.Plugin.Prompts = append(b.Plugin.Prompts, f.Prompts...)
@@ -159,6 +193,10 @@ func (b *builder) addOperations() error {
 	for _, name := range sortedKeys(b.Operations) {
 		d, err := b.operation(name, b.Operations[name], b.at.At("operations", name))
 		if err != nil {
+			return err
+		}
+		b.document.memory += argumentWeight * len(d.arguments)
+		if err := yamlfile.CheckRoom("the plugin "+b.Name, b.document.memory); err != nil {
 			return err
 		}
 		if b.served[d.route] == nil || d.Tool {

@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,6 +13,9 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/wholefile"
+	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
 
 const (
@@ -55,6 +59,11 @@ type library struct {
 	folder Folder
 	files  map[string]*file
 	size   int
+	// memory is about what reading them takes.
+	memory int
+	// unread is why a file could not be read just now. Unlike one that is missing,
+	// it must not pass for a schema that accepts anything.
+	unread error
 }
 
 type file struct {
@@ -88,12 +97,20 @@ func (l *library) read(name string) ([]byte, error) {
 		return nil, tooLarge
 	}
 	source, err := l.folder.Files.Open(name)
+	if errors.Is(err, wholefile.ErrBeingWritten) {
+		l.unread = err
+	}
 	if err != nil {
 		return nil, err
 	}
 	defer source.Close()
 	data, err := io.ReadAll(io.LimitReader(source, maxDocument))
 	l.size += len(data)
+	l.memory += yamlfile.Weigh(data)
+	if refusal := yamlfile.CheckRoom(l.label(name), l.memory); refusal != nil {
+		l.unread = refusal
+		return nil, refusal
+	}
 	return data, err
 }
 

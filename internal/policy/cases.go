@@ -10,6 +10,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/wholefile"
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 	"github.com/gatehouse-mcp/gatehouse/policies"
 )
@@ -112,7 +113,7 @@ func eachFile(dir string, extensions []string, read func(name string, data []byt
 	for _, entry := range entries {
 		if name := filepath.Join(dir, entry.Name()); err == nil && slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) {
 			var data []byte
-			if data, err = os.ReadFile(name); err == nil {
+			if data, err = wholefile.Read(name); err == nil {
 				err = read(name, data)
 			}
 		}

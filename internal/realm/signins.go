@@ -44,12 +44,15 @@ type signIn struct {
 	ExpiresAt time.Time
 }
 
-// SignIn starts a session for an email that has been vouched for, and returns
+// SignIn starts a session for an account that has been vouched for, and returns
 // its secret. No second session can be had for the same proof within an hour.
-func (r Realm) SignIn(ctx context.Context, site, email, proof string) (secret string, _ error) {
+func (r Realm) SignIn(ctx context.Context, site string, account Account, proof string) (secret string, _ error) {
 	err := r.change(ctx, func(c *change) error {
-		person, err := r.person(c.DB, email)
+		person, err := r.person(c.DB, account.Email)
 		if err != nil {
+			return err
+		}
+		if err := c.bindAccount(person, account); err != nil {
 			return err
 		}
 		spent := &signIn{Hash: digest(proof), Kind: spentKind, Environment: r.environment, Members: map[string]string{}, ExpiresAt: *after(time.Hour)}

@@ -23,5 +23,6 @@ func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 	// A version of a plugin is needed while it is the latest, or a rule is as old.
 	catalogs := s.db.DeleteAll(ctx, `DELETE FROM catalogs WHERE id NOT IN (SELECT MAX(id) FROM catalogs GROUP BY environment, product)
 		AND NOT EXISTS (SELECT 1 FROM rules WHERE environment = catalogs.environment AND product = catalogs.product AND saved_under <= catalogs.id)`)
-	return errors.Join(credentials, changes, catalogs)
+	accounts := s.db.DeleteAll(ctx, "DELETE FROM provider_accounts WHERE NOT EXISTS (SELECT 1 FROM members WHERE email = provider_accounts.email)")
+	return errors.Join(credentials, changes, catalogs, accounts)
 }

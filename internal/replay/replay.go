@@ -4,16 +4,20 @@ package replay
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
+	"github.com/maypok86/otter/v2"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/seal"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
@@ -22,7 +26,10 @@ const (
 	// Lifetime is how long a key and its result are kept.
 	Lifetime = 24 * time.Hour
 	// lease is how long a running call is believed in after its last sign of life.
-	lease        = 6 * time.Second
+	lease = 6 * time.Second
+	// recovery is how long a call whose lease has run out gets to report after all,
+	// as it will if it was only the database that was away.
+	recovery     = 2 * time.Second
 	storeTimeout = 10 * time.Second
 )
 
@@ -40,11 +47,16 @@ var ErrUnknown = &fault.Error{
 }
 
 type row struct {
-	ID          string
-	Fingerprint string
-	AliveUntil  time.Time
+	ID, TeamID, Owner string
+	Fingerprint       string
+	AliveUntil        time.Time
+	// Status is set once the call has succeeded. Upload is as in [Answer].
+	Status int
+	Upload string
 	seal.Box
 	ExpiresAt time.Time
+	// Size is that of the sealed answer, when that is not read.
+	Size int `gorm:"->"`
 }
 
 func (row) TableName() string { return "replays" }
@@ -60,103 +72,102 @@ func Digest(parts ...string) string {
 
 // Store keeps the keys.
 type Store struct {
-	DB   *store.DB
-	Keys *seal.Keyring
+	db  *store.DB
+	log *slog.Logger
+	// running ends the attempts to store what the database was not there for.
+	running context.Context
+	// turns keeps one team's keys from taking all the database's connections.
+	turns *limit.Lanes
+	// unsettled is the claims whose end is yet to be stored.
+	unsettled *limit.Pool
+	// untrimmed is how many bytes each team has stored since its results were last trimmed.
+	untrimmed *otter.Cache[string, int]
 }
 
-// Claim is the right to make a key's one call. Exactly one of its methods must be called.
-type Claim struct {
-	store Store
-	id    string
-	stop  func()
+// NewStore returns a store that uses at most half of a pool of connections, and works until ctx ends.
+func NewStore(ctx context.Context, db *store.DB, pool int, log *slog.Logger) *Store {
+	lanes := max(pool/2, 1)
+	return &Store{
+		db: db, log: log, running: ctx, turns: limit.NewLanes(lanes, lanes/2+1), unsettled: limit.NewPool(maxUnsettled),
+		untrimmed: otter.Must(&otter.Options[string, int]{MaximumSize: 20_000}),
+	}
 }
 
-// Begin claims the key with this id or, if an earlier call did, waits for that
-// call and returns its result. Fingerprint stands for the request.
-func (s Store) Begin(ctx context.Context, id, fingerprint string) (_ *Claim, result []byte, _ error) {
+// Key is one credential's idempotency key, with the request that it came with.
+type Key struct {
+	ID, TeamID, Fingerprint string
+	// Secrets encrypt its answer.
+	Secrets *seal.Keyring
+}
+
+// use runs statements in the team's turn.
+func (s *Store) use(ctx context.Context, team string, work func(*gorm.DB) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
+	defer cancel()
+	return s.turns.Run(ctx, team, func() error { return work(s.db.WithContext(ctx)) })
+}
+
+// Begin claims a key or, if an earlier call did, waits for that call. It then
+// returns no claim, but the size of the answer that [Store.Read] will fetch.
+func (s *Store) Begin(ctx context.Context, key Key) (_ *Claim, size int, _ error) {
+	var lapsed time.Time
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
-		first, claimed, err := s.claimOrRead(ctx, id, fingerprint)
-		switch {
-		case errors.Is(err, gorm.ErrRecordNotFound): // it was released just now
+		first, claim, err := s.claimOrRead(ctx, key)
+		switch silence := store.Now().Sub(first.AliveUntil); {
+		case errors.Is(err, gorm.ErrRecordNotFound): // another call claimed it just now
 		case err != nil:
-			return nil, nil, fault.Unavailable(err)
-		case claimed:
-			return s.hold(id), nil, nil
-		case first.Fingerprint != fingerprint:
-			return nil, nil, ErrReused
-		case first.KeyID != "":
-			result, err = s.Keys.Open(id, first.Box)
-			return nil, result, err
-		case first.AliveUntil.Before(store.Now()):
-			return nil, nil, ErrUnknown
+			return nil, 0, fault.Unavailable(err)
+		case claim != nil:
+			return claim, 0, nil
+		case first.Fingerprint != key.Fingerprint:
+			return nil, 0, ErrReused
+		case first.Status != 0 || first.KeyID != "":
+			return nil, first.Size, nil
+		case silence <= 0:
+			lapsed = time.Time{}
+		case silence > retryFor || !lapsed.IsZero() && time.Since(lapsed) > recovery:
+			return nil, 0, ErrUnknown
+		case lapsed.IsZero():
+			lapsed = time.Now()
 		}
 		select {
 		case <-ctx.Done():
-			return nil, nil, fault.New(fault.Canceled, "The client left while the first call with this key was running.")
+			return nil, 0, fault.New(fault.Canceled, "The client left while the first call with this key was running.")
 		case <-time.After(pause):
 		}
 	}
 }
 
-func (s Store) claimOrRead(ctx context.Context, id, fingerprint string) (first row, claimed bool, _ error) {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	db, now := s.DB.WithContext(ctx), store.Now()
-	if err := db.Where("id = ? AND expires_at > ?", id, now).Take(&first).Error; !errors.Is(err, gorm.ErrRecordNotFound) {
-		return first, false, err
-	}
-	created := db.Clauses(clause.OnConflict{
-		Columns: []clause.Column{{Name: "id"}}, UpdateAll: true,
-		Where: clause.Where{Exprs: []clause.Expression{gorm.Expr("replays.expires_at <= ?", now)}},
-	}).Create(&row{ID: id, Fingerprint: fingerprint, AliveUntil: now.Add(lease), ExpiresAt: now.Add(Lifetime)})
-	if created.Error == nil && created.RowsAffected == 0 {
-		return first, false, gorm.ErrRecordNotFound
-	}
-	return first, true, created.Error
-}
-
-// hold renews the lease while the call runs. If this process dies, repeats
-// learn within the lease that the outcome is unknown.
-func (s Store) hold(id string) *Claim {
-	done, stopped := make(chan struct{}), make(chan struct{})
-	c := &Claim{s, id, func() { close(done); <-stopped }}
-	go func() {
-		defer close(stopped)
-		for {
-			select {
-			case <-done:
-				return
-			case <-time.After(lease / 3):
-				_ = c.change(func(own *gorm.DB) *gorm.DB { return own.Update("alive_until", store.Now().Add(lease)) })
-			}
+func (s *Store) claimOrRead(ctx context.Context, key Key) (first row, claim *Claim, _ error) {
+	err := s.use(ctx, key.TeamID, func(db *gorm.DB) error {
+		now := store.Now()
+		found := db.Select("fingerprint, alive_until, status, key_id, COALESCE(length(sealed), 0) AS size").
+			Where("id = ? AND expires_at > ?", key.ID, now).Take(&first)
+		if !errors.Is(found.Error, gorm.ErrRecordNotFound) {
+			return found.Error
 		}
-	}()
-	return c
-}
-
-func (c *Claim) change(edit func(own *gorm.DB) *gorm.DB) error {
-	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
-	defer cancel()
-	return edit(c.store.DB.WithContext(ctx).Model(&row{}).Where("id = ?", c.id)).Error
-}
-
-// Finish keeps the call's result for repeats.
-func (c *Claim) Finish(result []byte) error {
-	c.stop()
-	box := c.store.Keys.Seal(c.id, result)
-	return c.change(func(own *gorm.DB) *gorm.DB { return own.Updates(row{Box: box}) })
-}
-
-// Release frees the key of a call that did nothing.
-func (c *Claim) Release() error {
-	c.stop()
-	return c.change(func(own *gorm.DB) *gorm.DB { return own.Delete(nil) })
-}
-
-// Abandon records that the call's outcome is unknown.
-func (c *Claim) Abandon() error {
-	c.stop()
-	return c.change(func(own *gorm.DB) *gorm.DB { return own.Update("alive_until", store.Now().Add(-Lifetime)) })
+		claim = &Claim{store: s, key: key, owner: rand.Text()}
+		created := db.Clauses(clause.OnConflict{
+			Columns: []clause.Column{{Name: "id"}}, UpdateAll: true,
+			Where: clause.Where{Exprs: []clause.Expression{gorm.Expr("replays.expires_at <= ?", now)}},
+		}).Create(&row{
+			ID: key.ID, TeamID: key.TeamID, Owner: claim.owner, Fingerprint: key.Fingerprint,
+			AliveUntil: now.Add(lease), ExpiresAt: now.Add(Lifetime),
+		})
+		if created.Error == nil && created.RowsAffected == 0 {
+			claim = nil
+			return gorm.ErrRecordNotFound
+		}
+		return created.Error
+	})
+	switch {
+	case claim != nil && err == nil:
+		claim.hold()
+		return first, claim, nil
+	case claim != nil: // the row may be there all the same
+		claim.retry(release)
+	}
+	return first, nil, err
 }
 
 // Expire deletes the keys that are past their lifetime at now.

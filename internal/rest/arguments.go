@@ -53,7 +53,8 @@ func (d *Door) read(c *fiber.Ctx, call *gateway.Call, template plugin.Template, 
 		return err
 	}
 	defer body.Close()
-	return r.readBody(body, c.Get(fiber.HeaderContentType))
+	d.endpoint.InTurn(&call.Request, call.Large(), func() { err = r.readBody(body, c.Get(fiber.HeaderContentType)) })
+	return err
 }
 
 // readPath lets a fixed or bound part of the path be only what it would be
@@ -128,7 +129,7 @@ func (r reader) readPairs(in plugin.Location, encoded string) error {
 	return nil
 }
 
-func (r reader) readBody(body *gateway.Body, contentType string) error {
+func (r reader) readBody(body gateway.Body, contentType string) error {
 	switch data := body.Bytes(); {
 	case len(data) == 0:
 		return nil

@@ -4,7 +4,6 @@
 package rest
 
 import (
-	"context"
 	"mime"
 	"strconv"
 	"time"
@@ -50,7 +49,7 @@ func (d *Door) Serve(c *fiber.Ctx) error {
 	}
 	call.Operation = route.operation
 	call.Malformed = d.read(c, &call, route.template, segments)
-	result := e.Run(context.Background(), &call)
+	result := e.Run(call.Context(), &call)
 	return d.send(c, &call.Request, &result)
 }
 
@@ -83,8 +82,6 @@ func (d *Door) send(c *fiber.Ctx, request *gateway.Request, result *gateway.Resu
 		response.SetBodyStream(reply.Stream(), reply.Length()) // the server closes it
 		return nil
 	}
-	response.SetBody(reply.Body())
-	gateway.CloseAfter(c, result.TakeMemory())
-	result.Close()
+	request.SendReply(c, reply)
 	return nil
 }

@@ -1,10 +1,12 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -15,13 +17,20 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/inbound"
 )
 
-// maxHeaders is the size of the largest request line with its headers.
-const maxHeaders = 32 << 10
+const (
+	// maxHeaders is the size of the largest request line with its headers, and
+	// maxHeaderLines the most headers. Each takes far more memory than its text.
+	maxHeaders, maxHeaderLines = 32 << 10, 200
+	// keptBuffer is the most of a request or a response that an idle connection keeps for its next.
+	keptBuffer = 4 << 10
+	// drainedBody is the largest refused body that fasthttp skips to keep the connection.
+	drainedBody = 256 << 10
+)
 
-// limitBuffers keeps one large reply from staying in fasthttp's pools for good.
-var limitBuffers = sync.OnceFunc(func() { fasthttp.SetBodySizePoolLimit(gateway.KeptBuffer, gateway.KeptBuffer) })
+var limitBuffers = sync.OnceFunc(func() { fasthttp.SetBodySizePoolLimit(4*keptBuffer, keptBuffer) })
 
 func (s *Server) publicApp() *fiber.App {
 	limitBuffers()
@@ -30,7 +39,7 @@ func (s *Server) publicApp() *fiber.App {
 		StreamRequestBody:            true,
 		DisablePreParseMultipartForm: true,
 		BodyLimit:                    gateway.MaxBody,
-		Concurrency:                  s.config.MaxConnections,
+		Concurrency:                  math.MaxInt32, // the listener is the limit
 		ReadBufferSize:               maxHeaders,
 		ReadTimeout:                  30 * time.Second,
 		WriteTimeout:                 time.Minute,
@@ -42,7 +51,13 @@ func (s *Server) publicApp() *fiber.App {
 		ErrorHandler:              s.sendError,
 	})
 	app.Use(s.route)
-	app.Server().Handler = app.Handler()
+	serve := app.Handler()
+	app.Server().Handler = func(request *fasthttp.RequestCtx) {
+		serve(request)
+		if len(request.Request.Header.RawHeaders()) > keptBuffer/2 {
+			request.Request.Header = fasthttp.RequestHeader{}
+		}
+	}
 	app.Server().SecureErrorLogMessage = true
 	app.Server().Logger = slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug)
 	return app
@@ -50,9 +65,11 @@ func (s *Server) publicApp() *fiber.App {
 
 func (s *Server) route(c *fiber.Ctx) (err error) {
 	length := c.Request().Header.ContentLength()
-	large := length > gateway.KeptBuffer || length == -1
+	large := length > drainedBody || length == -1
+	conn := inbound.Of(c.Context().Conn())
+	conn.Unpin()
 	if large {
-		linger(c)
+		conn.Linger()
 	}
 	defer func() {
 		if panicked := recover(); panicked != nil {
@@ -63,6 +80,10 @@ func (s *Server) route(c *fiber.Ctx) (err error) {
 			c.Response().SetConnectionClose()
 		}
 	}()
+	if bytes.Count(c.Request().Header.RawHeaders(), []byte("\n")) > maxHeaderLines {
+		c.Response().SetConnectionClose()
+		return fiber.ErrRequestHeaderFieldsTooLarge
+	}
 	// The Host header itself: Fiber's Hostname would trust X-Forwarded-Host.
 	host := utils.UnsafeString(c.Request().URI().Host())
 	if handler := s.mounted.Load().router.Find(host, c.Path()); handler != nil {
@@ -77,8 +98,8 @@ func (s *Server) sendError(c *fiber.Ctx, err error) error {
 	if refused, ok := errors.AsType[*fiber.Error](err); ok { // its message may quote the request
 		failure = &fault.Error{Code: fault.InvalidRequest, Status: refused.Code, Message: "The request is not valid HTTP, or came too slowly."}
 		if refused.Code == fiber.StatusRequestHeaderFieldsTooLarge {
-			failure.Message = fmt.Sprintf("The request's headers are over the limit of %d KiB.", maxHeaders>>10)
-			linger(c)
+			failure.Message = fmt.Sprintf("The request's headers are over the limit of %d KiB or %d lines.", maxHeaders>>10, maxHeaderLines)
+			inbound.Of(c.Context().Conn()).Linger()
 		}
 	}
 	id := gateway.RequestID(c)

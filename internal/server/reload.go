@@ -2,6 +2,8 @@ package server
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/wholefile"
 )
 
 // watchInterval is how often the configuration's files are looked at. Looking,
@@ -21,7 +24,13 @@ const watchInterval = 400 * time.Millisecond
 // watch reloads the configuration on a signal and when its files change, until
 // ctx ends. After a failure it keeps trying.
 func (s *Server) watch(ctx context.Context) {
-	look := func() files { return snapshot(s.mounted.Load().config.Sources()) }
+	writers := wholefile.WatchWriters()
+	defer writers.Close()
+	look := func() files {
+		found := snapshot(s.mounted.Load().config.Sources())
+		writers.Busy(maps.Keys(found)) // so that their folders are watched
+		return found
+	}
 	loaded := look()
 	failure := ""
 	for last, tick := loaded, 0; ; tick++ {
@@ -29,6 +38,7 @@ func (s *Server) watch(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-s.Reload:
+			writers.Forget()
 			failure = ""
 		case <-time.After(watchInterval):
 			// A file is read once it has stood still, since half of one may be valid.
@@ -39,7 +49,7 @@ func (s *Server) watch(ctx context.Context) {
 			}
 		}
 		loaded = look()
-		err := s.reload(ctx)
+		err := s.reload(ctx, writers)
 		switch {
 		case err == nil:
 			failure = ""
@@ -54,10 +64,18 @@ func (s *Server) watch(ctx context.Context) {
 	}
 }
 
-func (s *Server) reload(ctx context.Context) error {
+func (s *Server) reload(ctx context.Context, writers *wholefile.Writers) error {
+	sources := s.mounted.Load().config.Sources()
+	before := snapshot(sources)
 	c, err := s.config.Reload()
 	if err != nil {
 		return err
+	}
+	if busy := writers.Busy(maps.Keys(snapshot(c.Sources()))); busy != "" {
+		return fmt.Errorf("%s: %w", busy, wholefile.ErrBeingWritten)
+	}
+	if !before.equal(snapshot(sources)) {
+		return errors.New("a file changed while it was being read")
 	}
 	if !reflect.DeepEqual(readAtStart(c), readAtStart(s.config)) {
 		s.Log.Warn("some of the changed settings, such as listeners, the database and Redis, apply only after a restart")

@@ -88,7 +88,7 @@ environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {
 	folder.update(manifest("refund", "bad name"))
 	settles("1", "plugin.yaml:6", "orders", "ping")
 	folder.update(manifest("issue_refund"))
-	settles("1", "the stored rule "+rule.ID, "orders", "ping")
+	settles("0", "until they are reviewed", "ping")
 	require.NoError(t, g.Realm("local").RemoveRule(t.Context(), rule.ID, ""))
 	settles("0", "reloaded", "issue_refund", "ping")
 	rules.update(map[string]string{"platform.csv": string(policies.Platform) + "p, *, *, shop, *, *, issue_*, deny\n"})
@@ -102,21 +102,4 @@ environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {
 	gatewaytest.Until(t, 10*time.Second, "the new endpoint", func() bool {
 		return client.Do("POST", "http://staging.example.com/mcp", nil).Status == http.StatusUnauthorized
 	})
-}
-
-func TestARuleThatLostItsToolShutsOutOnlyItsTeam(t *testing.T) {
-	const yaml = `plugins: [shop]
-environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {url: %q}, teams: ["*"]}}}}`
-	before, after := gatewaytest.New(t), gatewaytest.New(t)
-	configMap{t, filepath.Join(before.Dir, "shop")}.update(manifest("refund"))
-	configMap{t, filepath.Join(after.Dir, "shop")}.update(manifest("issue_refund"))
-	before.Start(nil, yaml, before.Backend(gatewaytest.Echo)).Key("local", "shop", policy.Service, realm.KeySpec{})
-	_, err := before.Realm("local").Deny(t.Context(), before.Config.Endpoints[0].Plugin, realm.Rule{Team: "acme", Pattern: "refund"})
-	require.NoError(t, err)
-
-	after.Database = before.Database
-	after.Start(nil, yaml, after.Backend(gatewaytest.Echo))
-	assert.Empty(t, after.Key("local", "shop", policy.Service, realm.KeySpec{}).Tools())
-	assert.Len(t, after.Key("local", "shop", policy.Service, realm.KeySpec{Team: "other"}).Tools(), 2)
-	assert.Equal(t, "1", after.Metric("gatehouse_config_reload_failed"))
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/inbound"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
@@ -89,7 +90,7 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 		}
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return public.Server().Serve(lingering{s.Public}) })
+	group.Go(func() error { return public.Server().Serve(inbound.Listen(running, s.Public, c.MaxConnections)) })
 	group.Go(func() error { return ignoreClosed(ops.Serve(s.Ops)) })
 	if adminListener != nil {
 		group.Go(func() error { return ignoreClosed(management.Serve(adminListener)) })

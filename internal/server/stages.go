@@ -9,6 +9,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/replay"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
@@ -16,7 +17,10 @@ import (
 // startStages builds the gateway, and runs its background work until ctx ends.
 func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.WaitGroup) (err error) {
 	c, g := s.config, &gateway.Gateway{DB: db, Log: s.Log, Metrics: telemetry.NewMetrics(s.Version)}
-	g.Memory = limit.NewPool(c.BufferMiB << 20)
+	g.Memory, g.Cores, g.Requests = limit.NewMemory(c.BufferMiB<<20), limit.NewCores(), limit.NewPool(c.MaxConnections)
+	g.Waits = gateway.NewWaits()
+	g.Replays = replay.NewStore(ctx, db, c.DatabasePool, s.Log.Logger)
+	s.Log.CountDropped(func() { g.Metrics.Dropped("log") })
 	s.gateway = g
 	if g.Realms, err = realm.Open(ctx, db); err != nil {
 		return err

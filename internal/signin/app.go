@@ -8,6 +8,7 @@ import (
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
 )
 
@@ -38,7 +39,12 @@ func (p app) address(_ context.Context, a attempt) (string, error) {
 	return login.String(), nil
 }
 
-func (p app) email(_ context.Context, a attempt, answer url.Values) (string, error) {
+func (p app) account(_ context.Context, a attempt, answer url.Values) (realm.Account, error) {
+	email, err := p.email(a, answer)
+	return realm.Account{Email: email}, err
+}
+
+func (p app) email(a attempt, answer url.Values) (string, error) {
 	var claims struct {
 		jwt.Claims
 		Email string `json:"email"`

@@ -30,8 +30,8 @@ type voucher interface {
 	name() string
 	// address returns where the browser goes to be vouched for.
 	address(context.Context, attempt) (string, error)
-	// email checks what the browser came back with.
-	email(context.Context, attempt, url.Values) (string, error)
+	// account checks what the browser came back with.
+	account(context.Context, attempt, url.Values) (realm.Account, error)
 }
 
 // attempt is the secret of one visit to the voucher. It is kept in a cookie, so
@@ -83,14 +83,18 @@ func (g *Gate) callback(r *web.Request) error {
 		return tryAgain(r, refused("This sign-in began in another browser, or took too long."), config.ConsolePath)
 	}
 	g.setCookie(r, attemptCookie(state), "", 0)
-	email, err := g.voucher.email(r.Ctx, a, r.Query)
+	account, err := g.voucher.account(r.Ctx, a, r.Query)
 	if err != nil {
 		return tryAgain(r, fault.From(err), next)
 	}
-	session, err := r.Realm(door).SignIn(r.Ctx, g.site.Host, email, state)
+	session, err := r.Realm(door).SignIn(r.Ctx, g.site.Host, account, state)
 	switch {
 	case errors.Is(err, realm.ErrNoTeam):
-		return NoTeam(r, email, destination(next))
+		return NoTeam(r, account.Email, destination(next))
+	case errors.Is(err, realm.ErrOtherAccount):
+		const message = "Another account at %s has signed in with this email before. If the address is now yours, tell whoever runs this site."
+		cause := fmt.Errorf("%.200q came with another subject; `gatehouse member unbind` accepts it", account.Email)
+		return tryAgain(r, refused(message, g.voucher.name()).Because(cause), next)
 	case errors.Is(err, realm.ErrSignedOut):
 		return tryAgain(r, refused("This sign-in has been used already."), next)
 	case err != nil:

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
 )
 
@@ -33,7 +34,11 @@ func (p *provider) name() string {
 func (p *provider) client(ctx context.Context) (*oidc.Provider, *oauth2.Config, error) {
 	settings := p.site.SignIn.OIDC
 	if p.discovered.Load() == nil {
-		found, err := oidc.NewProvider(oidc.ClientContext(ctx, providerHTTP), settings.Issuer)
+		ctx = oidc.ClientContext(ctx, providerHTTP)
+		if template, shared := tenantIssuer(settings.Issuer, "{tenantid}"); shared {
+			ctx = oidc.InsecureIssuerURLContext(ctx, template) // account checks each token's issuer
+		}
+		found, err := oidc.NewProvider(ctx, settings.Issuer)
 		if err != nil {
 			return nil, nil, p.failed(err)
 		}
@@ -61,45 +66,57 @@ func (p *provider) address(ctx context.Context, a attempt) (string, error) {
 	return client.AuthCodeURL(a.state(), oidc.Nonce(a.state()), oauth2.S256ChallengeOption(a.verifier())), nil
 }
 
-func (p *provider) email(ctx context.Context, a attempt, answer url.Values) (string, error) {
+func (p *provider) account(ctx context.Context, a attempt, answer url.Values) (none realm.Account, _ error) {
 	if answer.Has("error") {
-		return "", refused("%s did not sign you in: %.40q.", p.name(), answer.Get("error"))
+		return none, refused("%s did not sign you in: %.40q.", p.name(), answer.Get("error"))
 	}
 	found, client, err := p.client(ctx)
 	if err != nil {
-		return "", err
+		return none, err
 	}
 	ctx = oidc.ClientContext(ctx, providerHTTP)
 	token, err := client.Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(a.verifier()))
 	if err != nil {
-		return "", p.failed(err)
+		return none, p.failed(err)
 	}
-	signed, _ := token.Extra("id_token").(string)
-	identity, err := found.Verifier(&oidc.Config{ClientID: client.ClientID}).Verify(ctx, signed)
+	said, err := p.readIDToken(ctx, found, token, a)
 	if err != nil {
-		return "", p.failed(err)
-	} else if identity.Nonce != a.state() {
-		return "", p.failed(errors.New("the ID token has another sign-in's nonce"))
+		return none, p.failed(err)
 	}
-	// Providers differ on where they put the email, and on the type of email_verified.
-	var claims struct {
-		Email    string `json:"email"`
-		Verified any    `json:"email_verified"`
-	}
-	if err := identity.Claims(&claims); err != nil {
-		return "", p.failed(err)
-	}
-	if (claims.Email == "" || claims.Verified == nil) && found.UserInfoEndpoint() != "" {
+	issuer := p.site.SignIn.OIDC.Issuer
+	if said.incomplete(issuer) && found.UserInfoEndpoint() != "" {
 		info, err := found.UserInfo(ctx, oauth2.StaticTokenSource(token))
 		if err != nil {
-			return "", p.failed(err)
-		} else if info.Subject != identity.Subject {
-			return "", p.failed(errors.New("the user info is another subject's"))
+			return none, p.failed(err)
+		} else if info.Subject != said.Subject {
+			return none, p.failed(errors.New("the user info is another subject's"))
 		}
-		claims.Email, claims.Verified = info.Email, info.EmailVerified
+		said.Email, said.Verified = info.Email, new(flag(info.EmailVerified))
 	}
-	if claims.Email == "" || claims.Verified != true && claims.Verified != "true" {
-		return "", refused("%s has not verified your email address. Verify it there first.", p.name())
+	if problem := said.doubt(issuer); problem != "" {
+		return none, refused("%s %s", p.name(), problem)
 	}
-	return claims.Email, nil
+	return realm.Account{Email: said.Email, Provider: issuer + " " + client.ClientID, Subject: said.Tenant + " " + said.Subject}, nil
+}
+
+func (p *provider) readIDToken(ctx context.Context, found *oidc.Provider, token *oauth2.Token, a attempt) (said claims, _ error) {
+	settings := p.site.SignIn.OIDC
+	_, shared := tenantIssuer(settings.Issuer, "")
+	signed, _ := token.Extra("id_token").(string)
+	identity, err := found.Verifier(&oidc.Config{ClientID: settings.ClientID, SkipIssuerCheck: shared}).Verify(ctx, signed)
+	if err != nil {
+		return said, err
+	}
+	if err := identity.Claims(&said); err != nil {
+		return said, err
+	}
+	switch own, _ := tenantIssuer(settings.Issuer, said.Tenant); {
+	case shared && (said.Tenant == "" || identity.Issuer != own):
+		return said, errors.New("the ID token's issuer is not its tenant's")
+	case identity.Nonce != a.state():
+		return said, errors.New("the ID token has another sign-in's nonce")
+	case said.Subject == "":
+		return said, errors.New("the ID token has no subject")
+	}
+	return said, nil
 }

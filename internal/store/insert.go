@@ -19,7 +19,8 @@ const BatchRows = 50
 // PostgreSQL's cost is in round trips, so it gets many rows in a statement.
 // SQLite's is in compiling statements, so it gets one, kept and run for each row.
 type Inserter[Row any] struct {
-	db *gorm.DB
+	db      *DB
+	clauses []clause.Expression
 
 	mu        sync.Mutex
 	statement *sql.Stmt
@@ -29,15 +30,34 @@ type Inserter[Row any] struct {
 // NewInserter returns an inserter of whole rows: no column takes a default. The
 // clauses must have no values of their own.
 func NewInserter[Row any](db *DB, clauses ...clause.Expression) *Inserter[Row] {
-	return &Inserter[Row]{db: db.Clauses(clauses...).Session(&gorm.Session{})}
+	return &Inserter[Row]{db: db, clauses: clauses}
 }
 
 // Insert stores all the rows or none.
 func (i *Inserter[Row]) Insert(ctx context.Context, rows []Row) error {
-	if i.db.Name() != "sqlite" {
-		return i.db.WithContext(ctx).Transaction(func(tx *gorm.DB) error { return tx.CreateInBatches(rows, BatchRows).Error })
+	return i.InsertIf(ctx, rows, "")
+}
+
+// InsertIf is Insert after a statement in the same transaction. If that changes
+// no row, it inserts none.
+func (i *Inserter[Row]) InsertIf(ctx context.Context, rows []Row, condition string, args ...any) error {
+	if !i.db.Postgres() {
+		return i.insertEach(ctx, rows, condition, args)
 	}
-	conns, err := i.db.DB()
+	insert := func(tx *gorm.DB) error { return tx.Clauses(i.clauses...).CreateInBatches(rows, BatchRows).Error }
+	if condition == "" { // new rows keep nobody waiting, so this spares a round trip
+		return i.db.WithContext(ctx).Transaction(insert)
+	}
+	return i.db.Atomically(ctx, func(tx *gorm.DB) error {
+		if met := tx.Exec(condition, args...); met.Error != nil || met.RowsAffected == 0 {
+			return met.Error
+		}
+		return insert(tx)
+	})
+}
+
+func (i *Inserter[Row]) insertEach(ctx context.Context, rows []Row, condition string, args []any) error {
+	conns, err := i.db.DB.DB()
 	if err != nil {
 		return err
 	}
@@ -49,6 +69,15 @@ func (i *Inserter[Row]) Insert(ctx context.Context, rows []Row) error {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails only after a commit, or beside another error
+	if condition != "" {
+		met, err := tx.ExecContext(ctx, condition, args...)
+		if err != nil {
+			return err
+		}
+		if changed, err := met.RowsAffected(); err != nil || changed == 0 {
+			return err
+		}
+	}
 	// The transaction watches the context. The driver would start a goroutine to, for each row.
 	ctx = context.WithoutCancel(ctx)
 	statement, values := tx.StmtContext(ctx, i.statement), make([]any, len(i.model.DBNames))
@@ -70,7 +99,7 @@ func (i *Inserter[Row]) prepare(ctx context.Context, conns *sql.DB) (err error) 
 	if i.statement != nil {
 		return nil
 	}
-	plan := i.db.Session(&gorm.Session{DryRun: true}).Create(new(Row))
+	plan := i.db.Session(&gorm.Session{DryRun: true}).Clauses(i.clauses...).Create(new(Row))
 	if plan.Error != nil {
 		return plan.Error
 	}

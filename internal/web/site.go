@@ -155,14 +155,7 @@ func (r *Request) Limit(addresses *limit.Addresses) error {
 func (r *Request) Posted() bool { return r.Fiber.Method() == fiber.MethodPost }
 
 // ReadBody returns the request's body, which must be small.
-func (r *Request) ReadBody() (string, error) {
-	body, err := gateway.ReadForm(r.Fiber)
-	if err != nil {
-		return "", err
-	}
-	defer body.Close()
-	return string(body.Bytes()), nil
-}
+func (r *Request) ReadBody() (string, error) { return r.Site.Gateway.ReadForm(r.Fiber, &r.Request) }
 
 // ParseValues reads a query or a form. What it returns any database can hold.
 func ParseValues(encoded string) (url.Values, error) {

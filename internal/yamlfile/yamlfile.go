@@ -31,6 +31,9 @@ type Place struct {
 // it rewrites each value first. Errors never repeat a value: it may be a secret.
 func Decode(name string, data []byte, target any, expand func(string) (string, error)) (Place, error) {
 	root := Place{file: &File{name: name, lines: map[string]int{}}, line: 1}
+	if err := CheckRoom(name, Weigh(data)); err != nil {
+		return root, err
+	}
 	var document, extra yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {

@@ -4,6 +4,7 @@ package clients
 
 import (
 	"encoding/json"
+	"os"
 	"testing"
 	"time"
 
@@ -54,6 +55,9 @@ func TestClients(t *testing.T) {
 
 func claudeCode(p *person) {
 	p.shell(p.settings("claude-code"))
+	if p.withKey {
+		p.shell(`! grep --quiet --fixed-strings "$KEY" ~/.claude.json && grep --quiet _KEY ~/.claude.json`)
+	}
 	if !p.withKey {
 		p.shell(`script --quiet --return --command "claude mcp login $PRODUCT" /dev/null`) // it wants a terminal
 	}
@@ -122,9 +126,15 @@ func mcpRemote(p *person) {
 		MCPServers map[string]struct {
 			Command string
 			Args    []string
+			Env     map[string]string
 		}
 	}
 	require.NoError(p.t, json.Unmarshal([]byte(p.settings("stdio")), &settings))
+	// As a real client does, it passes on no key but what the settings give the child.
+	key := p.forgetKey()
+	for name, value := range settings.MCPServers[p.name].Env {
+		p.env = append(p.env, name+"="+os.Expand(value, func(string) string { return key }))
+	}
 	server := p.start(settings.MCPServers[p.name].Command, settings.MCPServers[p.name].Args...)
 	server.ask("initialize", object{"protocolVersion": "2025-11-25", "capabilities": object{}, "clientInfo": object{"name": "test", "version": "1"}})
 	server.notify("notifications/initialized")

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -65,6 +66,18 @@ func (p *person) settings(client string) string {
 		p.env = append(p.env, setup.Variable+"="+key, "KEY="+key)
 	}
 	return setup.Settings
+}
+
+// forgetKey takes the key, if there is one, out of the environment and returns it.
+func (p *person) forgetKey() (key string) {
+	p.env = slices.DeleteFunc(p.env, func(variable string) bool {
+		name, value, _ := strings.Cut(variable, "=")
+		if strings.HasSuffix(name, "KEY") {
+			key = value
+		}
+		return strings.HasSuffix(name, "KEY")
+	})
+	return key
 }
 
 func (p *person) write(name, text string) {

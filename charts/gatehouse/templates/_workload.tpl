@@ -71,9 +71,6 @@ spec:
           command: [gatehouse]
           args: {{ toJson .args }}
           env:
-            - name: GOMEMLIMIT
-              valueFrom:
-                resourceFieldRef: {resource: limits.memory, divisor: "1"}
             {{- toYaml .env | nindent 12 }}
           ports:
             {{- range $name, $port := .ports }}

@@ -1,0 +1,94 @@
+package replay
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/maypok86/otter/v2"
+	"gorm.io/gorm"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+)
+
+const (
+	// maxAnswer is the size of the largest body that is kept.
+	maxAnswer = 1 << 20
+	// Quota is how many bytes of answers a team keeps. Its oldest make room, and
+	// keep only their status, so a write still never runs twice.
+	Quota = 64 << 20
+	// rowWeight is what an answer counts for besides its bytes.
+	rowWeight = 1 << 10
+	// trimAfter is how far one process lets a team go past its quota.
+	trimAfter = Quota / 16
+)
+
+// Answer is a write's first answer.
+type Answer struct {
+	Status      int    `json:"status"`
+	ContentType string `json:"content_type"`
+	Body        []byte `json:"body"`
+	// Upload is the hash of the file that was sent, which streams by too late
+	// to be part of the fingerprint.
+	Upload string `json:"upload,omitempty"`
+}
+
+// Stored is an answer as the database has it.
+type Stored struct {
+	row row
+	key Key
+}
+
+// Read fetches what [Store.Begin] has found.
+func (s *Store) Read(ctx context.Context, key Key) (*Stored, error) {
+	stored := &Stored{key: key}
+	err := s.use(ctx, key.TeamID, func(db *gorm.DB) error { return db.Where("id = ?", key.ID).Take(&stored.row).Error })
+	if err != nil {
+		return nil, fault.Unavailable(err)
+	}
+	return stored, nil
+}
+
+// Open decrypts the answer. Unless it was kept, it has no body.
+func (s *Stored) Open() (answer Answer, kept bool, _ error) {
+	if s.row.KeyID == "" {
+		return Answer{Status: s.row.Status, Upload: s.row.Upload}, false, nil
+	}
+	encoded, err := s.key.Secrets.Open(s.key.ID, s.row.Box)
+	if err == nil {
+		err = json.Unmarshal(encoded, &answer)
+	}
+	return answer, true, err
+}
+
+// trim holds a team to its quota, after it has stored an answer of this size.
+func (s *Store) trim(team string, size int) {
+	due := false
+	s.untrimmed.Compute(team, func(stored int, known bool) (int, otter.ComputeOp) {
+		stored += size + rowWeight
+		if due = !known || stored >= trimAfter; due {
+			stored = 0
+		}
+		return stored, otter.WriteOp
+	})
+	if !due {
+		return
+	}
+	err := s.use(context.Background(), team, func(db *gorm.DB) error {
+		kept := db.Model(&row{}).Where("team_id = ? AND key_id <> ''", team).Session(&gorm.Session{})
+		running := kept.Select("id, SUM(length(sealed) + ?) OVER (ORDER BY expires_at DESC) AS total", rowWeight)
+		var over []string
+		if err := db.Table("(?) AS kept", running).Where("total > ?", Quota).Pluck("id", &over).Error; err != nil {
+			return err
+		}
+		for ids := range slices.Chunk(over, 500) {
+			if err := db.Model(&row{}).Where("id IN ?", ids).Updates(map[string]any{"key_id": "", "sealed": nil}).Error; err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		s.log.Error("cannot hold a team to its quota of stored results", "error", err)
+	}
+}
