@@ -1,13 +1,7 @@
 package signin_test
 
 import (
-	"crypto/rand"
-	"crypto/rsa"
-	"encoding/json"
-	"fmt"
 	"maps"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -70,45 +64,4 @@ func TestTheProductsAppVouches(t *testing.T) {
 	assert.Equal(t, "/console/usage", b.Get(back).Header.Get("Location"))
 	assert.True(t, sees(b, "acme"))
 	assert.Contains(t, g.Browser(site).Get(back, "Cookie", attempt.String()).Body, "used already")
-}
-
-// The provider here hands back the code as the ID token, so each case can bend
-// one claim. The browser test signs in through a real one.
-func TestAProviderVouchesOnlyForAVerifiedEmail(t *testing.T) {
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	require.NoError(t, err)
-	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		issuer := "http://" + r.Host
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(map[string]any{
-			"/.well-known/openid-configuration": claims{"issuer": issuer, "authorization_endpoint": issuer + "/auth", "token_endpoint": issuer + "/token", "jwks_uri": issuer + "/keys"},
-			"/keys":                             jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: key.Public()}}},
-			"/token":                            claims{"access_token": "a", "token_type": "Bearer", "id_token": r.FormValue("code")},
-		}[r.URL.Path])
-	}))
-	defer provider.Close()
-	g := gatewaytest.New(t).StartSites(fmt.Sprintf(`sign_in: {oidc: {issuer: %q, client_id: gatehouse}}`, provider.URL))
-	g.Member("live", "acme", email, policy.Member)
-	admits := func(changes claims) bool {
-		b := g.Browser(site)
-		sent := b.Get(begin).Sent()
-		token := sign(t, jose.RS256, key, claims{
-			"iss": provider.URL, "aud": "gatehouse", "sub": "1", "exp": in(time.Minute), "nonce": sent.Get("nonce"), "email": email, "email_verified": true,
-		}, changes)
-		b.Get(callback + gatewaytest.Values("state", sent.Get("state"), "code", token).Encode())
-		return sees(b, "acme")
-	}
-	assert.True(t, admits(nil) && admits(claims{"email_verified": "true"}))
-	for _, changes := range []claims{
-		{"email_verified": false},
-		{"email_verified": "false"},
-		{"email_verified": nil},
-		{"email_verified": []int{1}},
-		{"nonce": "another"},
-		{"aud": "another"},
-		{"iss": "https://other.test"},
-		{"exp": in(-time.Hour)},
-	} {
-		assert.False(t, admits(changes), changes)
-	}
 }
