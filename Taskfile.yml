@@ -44,7 +44,7 @@ tasks:
       - go vet ./...
 
   bench:
-    desc: Measure calls against the baseline and nginx; after --, name more suites (scale, stress, endure)
+    desc: Measure calls against the baseline and nginx; after --, name more suites (scale, neighbours, waits, endure)
     cmds: ["go run ./bench {{.CLI_ARGS}}"]
 
   release:

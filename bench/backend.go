@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -59,7 +60,9 @@ func document(size int) []byte {
 	return append(out[:len(out)-1], `],"nextCursor":null}`...)
 }
 
-var documents = map[string][]byte{"small": document(1 << 10), "large": document(50 << 10), "huge": document(8<<20 - 1024)}
+var documents = map[string][]byte{"small": document(1 << 10), "large": document(50 << 10), "megabyte": document(1e6), "huge": document(8<<20 - 1024)}
+
+var zipped = sync.OnceValue(func() []byte { return fasthttp.AppendGzipBytes(nil, documents["huge"]) })
 
 // backend is a static service. An order whose id starts with "echo" is answered
 // with that id and the caller's token, so that a crossed reply would show.
@@ -75,6 +78,11 @@ func (b *backend) start() {
 		switch kind, id := string(parts[2]), parts[4]; {
 		case bytes.HasPrefix(id, []byte("echo")):
 			fmt.Fprintf(c, `{"id":%q,"token":%q}`, id, c.Request.Header.Peek("Authorization"))
+		case string(id) == "gzip":
+			c.Response.Header.SetContentEncoding("gzip")
+			c.Response.SetBodyRaw(zipped())
+		case string(id) == "megabyte":
+			c.Response.SetBodyRaw(documents["megabyte"])
 		case kind == "slow":
 			time.Sleep(5 * time.Second)
 			fallthrough

@@ -12,13 +12,12 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
-	"github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
-
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
+	"github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
 )
 
 // gatehouse is the real binary with its defaults. Limits are raised, not turned off.
@@ -29,6 +28,7 @@ type gatehouse struct {
 	file, ops string
 	db        *store.DB
 	realm     realm.Realm
+	config    *config.Config
 	endpoint  *config.Endpoint
 	teams     int
 }
@@ -40,7 +40,7 @@ func (r *rig) gatehouse(settings string) *gatehouse {
 	return r.configure(settings, fmt.Sprintf(`shop: {url: "http://localhost/mcp", backend: {url: "http://%s"}, %s}`, r.backend.address, raisedLimits))
 }
 
-// configure writes a configuration with one product, and opens its database.
+// configure writes a configuration with these products, the first of which is its endpoint, and opens its database.
 func (r *rig) configure(settings, product string) *gatehouse {
 	g := &gatehouse{rig: r, binary: r.binary, file: filepath.Join(must(os.MkdirTemp(r.dir, "")), "gatehouse.yaml"), ops: testbed.FreeAddress()}
 	g.address = testbed.FreeAddress()
@@ -50,10 +50,11 @@ ops_listen: %s
 profiling: true
 secrets: [a secret for benchmarks and nothing else]
 plugins: [%q]
-environments: {local: {products: {%s}}}
-`, settings, g.address, g.ops, r.pluginDir(), product), 0o600))
+environments: {local: {admin_tokens: {bench: %q}, products: {%s}}}
+`, settings, g.address, g.ops, r.pluginDir(), adminToken, product), 0o600))
 	c := must(config.Load(g.file, []openapi.Folder{stuckbot.Folder()}))
 	g.db, g.endpoint = must(store.Open(r.ctx, c.Database, 0, store.Gateway)), c.Endpoints[0]
+	g.config = c
 	g.realm = must(realm.Open(r.ctx, g.db)).Realm("local", realm.Actor{Name: "bench"})
 	return g
 }

@@ -170,3 +170,19 @@ func measure(ctx context.Context, s server, w workload, connections int, span ti
 	count := float64(len(all))
 	return sample{float64(used.Microseconds()) / count, count / took.Seconds(), all[len(all)*99/100].Seconds() * 1000, s.memory("VmRSS")}, nil
 }
+
+// steady makes 200 calls a second for a while, and returns their p99.
+func steady(s server, w workload, span time.Duration) time.Duration {
+	conn := must(dial(s.address))
+	defer conn.Close()
+	var latencies []time.Duration
+	for start := time.Now(); time.Since(start) < span; time.Sleep(5 * time.Millisecond) {
+		sent := time.Now()
+		status, body, err := conn.do(w.requests[len(latencies)%len(w.requests)])
+		latencies = append(latencies, time.Since(sent))
+		check(err)
+		check(w.verify(status, body))
+	}
+	slices.Sort(latencies)
+	return latencies[len(latencies)*99/100].Round(time.Microsecond)
+}

@@ -3,7 +3,7 @@
 // Command bench measures the real gatehouse binary beside a stock mcp-go server
 // and a plain nginx proxy hop. docs/performance.md has the method and the figures.
 //
-//	go run ./bench [-rounds N] [-time D] [-only REGEXP] [calls|scale|stress|endure]
+//	go run ./bench [-rounds N] [-time D] [-only REGEXP] [calls|scale|neighbours|waits|endure]
 package main
 
 import (
@@ -24,16 +24,23 @@ var (
 	soak    = flag.Duration("soak", 10*time.Minute, "length of endure")
 	only    = flag.String("only", "", "run only the cases whose name matches")
 	against = flag.String("against", "", "in calls, measure this other build of gatehouse too")
+	cgroup  = flag.String("cgroup", "", "for neighbours, the folder of an empty memory cgroup that the gateway may be put in")
 	profile = flag.String("profile", "", "write a CPU profile of Gatehouse's last measurement to this file")
 )
 
-var suites = map[string]func(*rig){"calls": calls, "scale": scale, "stress": stress, "endure": endure}
+var suites = map[string]func(*rig){"calls": calls, "scale": scale, "neighbours": neighbours, "waits": waits, "endure": endure}
 
 func main() {
 	log.SetFlags(0)
 	switch flag.Parse(); flag.Arg(0) {
 	case "baseline":
 		log.Fatal(serveBaseline(flag.Arg(1), flag.Arg(2), flag.Arg(3)))
+	case "backend":
+		(&backend{address: flag.Arg(1)}).start()
+		select {}
+	case "crowd":
+		runCrowd(flag.Arg(1), flag.Arg(2))
+		return
 	case "hop":
 		log.Fatal(serveHop(flag.Arg(1), flag.Arg(2)))
 	}

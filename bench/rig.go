@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -39,9 +40,21 @@ func (r *rig) prepare() {
 	check(build.Run())
 	check(os.Mkdir(r.pluginDir(), 0o700))
 	check(os.WriteFile(filepath.Join(r.pluginDir(), "plugin.yaml"), []byte(manifest()), 0o600))
-	check(exec.CommandContext(r.ctx, "taskset", "--all-tasks", "--pid", "--cpu-list", "1", strconv.Itoa(os.Getpid())).Run())
-	runtime.GOMAXPROCS(1)
+	r.useCores("1")
 	r.backend.start()
+}
+
+// useCores confines this process to a list of cores, such as "0,1".
+func (r *rig) useCores(list string) {
+	check(exec.CommandContext(r.ctx, "taskset", "--all-tasks", "--pid", "--cpu-list", list, strconv.Itoa(os.Getpid())).Run())
+	runtime.GOMAXPROCS(1 + strings.Count(list, ","))
+}
+
+// stuckBot starts the real service, for the gateway with this ops address.
+func (r *rig) stuckBot(address, ops string) server {
+	database := "sqlite:" + filepath.Join(must(os.MkdirTemp(r.dir, "")), "stuckbot.db")
+	return r.launch("1", address, r.binary, "service", "stuckbot", "--listen", address, "--env", "local",
+		"--database", database, "--jwks", "http://"+ops+"/jwks/local")
 }
 
 func (r *rig) pluginDir() string { return filepath.Join(r.dir, "shop") }

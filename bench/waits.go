@@ -6,8 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"net"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
@@ -23,15 +21,13 @@ func waits(r *rig) {
 	secrets := g.keys(20)
 	g.start()
 	defer g.Stop()
-	defer r.launch("1", service, r.binary, "service", "stuckbot", "--listen", service, "--env", "local",
-		"--database", "sqlite:"+filepath.Join(must(os.MkdirTemp(r.dir, "")), "stuckbot.db"), "--jwks", "http://"+g.ops+"/jwks/local").Stop()
+	defer r.stuckBot(service, g.ops).Stop()
 	tool := func(name, arguments string, secrets ...string) workload {
 		w := workload{verify: func(_ int, body []byte) error {
 			return expect(bytes.Contains(body, []byte("structuredContent")), "%s: %s", name, body)
 		}}
 		for _, secret := range secrets {
-			w.requests = append(w.requests, request("POST", "/mcp", secret, "",
-				fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, name, arguments)))
+			w.requests = append(w.requests, request("POST", "/mcp", secret, "", toolCall(name, arguments)))
 		}
 		return w
 	}

@@ -145,6 +145,9 @@ func (c *Config) check(at yamlfile.Place) error {
 	if c.BufferMiB < minBufferMiB {
 		return at.At("buffer_mib").Errorf("expected at least %d", minBufferMiB)
 	}
+	if c.HeavyPercent < 1 || c.HeavyPercent > 100 {
+		return at.At("heavy_percent").Errorf("expected a number from 1 to 100")
+	}
 	if c.DatabasePool < 2 {
 		return at.At("database_pool").Errorf("expected at least 2 connections")
 	}

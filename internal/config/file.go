@@ -27,6 +27,8 @@ type File struct {
 	MaxConnections int `yaml:"max_connections"`
 	// BufferMiB is the memory that large request bodies and replies share.
 	BufferMiB int `yaml:"buffer_mib"`
+	// HeavyPercent is the share of the CPU that one team's large bodies, large replies and costly rules get while other teams are calling.
+	HeavyPercent int `yaml:"heavy_percent"`
 
 	Database     string `yaml:"database"`
 	DatabasePool int    `yaml:"database_pool"`
@@ -156,6 +158,7 @@ func defaults() File {
 		Database:       "sqlite:gatehouse.db",
 		MaxConnections: connections,
 		BufferMiB:      bufferMiB,
+		HeavyPercent:   1,
 		DatabasePool:   store.DefaultPool,
 		DatabaseGrace:  yamlfile.Duration(10 * time.Second),
 		Retention:      Retention{Audit: yamlfile.Duration(400 * day), Usage: yamlfile.Duration(400 * day)},

@@ -72,7 +72,7 @@ var confirmations = map[string]string{
 
 // New returns the handler of all the paths under a site's /console.
 func New(site *web.Site, gate *signin.Gate) fiber.Handler {
-	open, turns := gate.Pages(), newTurns()
+	open, turns := gate.Pages(), newTurns(site.Gateway.Pacer)
 	return site.Page(func(r *web.Request) error {
 		if handle := open[r.Path]; handle != nil {
 			return handle(r)

@@ -19,7 +19,9 @@ type turns struct {
 	pages, calls *limit.Lanes
 }
 
-func newTurns() turns { return turns{pages: limit.NewLanes(2, 1), calls: limit.NewLanes(1024, 4)} }
+func newTurns(pacer *limit.Pacer) turns {
+	return turns{pages: limit.NewLanes(2, 1).Paced(pacer), calls: limit.NewLanes(1024, 4)}
+}
 
 // inTurn serves a page within its team's shares.
 func (v *visit) inTurn(turns turns, callsBackend bool, serve func() error) error {

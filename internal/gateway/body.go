@@ -70,7 +70,12 @@ func readBody(c *fiber.Ctx, budget limit.Budget, asker limit.Asker) (Body, *limi
 	if stream == nil {
 		return nil, nil, nil
 	}
-	return budget.Read(asker, stream, header.ContentLength())
+	body, memory, err := budget.Read(asker, stream, header.ContentLength())
+	if err == nil && header.ContentLength() == -1 && inbound.Lines(header.TrailerHeader()) > inbound.MaxLines {
+		memory.Release()
+		return nil, nil, inbound.ErrTooManyLines
+	}
+	return body, memory, err
 }
 
 func explainBody(err error, most string) error {
@@ -79,6 +84,8 @@ func explainBody(err error, most string) error {
 		return err
 	case errors.Is(err, limit.ErrTooLarge):
 		return fault.New(fault.PayloadTooLarge, "The request body is over the limit of %s.", most)
+	case errors.Is(err, inbound.ErrTooManyLines):
+		return fault.New(fault.InvalidRequest, "The request has over %d trailers.", inbound.MaxLines)
 	case errors.Is(err, limit.ErrNoMemory):
 		return backend.Overloaded("requests")
 	}

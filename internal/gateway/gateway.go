@@ -36,6 +36,7 @@ type Gateway struct {
 	// places for requests in progress.
 	Memory   *limit.Memory
 	Cores    *limit.Lanes
+	Pacer    *limit.Pacer
 	Requests *limit.Pool
 	Replays  *replay.Store
 	Records  *audit.Recorder

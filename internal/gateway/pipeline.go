@@ -77,9 +77,13 @@ func (e *Endpoint) authorize(call *Call) (*Endpoint, error) {
 
 func (e *Endpoint) authorizeArguments(call *Call) (err error) {
 	grant, operation := call.Caller.grant, call.Operation
-	e.InTurn(&call.Request, call.Large() || grant.Slow(operation.index, call.Door), func() {
+	heavy := grant.Conditional(operation.index, call.Door) && (call.Large() || grant.Slow())
+	e.InTurn(&call.Request, heavy, func() {
 		err = grant.AuthorizeArguments(operation.index, operation.Operation, call.Door, call.Arguments)
 	})
+	if err == nil && (heavy || call.Large()) { // it may have waited long for its turns
+		_, err = e.authorize(new(*call))
+	}
 	return err
 }
 

@@ -25,6 +25,9 @@ type held struct {
 	large    bool
 }
 
+// maxHeavyJobs is how many of a team's calls may wait for a core before it is refused more.
+const maxHeavyJobs = 64
+
 type heldKey struct{}
 
 var helds = sync.Pool{New: func() any { return new(held) }}
@@ -32,6 +35,13 @@ var helds = sync.Pool{New: func() any { return new(held) }}
 // Hold gives a request one of a team's places among the open connections.
 func (e *Endpoint) Hold(c *fiber.Ctx, request *Request, team string) error {
 	request.conn = inbound.Of(c.Context().Conn())
+	e.gateway.Pacer.Saw(team, request.Start)
+	if e.gateway.Cores.Jobs(team) >= maxHeavyJobs {
+		return &fault.Error{
+			Code: fault.RateLimited, RetryAfter: 5 * time.Second, Details: map[string]any{"limited_by": "cpu"},
+			Message: "Many of the team's calls are waiting their turn for heavy work (heavy_percent). Try again shortly.",
+		}
+	}
 	if !e.gateway.Requests.Take(team) {
 		return &fault.Error{
 			Code: fault.RateLimited, RetryAfter: time.Second, Details: map[string]any{"limited_by": "connections"},

@@ -1,8 +1,10 @@
 package gateway_test
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -172,12 +174,31 @@ func TestNobodyCanTakeAllTheConnections(t *testing.T) {
 	g.HTTP.CloseIdleConnections()
 	other.Must("list_notes", "{}")
 	assert.Equal(t, "10", g.Metric(`gatehouse_calls_in_flight{environment="local",product="notes"}`), "calls in progress keep their places")
-	assert.Equal(t, http.StatusRequestHeaderFieldsTooLarge, other.Post("{}", manyHeaders()...).Status)
 }
 
-func manyHeaders() (pairs []string) {
-	for i := range 250 {
-		pairs = append(pairs, fmt.Sprint("H", i), "v")
+func TestManyHeadersAreRefusedAtOnceAndALongBodyIsNot(t *testing.T) {
+	g, client := start(t, gatewaytest.Echo, "")
+	head, lines := "POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer "+client.Secret+"\r\n", strings.Repeat("A: b\r\n", 4000)
+	spaced := strings.Repeat("\r\n", 40_000) + `{"jsonrpc":"2.0","id":1,"method":"ping"}`
+	chunked := fmt.Sprintf("%sTransfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n", head, len(spaced), spaced)
+	for name, c := range map[string]struct {
+		request string
+		status  int
+	}{
+		"headers that never end":  {head + lines, http.StatusRequestHeaderFieldsTooLarge},
+		"a body that never comes": {head + lines + "Content-Length: 9\r\n\r\n", http.StatusRequestHeaderFieldsTooLarge},
+		"trailers that never end": {chunked + lines, http.StatusBadRequest},
+		"trailers that do":        {chunked + lines + "\r\n", http.StatusBadRequest},
+		"a chunked body of lines": {chunked + "\r\n", http.StatusOK},
+		"a body of lines":         {fmt.Sprintf("%sContent-Length: %d\r\n\r\n%s", head, len(spaced), spaced), http.StatusOK},
+	} {
+		conn, err := net.Dial("tcp", g.Address)
+		require.NoError(t, err)
+		require.NoError(t, conn.SetDeadline(time.Now().Add(10*time.Second)))
+		fmt.Fprint(conn, c.request)
+		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+		require.NoError(t, err, name)
+		assert.Equal(t, c.status, response.StatusCode, name)
+		require.NoError(t, errors.Join(response.Body.Close(), conn.Close()))
 	}
-	return pairs
 }

@@ -29,11 +29,15 @@ type Conn struct {
 	cancel   context.CancelFunc
 
 	// state is the [clock] when it was last active, negated while it is pinned.
-	state    atomic.Int64
+	state atomic.Int64
+	// known says that it has been pinned.
+	known    atomic.Bool
 	lookedAt int64
-	gently   atomic.Bool
-	closing  sync.Once
-	closed   chan struct{}
+	// lines are those in the server's read buffer.
+	lines   int
+	gently  atomic.Bool
+	closing sync.Once
+	closed  chan struct{}
 }
 
 func newConn(listener *Listener, tcp *net.TCPConn, raw syscall.RawConn) *Conn {
@@ -59,7 +63,15 @@ func (c *Conn) Context() context.Context {
 
 // Pin keeps the connection in its place while it serves a known caller. It
 // reports false if it is too late, and the connection is closed.
-func (c *Conn) Pin() bool { return c.set(-clock()) }
+func (c *Conn) Pin() bool {
+	if c != nil {
+		c.known.Store(true)
+	}
+	return c.set(-clock())
+}
+
+// Pinned reports whether it is serving a known caller.
+func (c *Conn) Pinned() bool { return c != nil && c.state.Load() < evicted }
 
 // Unpin makes it the last spare connection to give way.
 func (c *Conn) Unpin() { c.set(clock()) }

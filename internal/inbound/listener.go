@@ -15,6 +15,8 @@ import (
 const (
 	// maxUnsent is what the kernel holds of a response that its client has not made room for.
 	maxUnsent = 32 << 10
+	// maxUnread is about what it holds of a body that waits for memory. Left alone, it would grow to megabytes.
+	maxUnread = 64 << 10
 	// evictionSample is how many spare connections are compared to find an old one.
 	evictionSample = 64
 	// lookInterval is how often calls in progress are checked for a client that has left.
@@ -55,6 +57,7 @@ func (l *Listener) Accept() (net.Conn, error) {
 			continue
 		}
 		socket.LimitUnsent(raw, maxUnsent)
+		_ = tcp.SetReadBuffer(maxUnread) // else the kernel's own size stays
 		conn := newConn(l, tcp, raw)
 		l.mu.Lock()
 		l.conns[conn] = struct{}{}
@@ -66,13 +69,13 @@ func (l *Listener) Accept() (net.Conn, error) {
 // makeRoom reports whether there is a place for one more connection.
 func (l *Listener) makeRoom() bool {
 	for range evictionSample {
-		oldest, since, isFull := l.oldestSpare()
-		if !isFull || oldest == nil {
+		next, isFull := l.nextToGo()
+		if !isFull || next.conn == nil {
 			return !isFull
 		}
-		if oldest.evict(since) {
+		if next.conn.evict(next.since) {
 			select { // its memory is free only once its request has ended
-			case <-oldest.closed:
+			case <-next.conn.closed:
 			case <-time.After(10 * time.Millisecond):
 			}
 		}
@@ -80,26 +83,47 @@ func (l *Listener) makeRoom() bool {
 	return false
 }
 
-func (l *Listener) oldestSpare() (oldest *Conn, since int64, isFull bool) {
+// candidate is a spare connection, and when it was last active.
+type candidate struct {
+	conn  *Conn
+	since int64
+}
+
+func (c *candidate) keepOlder(other candidate) {
+	if c.conn == nil || other.since < c.since {
+		*c = other
+	}
+}
+
+// nextToGo picks the oldest spare connection in a sample. While most have never
+// served a known caller, it picks among those.
+func (l *Listener) nextToGo() (_ candidate, isFull bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.conns) < l.most {
-		return nil, 0, false
+		return candidate{}, false
 	}
-	seen := 0
+	var oldest, oldestStranger candidate
+	seen, strangers := 0, 0
 	for conn := range l.conns {
-		state := conn.state.Load()
-		if state <= evicted {
+		spare := candidate{conn, conn.state.Load()}
+		if spare.since <= evicted {
 			continue
 		}
-		if oldest == nil || state < since {
-			oldest, since = conn, state
+		seen++
+		oldest.keepOlder(spare)
+		if !conn.known.Load() {
+			strangers++
+			oldestStranger.keepOlder(spare)
 		}
-		if seen++; seen == evictionSample {
+		if seen == evictionSample {
 			break
 		}
 	}
-	return oldest, since, true
+	if 2*strangers > seen {
+		return oldestStranger, true
+	}
+	return oldest, true
 }
 
 func (l *Listener) forget(conn *Conn) {

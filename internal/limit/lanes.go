@@ -3,6 +3,7 @@ package limit
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 // Lanes lets a few jobs run at once, and has teams take turns at them. Only a few
@@ -10,6 +11,7 @@ import (
 type Lanes struct {
 	lanes   chan struct{}
 	perTeam int
+	pacer   *Pacer // or nil
 
 	mu    sync.Mutex
 	lines map[string]*line
@@ -26,6 +28,22 @@ func NewLanes(total, perTeam int) *Lanes {
 	return &Lanes{lanes: make(chan struct{}, total), perTeam: perTeam, lines: map[string]*line{}}
 }
 
+// Paced has the lanes count their jobs as heavy work. It returns them.
+func (l *Lanes) Paced(pacer *Pacer) *Lanes {
+	l.pacer = pacer
+	return l
+}
+
+// Jobs returns how many of a team's jobs run or wait.
+func (l *Lanes) Jobs(team string) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if own := l.lines[team]; own != nil {
+		return own.jobs
+	}
+	return 0
+}
+
 // Enter waits for a lane. Call leave when the job is done.
 func (l *Lanes) Enter(ctx context.Context, team string) (leave func(), _ error) {
 	own := l.count(team, 1)
@@ -37,11 +55,14 @@ func (l *Lanes) Enter(ctx context.Context, team string) (leave func(), _ error) 
 		<-own.places
 		l.count(team, -1)
 	}
+	l.pacer.rest(ctx, team)
 	if err := occupy(ctx, l.lanes); err != nil {
 		leaveLine()
 		return nil, err
 	}
+	start := time.Now()
 	return func() {
+		l.pacer.charge(team, time.Since(start))
 		<-l.lanes
 		leaveLine()
 	}, nil

@@ -160,12 +160,12 @@ func (s Subject) digest() [sha256.Size]byte {
 	return [sha256.Size]byte(hash.Sum(nil))
 }
 
+// Conditional reports whether the operation has rules on its arguments.
+func (g *Grant) Conditional(index int, door Door) bool { return g.refusal(index, door) == conditional }
+
 // Slow reports whether [Grant.AuthorizeArguments] may take long, so that it should
 // wait its turn with other heavy work. It goes by what the rules have lately taken.
-func (g *Grant) Slow(index int, door Door) bool {
-	if g.refusal(index, door) != conditional {
-		return false
-	}
+func (g *Grant) Slow() bool {
 	from := g.quickFrom.Load()
 	return from == 0 || time.Now().UnixNano() < from
 }
@@ -208,7 +208,7 @@ func (g *Grant) Authorize(index int, operation *plugin.Operation, door Door) err
 // AuthorizeArguments applies the rules with conditions to an authorized call.
 // An operation without such rules pays nothing.
 func (g *Grant) AuthorizeArguments(index int, operation *plugin.Operation, door Door, arguments schema.Arguments) error {
-	if g.refusal(index, door) != conditional {
+	if !g.Conditional(index, door) {
 		return nil
 	}
 	start := time.Now()

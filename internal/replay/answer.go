@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"sync/atomic"
+	"time"
 
-	"github.com/maypok86/otter/v2"
+	"golang.org/x/time/rate"
 	"gorm.io/gorm"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
@@ -19,6 +21,9 @@ const (
 	Quota = 64 << 20
 	// rowWeight is what an answer counts for besides its bytes.
 	rowWeight = 1 << 10
+	// Answers over smallAnswer are kept at up to largeRate bytes a second for a team, in
+	// bursts of largeBurst, since everyone's writes wait for the same disk.
+	smallAnswer, largeRate, largeBurst = 16 << 10, 256 << 10, 16 << 20
 	// trimAfter is how far one process lets a team go past its quota.
 	trimAfter = Quota / 16
 )
@@ -61,17 +66,31 @@ func (s *Stored) Open() (answer Answer, kept bool, _ error) {
 	return answer, true, err
 }
 
+// allowance is what this process knows of one team's stored answers.
+type allowance struct {
+	large *rate.Limiter
+	// untrimmed is the bytes stored since the team was last held to its quota.
+	untrimmed atomic.Int64
+}
+
+func (s *Store) allowance(team string) *allowance {
+	found, _ := s.allowances.ComputeIfAbsent(team, func() (*allowance, bool) {
+		fresh := &allowance{large: rate.NewLimiter(largeRate, largeBurst)}
+		fresh.untrimmed.Store(trimAfter) // what others have stored is not known
+		return fresh, false
+	})
+	return found
+}
+
+// keeps reports whether a body of this size is kept for the team.
+func (s *Store) keeps(team string, size int) bool {
+	return size <= smallAnswer || size <= maxAnswer && s.allowance(team).large.AllowN(time.Now(), size)
+}
+
 // trim holds a team to its quota, after it has stored an answer of this size.
 func (s *Store) trim(team string, size int) {
-	due := false
-	s.untrimmed.Compute(team, func(stored int, known bool) (int, otter.ComputeOp) {
-		stored += size + rowWeight
-		if due = !known || stored >= trimAfter; due {
-			stored = 0
-		}
-		return stored, otter.WriteOp
-	})
-	if !due {
+	untrimmed := &s.allowance(team).untrimmed
+	if stored := untrimmed.Add(int64(size + rowWeight)); stored < trimAfter || !untrimmed.CompareAndSwap(stored, 0) {
 		return
 	}
 	err := s.use(context.Background(), team, func(db *gorm.DB) error {

@@ -67,7 +67,7 @@ func (c *Claim) Finish(answer Answer) {
 	c.stop()
 	brief := row{Status: answer.Status, Upload: answer.Upload}
 	whole := brief
-	if len(answer.Body) <= maxAnswer {
+	if c.store.keeps(c.key.TeamID, len(answer.Body)) {
 		encoded, _ := json.Marshal(answer) // it holds only text and bytes
 		whole.Box = c.key.Secrets.Seal(c.key.ID, encoded)
 	}

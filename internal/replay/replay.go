@@ -79,9 +79,8 @@ type Store struct {
 	// turns keeps one team's keys from taking all the database's connections.
 	turns *limit.Lanes
 	// unsettled is the claims whose end is yet to be stored.
-	unsettled *limit.Pool
-	// untrimmed is how many bytes each team has stored since its results were last trimmed.
-	untrimmed *otter.Cache[string, int]
+	unsettled  *limit.Pool
+	allowances *otter.Cache[string, *allowance] // by team
 }
 
 // NewStore returns a store that uses at most half of a pool of connections, and works until ctx ends.
@@ -89,7 +88,7 @@ func NewStore(ctx context.Context, db *store.DB, pool int, log *slog.Logger) *St
 	lanes := max(pool/2, 1)
 	return &Store{
 		db: db, log: log, running: ctx, turns: limit.NewLanes(lanes, lanes/2+1), unsettled: limit.NewPool(maxUnsettled),
-		untrimmed: otter.Must(&otter.Options[string, int]{MaximumSize: 20_000}),
+		allowances: otter.Must(&otter.Options[string, *allowance]{MaximumSize: 20_000}),
 	}
 }
 

@@ -97,6 +97,9 @@ func TestATeamsOldestAnswersMakeRoomAndStillRunOnce(t *testing.T) {
 	claim(t, stores[0], key("other", "first")).Finish(large)
 	const count = 60
 	for i := range count {
+		if i%10 == 0 { // a process takes only so many at once
+			stores[0] = replay.NewStore(t.Context(), db, store.DefaultPool, slog.New(slog.DiscardHandler))
+		}
 		claim(t, stores[0], key("acme", fmt.Sprint(i))).Finish(large)
 	}
 	var stored int
@@ -113,4 +116,18 @@ func TestATeamsOldestAnswersMakeRoomAndStillRunOnce(t *testing.T) {
 		_, kept := answer(t, stores[1], whole)
 		assert.True(t, kept, whole.ID)
 	}
+}
+
+func TestAFloodOfLargeAnswersIsNotAllWritten(t *testing.T) {
+	db, stores, key := replicas(t)
+	for i := range 30 {
+		claim(t, stores[0], key("acme", fmt.Sprint(i))).Finish(replay.Answer{Status: 201, Body: make([]byte, 1<<20)})
+	}
+	var whole int64
+	require.NoError(t, db.Table("replays").Where("key_id <> ''").Count(&whole).Error)
+	assert.GreaterOrEqual(t, whole, int64(16))
+	assert.Less(t, whole, int64(30))
+	claim(t, stores[0], key("acme", "small")).Finish(replay.Answer{Status: 201, Body: []byte("{}")})
+	_, kept := answer(t, stores[0], key("acme", "small"))
+	assert.True(t, kept)
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -21,13 +20,12 @@ import (
 )
 
 const (
-	// maxHeaders is the size of the largest request line with its headers, and
-	// maxHeaderLines the most headers. Each takes far more memory than its text.
-	maxHeaders, maxHeaderLines = 32 << 10, 200
 	// keptBuffer is the most of a request or a response that an idle connection keeps for its next.
 	keptBuffer = 4 << 10
 	// drainedBody is the largest refused body that fasthttp skips to keep the connection.
 	drainedBody = 256 << 10
+	// tooManyHeaders is the host of a request whose headers have been thrown away.
+	tooManyHeaders = "too-many-headers.invalid"
 )
 
 var limitBuffers = sync.OnceFunc(func() { fasthttp.SetBodySizePoolLimit(4*keptBuffer, keptBuffer) })
@@ -40,7 +38,7 @@ func (s *Server) publicApp() *fiber.App {
 		DisablePreParseMultipartForm: true,
 		BodyLimit:                    gateway.MaxBody,
 		Concurrency:                  math.MaxInt32, // the listener is the limit
-		ReadBufferSize:               maxHeaders,
+		ReadBufferSize:               inbound.MaxHead,
 		ReadTimeout:                  30 * time.Second,
 		WriteTimeout:                 time.Minute,
 		// Longer than proxies keep their own idle connections, so that they close first.
@@ -54,13 +52,33 @@ func (s *Server) publicApp() *fiber.App {
 	serve := app.Handler()
 	app.Server().Handler = func(request *fasthttp.RequestCtx) {
 		serve(request)
-		if len(request.Request.Header.RawHeaders()) > keptBuffer/2 {
-			request.Request.Header = fasthttp.RequestHeader{}
+		forgetHeaders(&request.Request.Header)
+	}
+	explain := app.Server().ErrorHandler
+	app.Server().ErrorHandler = func(request *fasthttp.RequestCtx, err error) {
+		if errors.Is(err, inbound.ErrTooManyLines) {
+			err = &fasthttp.ErrSmallBuffer{}
 		}
+		explain(request, err)
+		request.Request.Header = fasthttp.RequestHeader{}
+	}
+	app.Server().HeaderReceived = func(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+		if inbound.Lines(header.RawHeaders()) > inbound.MaxLines { // before the server waits for a body
+			*header = fasthttp.RequestHeader{}
+			header.SetHost(tooManyHeaders)
+		}
+		return fasthttp.RequestConfig{}
 	}
 	app.Server().SecureErrorLogMessage = true
 	app.Server().Logger = slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug)
 	return app
+}
+
+// forgetHeaders keeps a connection from holding on to the room that many headers, or trailers, took.
+func forgetHeaders(header *fasthttp.RequestHeader) {
+	if len(header.RawHeaders()) > keptBuffer/2 || header.ContentLength() == -1 {
+		*header = fasthttp.RequestHeader{}
+	}
 }
 
 func (s *Server) route(c *fiber.Ctx) (err error) {
@@ -76,16 +94,17 @@ func (s *Server) route(c *fiber.Ctx) (err error) {
 			err = fmt.Errorf("panic: %v\n%s", panicked, debug.Stack())
 		}
 		// A refused body may be too long to skip, and the client must know beforehand.
-		if s.stopping.Load() || large && (err != nil || c.Response().StatusCode() >= fiber.StatusBadRequest) {
+		refused := err != nil || c.Response().StatusCode() >= fiber.StatusBadRequest
+		if s.stopping.Load() || large && (refused || !conn.Pinned()) {
 			c.Response().SetConnectionClose()
 		}
 	}()
-	if bytes.Count(c.Request().Header.RawHeaders(), []byte("\n")) > maxHeaderLines {
+	// The Host header itself: Fiber's Hostname would trust X-Forwarded-Host.
+	host := utils.UnsafeString(c.Request().URI().Host())
+	if host == tooManyHeaders {
 		c.Response().SetConnectionClose()
 		return fiber.ErrRequestHeaderFieldsTooLarge
 	}
-	// The Host header itself: Fiber's Hostname would trust X-Forwarded-Host.
-	host := utils.UnsafeString(c.Request().URI().Host())
 	if handler := s.mounted.Load().router.Find(host, c.Path()); handler != nil {
 		return handler(c)
 	}
@@ -98,7 +117,7 @@ func (s *Server) sendError(c *fiber.Ctx, err error) error {
 	if refused, ok := errors.AsType[*fiber.Error](err); ok { // its message may quote the request
 		failure = &fault.Error{Code: fault.InvalidRequest, Status: refused.Code, Message: "The request is not valid HTTP, or came too slowly."}
 		if refused.Code == fiber.StatusRequestHeaderFieldsTooLarge {
-			failure.Message = fmt.Sprintf("The request's headers are over the limit of %d KiB or %d lines.", maxHeaders>>10, maxHeaderLines)
+			failure.Message = fmt.Sprintf("The request's headers are over the limit of %d KiB or %d lines.", inbound.MaxHead>>10, inbound.MaxLines)
 			inbound.Of(c.Context().Conn()).Linger()
 		}
 	}

@@ -17,7 +17,9 @@ import (
 // startStages builds the gateway, and runs its background work until ctx ends.
 func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.WaitGroup) (err error) {
 	c, g := s.config, &gateway.Gateway{DB: db, Log: s.Log, Metrics: telemetry.NewMetrics(s.Version)}
-	g.Memory, g.Cores, g.Requests = limit.NewMemory(c.BufferMiB<<20), limit.NewCores(), limit.NewPool(c.MaxConnections)
+	g.Memory, g.Requests = limit.NewMemory(c.BufferMiB<<20), limit.NewPool(c.MaxConnections)
+	g.Pacer = limit.NewPacer(c.HeavyPercent)
+	g.Cores = limit.NewCores().Paced(g.Pacer)
 	g.Waits = gateway.NewWaits()
 	g.Replays = replay.NewStore(ctx, db, c.DatabasePool, s.Log.Logger)
 	s.Log.CountDropped(func() { g.Metrics.Dropped("log") })

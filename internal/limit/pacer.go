@@ -1,0 +1,86 @@
+package limit
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/time/rate"
+)
+
+const (
+	// pacedBurst is how much heavy work a team may do at full speed.
+	pacedBurst = time.Second
+	// maxRest is the longest that one job is put off.
+	maxRest = 2 * time.Second
+	// sharedFor is how long after two teams were both active the process counts as shared.
+	sharedFor = 10 * time.Second
+)
+
+// Pacer spaces out a team's heavy work while other teams are calling. Even on a
+// core of its own, such work delays them, through the garbage collector and the kernel.
+type Pacer struct {
+	rate    rate.Limit // in microseconds of work a second
+	buckets *otter.Cache[string, *rate.Limiter]
+
+	mu       sync.Mutex
+	lastTeam string
+	sharedAt time.Time
+}
+
+// NewPacer gives each team this percentage of the process's cores.
+func NewPacer(percent int) *Pacer {
+	return &Pacer{
+		rate:    rate.Limit(percent * runtime.GOMAXPROCS(0) * 10_000),
+		buckets: otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: 10_000}),
+	}
+}
+
+// Saw notes that a team has made a request.
+func (p *Pacer) Saw(team string, now time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if team != p.lastTeam && p.lastTeam != "" {
+		p.sharedAt = now
+	}
+	p.lastTeam = team
+}
+
+// bucket returns the team's allowance, or nil while there is nobody to spare.
+func (p *Pacer) bucket(team string) *rate.Limiter {
+	if p == nil {
+		return nil
+	}
+	p.mu.Lock()
+	shared := time.Since(p.sharedAt) < sharedFor
+	p.mu.Unlock()
+	if !shared {
+		return nil
+	}
+	bucket, _ := p.buckets.ComputeIfAbsent(team, func() (*rate.Limiter, bool) {
+		return rate.NewLimiter(p.rate, int(pacedBurst.Microseconds())), false
+	})
+	return bucket
+}
+
+// rest waits until the team has made up for the work that it has done.
+func (p *Pacer) rest(ctx context.Context, team string) {
+	bucket := p.bucket(team)
+	if bucket == nil || bucket.Tokens() >= 0 {
+		return
+	}
+	select {
+	case <-time.After(min(time.Duration(-bucket.Tokens()/float64(p.rate)*float64(time.Second)), maxRest)):
+	case <-ctx.Done():
+	}
+}
+
+// charge counts work. A team never owes more than one rest makes up for.
+func (p *Pacer) charge(team string, work time.Duration) {
+	if bucket := p.bucket(team); bucket != nil {
+		credit := bucket.Tokens() + float64(p.rate)*maxRest.Seconds()
+		bucket.ReserveN(time.Now(), max(min(int(work.Microseconds()), int(credit), bucket.Burst()), 0))
+	}
+}
