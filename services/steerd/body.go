@@ -2,7 +2,9 @@ package steerd
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -37,19 +39,20 @@ func requestBody(registry huma.Registry, fields []field, creating bool) *huma.Re
 	return &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/json": {Schema: body}}}
 }
 
+// fieldValues is a JSON object that is a record, or a part of one.
+type fieldValues map[string]json.RawMessage
+
+func (v fieldValues) names() []string { return slices.Collect(maps.Keys(v)) }
+
 // overlay returns a new record: before, or the defaults if it is nil, with the
 // fields of the validated JSON object sent.
-func overlay[T any](fields []field, before *T, sent json.RawMessage) (*T, error) {
-	var values map[string]json.RawMessage
-	if err := json.Unmarshal(sent, &values); err != nil {
-		return nil, err
-	}
+func overlay[T any](fields []field, before *T, sent fieldValues) (*T, error) {
 	after := new(T)
 	if before != nil {
 		*after = *before
 	}
 	for _, f := range fields {
-		value, given := values[f.name]
+		value, given := sent[f.name]
 		null := string(value) == "null"
 		switch {
 		case before != nil && !given:

@@ -29,12 +29,13 @@ var contacts = declare(resource[contact, contactFilter]{
 
 type contact struct {
 	Record
-	Name           string  `json:"name" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"Full name."`
-	Email          *string `json:"email" search:"true" format:"email" maxLength:"254" doc:"Email address, without a display name."`
-	Phone          *string `json:"phone" search:"true" maxLength:"50" doc:"Phone number."`
-	Title          *string `json:"title" search:"true" maxLength:"200" doc:"Job title."`
-	OrganizationID *string `json:"organizationId" ref:"organization" doc:"Id of the organization they work for."`
-	Notes          *string `json:"notes" search:"true" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
+	Name             string  `json:"name" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"Full name."`
+	Email            *string `json:"email" search:"true" format:"email" maxLength:"254" doc:"Email address, without a display name."`
+	Phone            *string `json:"phone" search:"true" maxLength:"50" doc:"Phone number."`
+	Title            *string `json:"title" search:"true" maxLength:"200" doc:"Job title."`
+	OrganizationID   *string `json:"organizationId" ref:"organization" doc:"Id of the organization they work for."`
+	OrganizationName string  `json:"organizationName,omitempty" readOnly:"true" gorm:"-"`
+	Notes            *string `json:"notes" search:"true" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
 }
 
 type contactFilter struct {
@@ -61,12 +62,15 @@ var activities = declare(resource[activity, activityFilter]{
 
 type activity struct {
 	Record
-	Type           string  `json:"type" enum:"note,call,email,meeting" doc:"What kind of activity it was."`
-	Body           string  `json:"body" search:"true" maxLength:"10000" pattern:"\\S" patternDescription:"more than spaces" doc:"What happened, up to 10,000 characters."`
-	OccurredAt     instant `json:"occurredAt" required:"false" format:"date-time" doc:"When, with a zone, such as 2030-01-31T14:00:00Z. A new activity defaults to now."`
-	OrganizationID *string `json:"organizationId" ref:"organization" doc:"Id of the organization it concerns."`
-	ContactID      *string `json:"contactId" ref:"contact" doc:"Id of the contact it concerns."`
-	ProjectID      *string `json:"projectId" ref:"project" doc:"Id of the project it concerns."`
+	Type             string  `json:"type" enum:"note,call,email,meeting" doc:"What kind of activity it was."`
+	Body             string  `json:"body" search:"true" maxLength:"10000" pattern:"\\S" patternDescription:"more than spaces" doc:"What happened, up to 10,000 characters."`
+	OccurredAt       instant `json:"occurredAt" required:"false" format:"date-time" doc:"When, with a zone, such as 2030-01-31T14:00:00Z. A new activity defaults to now."`
+	OrganizationID   *string `json:"organizationId" ref:"organization" doc:"Id of the organization it concerns."`
+	OrganizationName string  `json:"organizationName,omitempty" readOnly:"true" gorm:"-"`
+	ContactID        *string `json:"contactId" ref:"contact" doc:"Id of the contact it concerns."`
+	ContactName      string  `json:"contactName,omitempty" readOnly:"true" gorm:"-"`
+	ProjectID        *string `json:"projectId" ref:"project" doc:"Id of the project it concerns."`
+	ProjectName      string  `json:"projectName,omitempty" readOnly:"true" gorm:"-"`
 }
 
 type activityFilter struct {

@@ -40,11 +40,11 @@ var attachments = declare(resource[attachment, attachmentFilter]{
 	narrow: func(s *session, in *attachmentFilter, query *gorm.DB) (*gorm.DB, error) {
 		return query.Where("parent_id = ?", in.ParentID), in.check(s)
 	},
-	visible: func(s *session, a *attachment) error { return chassis.CheckScope(s.caller, parentScope(a.ParentType)) },
+	visible: func(s *session, a *attachment) error { return chassis.CheckScope(s.caller, readScope(a.ParentType)) },
 	facet:   func(a *attachment) string { return attachmentFacet(a.ParentType) },
-	prepare: func(s *session, _, a *attachment) error {
+	prepare: func(_ *session, _, a *attachment) error {
 		a.DownloadPath = Prefix + "/attachments/" + a.ID + "/content"
-		return s.mustExist("parentId", a.ParentType, a.ParentID)
+		return nil
 	},
 	changed: dropContent[attachment],
 })
@@ -53,7 +53,8 @@ type attachment struct {
 	Record
 	FileInfo   `search:"true"`
 	ParentType string `json:"parentType"`
-	ParentID   string `json:"parentId"`
+	ParentID   string `json:"parentId" refBy:"ParentType"`
+	ParentName string `json:"parentName,omitempty" readOnly:"true" gorm:"-"`
 }
 
 // Parent names the record that an attachment belongs to.
@@ -69,11 +70,10 @@ type attachmentFilter struct {
 
 var parentTypes = strings.Split(fieldsOf[Parent]("query")[0].Tag.Get("enum"), ",")
 
-func parentScope(parentType string) string     { return parentType + "s:read" }
 func attachmentFacet(parentType string) string { return "attachment/" + parentType }
 
 func (p Parent) check(s *session) error {
-	if err := chassis.CheckScope(s.caller, parentScope(p.ParentType)); err != nil {
+	if err := chassis.CheckScope(s.caller, readScope(p.ParentType)); err != nil {
 		return err
 	}
 	return s.mustExist("parentId", p.ParentType, p.ParentID)
@@ -98,14 +98,16 @@ type content struct {
 }
 
 func registerFiles(a *api) {
-	routeJSON(a, documents.operation("upload", http.MethodPost, ""), func(s *session, in *TitledUpload) (*document, error) {
-		return upload(s, documents, in, func(info FileInfo) *document { return &document{FileInfo: info} })
+	op := documents.operation("upload", http.MethodPost, "")
+	routeJSON(a, op, func(s *session, in *TitledUpload) (*written[document], error) {
+		return documents.receive(s, in, func(info FileInfo) *document { return &document{FileInfo: info} })
 	})
-	routeJSON(a, attachments.operation("upload", http.MethodPost, ""), func(s *session, in *attachmentUpload) (*attachment, error) {
+	op = attachments.operation("upload", http.MethodPost, "")
+	routeJSON(a, op, func(s *session, in *attachmentUpload) (*written[attachment], error) {
 		if err := in.check(s); err != nil {
 			return nil, err
 		}
-		return upload(s, attachments, &in.TitledUpload, func(info FileInfo) *attachment {
+		return attachments.receive(s, &in.TitledUpload, func(info FileInfo) *attachment {
 			return &attachment{FileInfo: info, ParentType: in.ParentType, ParentID: in.ParentID}
 		})
 	})
@@ -113,13 +115,16 @@ func registerFiles(a *api) {
 	registerDownload(a, attachments, func(a *attachment) string { return a.Filename })
 }
 
-func upload[T any, F paged](s *session, r *resource[T, F], in *TitledUpload, newRecord func(FileInfo) *T) (*T, error) {
+// uploadFields are those of a file's record that say only what its upload sent.
+var uploadFields = []string{"title", "filename", "contentType", "size", "sha256", "parentType", "parentId"}
+
+func (r *resource[T, F]) receive(s *session, in *TitledUpload, newRecord func(FileInfo) *T) (*written[T], error) {
 	file, err := in.ReadFile()
 	if err != nil {
 		return nil, err
 	}
 	row := newRecord(describeFile(in.Title, file))
-	return write(s, func(s *session) (*T, error) { return row, saveFile(s, r, row, file) })
+	return r.change(s, uploadFields, func(s *session) (*T, error) { return row, saveFile(s, r, row, file) })
 }
 
 func describeFile(title string, file *chassis.File) FileInfo {

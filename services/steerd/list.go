@@ -31,7 +31,7 @@ type page[T any] struct {
 
 // list returns records newest first. Each filter that is given must equal the
 // column of its name, unless it is tagged narrow and so left to that hook.
-func (r *resource[T, F]) list(s *session, in *F) (*page[T], error) {
+func (r *resource[T, F]) list(s *session, in *F) (*page[*T], error) {
 	paging := (*in).paging()
 	keyset := chassis.NewKeyset[string](s.team, r.plural, in)
 	after, err := keyset.After(paging.Cursor)
@@ -62,12 +62,12 @@ func (r *resource[T, F]) list(s *session, in *F) (*page[T], error) {
 			return nil, err
 		}
 	}
-	var rows []T
+	var rows []*T
 	if err := query.Find(&rows).Error; err != nil {
 		return nil, err
 	}
-	items, next := chassis.Page(keyset, rows, paging.size(), func(row T) string { return recordOf(&row).ID })
-	return &page[T]{Items: items, NextCursor: next}, nil
+	items, next := chassis.Page(keyset, rows, paging.size(), func(row *T) string { return recordOf(row).ID })
+	return &page[*T]{Items: items, NextCursor: next}, r.addNames(s, items...)
 }
 
 // optionalBool is a query parameter that tells false from absent.

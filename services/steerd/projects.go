@@ -21,15 +21,17 @@ var projects = declare(resource[project, projectFilter]{
 
 type project struct {
 	Record
-	Name           string   `json:"name" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"The project's name."`
-	OrganizationID *string  `json:"organizationId" ref:"organization" doc:"Id of the client organization."`
-	ContactID      *string  `json:"contactId" ref:"contact" doc:"Id of the main contact at the client."`
-	Status         string   `json:"status" enum:"lead,proposal,active,done" default:"lead" doc:"Stage. New projects default to lead."`
-	StartDate      *string  `json:"startDate" format:"date" doc:"First day, YYYY-MM-DD."`
-	EndDate        *string  `json:"endDate" format:"date" doc:"Last day, YYYY-MM-DD."`
-	Notes          *string  `json:"notes" search:"true" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
-	Archived       bool     `json:"archived" readOnly:"true"`
-	ArchivedAt     *instant `json:"archivedAt" readOnly:"true" format:"date-time"`
+	Name             string   `json:"name" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"The project's name."`
+	OrganizationID   *string  `json:"organizationId" ref:"organization" doc:"Id of the client organization."`
+	OrganizationName string   `json:"organizationName,omitempty" readOnly:"true" gorm:"-"`
+	ContactID        *string  `json:"contactId" ref:"contact" doc:"Id of the main contact at the client."`
+	ContactName      string   `json:"contactName,omitempty" readOnly:"true" gorm:"-"`
+	Status           string   `json:"status" enum:"lead,proposal,active,done" default:"lead" doc:"Stage. New projects default to lead."`
+	StartDate        *string  `json:"startDate" format:"date" comparedWith:"endDate" doc:"First day, YYYY-MM-DD."`
+	EndDate          *string  `json:"endDate" format:"date" comparedWith:"startDate" doc:"Last day, YYYY-MM-DD."`
+	Notes            *string  `json:"notes" search:"true" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
+	Archived         bool     `json:"archived" readOnly:"true"`
+	ArchivedAt       *instant `json:"archivedAt" readOnly:"true" format:"date-time"`
 }
 
 type projectFilter struct {
@@ -42,8 +44,9 @@ type projectFilter struct {
 
 func registerArchiving(a *api) {
 	for verb, archived := range map[string]bool{"archive": true, "restore": false} {
-		routeJSON(a, projects.operation(verb, http.MethodPost, "/{id}/"+verb), func(s *session, in *Target) (*project, error) {
-			return write(s, func(s *session) (*project, error) { return setArchived(s, in.ID, archived) })
+		op := projects.operation(verb, http.MethodPost, "/{id}/"+verb)
+		routeJSON(a, op, func(s *session, in *Target) (*written[project], error) {
+			return projects.change(s, nil, func(s *session) (*project, error) { return setArchived(s, in.ID, archived) })
 		})
 	}
 }
@@ -65,12 +68,14 @@ var tasks = declare(resource[task, taskFilter]{kind: kind{name: "task", plural: 
 
 type task struct {
 	Record
-	Title      string  `json:"title" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"What is to be done, up to 200 characters."`
-	ProjectID  *string `json:"projectId" ref:"project" doc:"Id of its project."`
-	EmployeeID *string `json:"employeeId" ref:"employee" doc:"Id of the employee who is to do it."`
-	Status     string  `json:"status" enum:"open,doing,done" default:"open" doc:"New tasks default to open."`
-	DueDate    *string `json:"dueDate" format:"date" doc:"YYYY-MM-DD."`
-	Notes      *string `json:"notes" search:"true" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
+	Title        string  `json:"title" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"What is to be done, up to 200 characters."`
+	ProjectID    *string `json:"projectId" ref:"project" doc:"Id of its project."`
+	ProjectName  string  `json:"projectName,omitempty" readOnly:"true" gorm:"-"`
+	EmployeeID   *string `json:"employeeId" ref:"employee" doc:"Id of the employee who is to do it."`
+	EmployeeName string  `json:"employeeName,omitempty" readOnly:"true" gorm:"-"`
+	Status       string  `json:"status" enum:"open,doing,done" default:"open" doc:"New tasks default to open."`
+	DueDate      *string `json:"dueDate" format:"date" doc:"YYYY-MM-DD."`
+	Notes        *string `json:"notes" search:"true" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
 }
 
 type taskFilter struct {

@@ -38,12 +38,16 @@ func (i *instant) Scan(value any) error {
 }
 
 // field is a field of a record or a filter. Besides the tags that huma and GORM
-// read, two are Steerd's own: ref names the type of record that the field refers
-// to, and search puts the field's text in the search index.
+// read, these are Steerd's own:
+//
+//   - ref names the type of record that the field refers to, and refBy the field
+//     that holds that type. XID then needs a field XName; see [resource.addNames].
+//   - comparedWith names a field that this one is checked against.
+//   - search puts the field's text in the search index.
 type field struct {
 	reflect.StructField
 
-	name, column, ref string
+	name, column, ref, refBy string
 }
 
 // fieldsOf lists T's own fields, named by nameTag, leaving out embedded ones.
@@ -51,7 +55,7 @@ func fieldsOf[T any](nameTag string) (fields []field) {
 	for _, f := range reflect.VisibleFields(reflect.TypeFor[T]()) {
 		if !f.Anonymous && len(f.Index) == 1 {
 			fields = append(fields, field{
-				StructField: f, name: f.Tag.Get(nameTag), ref: f.Tag.Get("ref"),
+				StructField: f, name: f.Tag.Get(nameTag), ref: f.Tag.Get("ref"), refBy: f.Tag.Get("refBy"),
 				column: schema.NamingStrategy{}.ColumnName("", f.Name),
 			})
 		}
@@ -70,6 +74,19 @@ func (f field) of(row any) any {
 		return nil
 	}
 	return value.Interface()
+}
+
+// referent returns the type and id of the record that the field refers to in row.
+// The type is empty if there is none.
+func (f field) referent(row any) (typeName, id string) {
+	id, isSet := f.of(row).(string)
+	switch {
+	case !isSet:
+		return "", ""
+	case f.refBy != "":
+		return reflect.ValueOf(row).Elem().FieldByName(f.refBy).String(), id
+	}
+	return f.ref, id
 }
 
 // searchText returns the text of value's fields that are tagged search, in order.

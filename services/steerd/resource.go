@@ -1,10 +1,8 @@
 package steerd
 
 import (
-	"encoding/json"
 	"errors"
 	"reflect"
-	"strings"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
@@ -58,6 +56,10 @@ func declare[T any, F paged](r resource[T, F]) *resource[T, F] {
 
 func (k *kind) describe() *kind { return k }
 
+func (k *kind) readableBy(s *session) bool {
+	return s.caller.HasScope(k.plural+":read") && (k.admit == nil || k.admit(s.caller) == nil)
+}
+
 func (r *resource[T, F]) get(s *session, id string) (*T, error) {
 	row := new(T)
 	err := s.from(r.plural).Where("id = ?", id).Take(row).Error
@@ -70,9 +72,9 @@ func (r *resource[T, F]) get(s *session, id string) (*T, error) {
 	return row, err
 }
 
-// create, update, save and remove run inside [write].
+// create, update and save run inside [write].
 
-func (r *resource[T, F]) create(s *session, sent json.RawMessage) (*T, error) {
+func (r *resource[T, F]) create(s *session, sent fieldValues) (*T, error) {
 	row, err := overlay[T](r.fields, nil, sent)
 	if err != nil {
 		return nil, err
@@ -80,9 +82,12 @@ func (r *resource[T, F]) create(s *session, sent json.RawMessage) (*T, error) {
 	return row, r.save(s, nil, row)
 }
 
-func (r *resource[T, F]) update(s *session, id string, sent json.RawMessage) (*T, error) {
+func (r *resource[T, F]) update(s *session, id string, sent fieldValues) (*T, error) {
 	before, err := r.get(s, id)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.checkComparisons(s, sent); err != nil {
 		return nil, err
 	}
 	after, err := overlay(r.fields, before, sent)
@@ -92,6 +97,21 @@ func (r *resource[T, F]) update(s *session, id string, sent json.RawMessage) (*T
 	return after, r.save(s, before, after)
 }
 
+// checkComparisons keeps a caller who may not read the record from having a value
+// compared with a stored one, which repeated guesses would reveal.
+func (k *kind) checkComparisons(s *session, sent fieldValues) error {
+	if k.readableBy(s) {
+		return nil
+	}
+	for _, f := range k.fields {
+		other, value := f.Tag.Get("comparedWith"), sent[f.name]
+		if other != "" && value != nil && string(value) != "null" && sent[other] == nil {
+			return chassis.Invalidf(f.name, "send %s with it, or use a key that has %s:read", other, k.plural)
+		}
+	}
+	return nil
+}
+
 func (r *resource[T, F]) save(s *session, before, after *T) error {
 	record := recordOf(after)
 	record.TeamID, record.UpdatedAt = s.team, instant{store.Now()}
@@ -99,8 +119,8 @@ func (r *resource[T, F]) save(s *session, before, after *T) error {
 		record.ID, record.CreatedAt = uuid.Must(uuid.NewV7()).String(), record.UpdatedAt
 	}
 	for _, f := range r.fields {
-		if f.ref != "" && f.of(after) != nil && f.of(after) != f.of(before) {
-			if err := s.mustExist(f.name, f.ref, f.of(after).(string)); err != nil {
+		if typeName, id := f.referent(after); typeName != "" && f.of(after) != f.of(before) {
+			if err := s.mustExist(f.name, typeName, id); err != nil {
 				return err
 			}
 		}
@@ -120,45 +140,6 @@ func (r *resource[T, F]) save(s *session, before, after *T) error {
 		return saved.Error
 	}
 	return r.propagate(s, record.ID, before, after)
-}
-
-// remove deletes one record and nothing else, so it refuses while others refer to it.
-func (r *resource[T, F]) remove(s *session, id string) (*T, error) {
-	row, err := r.get(s, id)
-	if err != nil {
-		return nil, err
-	}
-	switch users, err := r.referrers(s, id); {
-	case err != nil:
-		return nil, err
-	case len(users) > 0:
-		return nil, badRequest.Errorf("This %s was not deleted, because %s refer to it. Delete those, or point them elsewhere, first.",
-			words(r.name), words(strings.Join(users, " and "))).With("referencedBy", users)
-	}
-	if err := s.from(r.plural).Delete(row).Error; err != nil {
-		return nil, err
-	}
-	return row, r.propagate(s, id, row, nil)
-}
-
-// referrers names the resources that have a record referring to this one.
-func (k *kind) referrers(s *session, id string) (plurals []string, _ error) {
-	for _, other := range catalog {
-		other := other.describe()
-		for _, f := range other.fields {
-			if f.ref != k.name && f.Name != "ParentID" {
-				continue
-			}
-			found, err := exists(s.from(other.plural).Where(f.column+" = ?", id))
-			if err != nil {
-				return nil, err
-			}
-			if found {
-				plurals = append(plurals, other.plural)
-			}
-		}
-	}
-	return plurals, nil
 }
 
 // propagate carries a change to the search index and to the changed hook.

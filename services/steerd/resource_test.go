@@ -32,7 +32,9 @@ func TestEachResourcesLife(t *testing.T) {
 			}
 			cleared := c.Patch(path, object{name: nil}).Is(200).Object()
 			require.Empty(t, cleared[name], name)
-			require.Equal(t, with(stored, object{name: cleared[name], "updatedAt": cleared["updatedAt"]}), cleared, "only %s changes", name)
+			want := with(stored, object{name: cleared[name], "updatedAt": cleared["updatedAt"]})
+			delete(want, strings.TrimSuffix(name, "Id")+"Name")
+			require.Equal(t, want, cleared, "only %s changes", name)
 			require.NotEqual(t, stored["updatedAt"], cleared["updatedAt"])
 			require.Equal(t, cleared, c.Get(path).Object())
 			require.Equal(t, value, c.Patch(path, object{name: value}).Is(200).Object()[name])

@@ -1,7 +1,6 @@
 package steerd
 
 import (
-	"encoding/json"
 	"net/http"
 	"strings"
 
@@ -15,11 +14,11 @@ type Target struct {
 	ID string `path:"id" minLength:"1" doc:"The record's id."`
 }
 
-type createInput struct{ Body json.RawMessage }
+type createInput struct{ Body fieldValues }
 
 type updateInput struct {
 	Target
-	Body json.RawMessage
+	Body fieldValues
 }
 
 // operation describes one of the resource's operations, such as "get_cv", under
@@ -50,7 +49,11 @@ func (k *kind) operation(verb, method, subpath string) huma.Operation {
 func (r *resource[T, F]) register(a *api) {
 	routeJSON(a, r.operation("list", http.MethodGet, ""), r.list)
 	routeJSON(a, r.operation("get", http.MethodGet, "/{id}"), func(s *session, in *Target) (*T, error) {
-		return r.get(s, in.ID)
+		row, err := r.get(s, in.ID)
+		if err != nil {
+			return nil, err
+		}
+		return row, r.addNames(s, row)
 	})
 	route(a, r.operation("delete", http.MethodDelete, "/{id}"), func(s *session, in *Target) (*struct{}, error) {
 		_, err := write(s, func(s *session) (*T, error) { return r.remove(s, in.ID) })
@@ -63,10 +66,10 @@ func (r *resource[T, F]) register(a *api) {
 	create, update := r.operation("create", http.MethodPost, ""), r.operation("update", http.MethodPatch, "/{id}")
 	create.RequestBody = requestBody(a.OpenAPI().Components.Schemas, r.fields, true)
 	update.RequestBody = requestBody(a.OpenAPI().Components.Schemas, r.fields, false)
-	routeJSON(a, create, func(s *session, in *createInput) (*T, error) {
-		return write(s, func(s *session) (*T, error) { return r.create(s, in.Body) })
+	routeJSON(a, create, func(s *session, in *createInput) (*written[T], error) {
+		return r.change(s, in.Body.names(), func(s *session) (*T, error) { return r.create(s, in.Body) })
 	})
-	routeJSON(a, update, func(s *session, in *updateInput) (*T, error) {
-		return write(s, func(s *session) (*T, error) { return r.update(s, in.ID, in.Body) })
+	routeJSON(a, update, func(s *session, in *updateInput) (*written[T], error) {
+		return r.change(s, in.Body.names(), func(s *session) (*T, error) { return r.update(s, in.ID, in.Body) })
 	})
 }

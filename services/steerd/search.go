@@ -96,7 +96,7 @@ func (s *session) searchScope(asked []string) (types []string, tiers [2][]string
 			tiers[0] = append(tiers[0], k.name)
 		case k == &attachments.kind:
 			for _, parent := range parentTypes {
-				if s.caller.HasScope(parentScope(parent)) {
+				if s.caller.HasScope(readScope(parent)) {
 					tiers[1] = append(tiers[1], attachmentFacet(parent))
 				}
 			}
@@ -153,10 +153,12 @@ func (s *session) loadHits(matches []placedEntry) ([]hit, error) {
 
 func (r *resource[T, F]) hits(s *session, ids []string) (hits []hit, _ error) {
 	var rows []*T
-	err := s.from(r.plural).Where("id IN ?", ids).Find(&rows).Error
+	if err := s.from(r.plural).Where("id IN ?", ids).Find(&rows).Error; err != nil {
+		return nil, err
+	}
 	for _, row := range rows {
 		title := append(searchText(reflect.ValueOf(row)), "")[0]
 		hits = append(hits, hit{Type: r.name, ID: recordOf(row).ID, Title: fmt.Sprintf("%.200s", title), Record: row})
 	}
-	return hits, err
+	return hits, r.addNames(s, rows...)
 }

@@ -40,10 +40,14 @@ type object = map[string]any
 
 // add creates a record as a request would, and returns its id.
 func add[T any, F paged](s *sampler, r *resource[T, F], fields object) string {
-	var sent []byte
+	var encoded []byte
+	var sent fieldValues
 	var row *T
 	if s.err == nil {
-		sent, s.err = json.Marshal(fields)
+		encoded, s.err = json.Marshal(fields)
+	}
+	if s.err == nil {
+		s.err = json.Unmarshal(encoded, &sent)
 	}
 	if s.err == nil {
 		row, s.err = r.create(s.session, sent)

@@ -54,10 +54,13 @@ func exists(query *gorm.DB) (bool, error) {
 	return len(found) > 0, err
 }
 
-// mustExist checks that field refers to one of the team's records. The table of
-// every type that can be referred to is its name with an "s".
+// tableOf and readScope hold for the types that can be referred to, whose plurals are all regular.
+func tableOf(typeName string) string   { return typeName + "s" }
+func readScope(typeName string) string { return tableOf(typeName) + ":read" }
+
+// mustExist checks that field refers to one of the team's records.
 func (s *session) mustExist(field, name, id string) error {
-	found, err := exists(s.from(name+"s").Where("id = ?", id))
+	found, err := exists(s.from(tableOf(name)).Where("id = ?", id))
 	if err == nil && !found {
 		return notFound(field, name)
 	}

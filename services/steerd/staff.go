@@ -33,12 +33,13 @@ var cvs = declare(resource[cv, cvFilter]{
 
 type cv struct {
 	Record
-	EmployeeID string       `json:"employeeId" ref:"employee" doc:"Id of the employee it describes."`
-	Title      string       `json:"title" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"Headline, such as Senior data engineer."`
-	Language   *string      `json:"language" maxLength:"35" doc:"Language it is written in, such as en."`
-	Summary    *string      `json:"summary" search:"true" maxLength:"10000" doc:"Profile text, up to 10,000 characters."`
-	Skills     []string     `json:"skills" search:"true" gorm:"serializer:json" maxItems:"50" minLength:"1" maxLength:"100" doc:"The whole list of skills, up to 50."`
-	Experience []experience `json:"experience" search:"true" gorm:"serializer:json" maxItems:"30" doc:"The whole list of positions, up to 30."`
+	EmployeeID   string       `json:"employeeId" ref:"employee" doc:"Id of the employee it describes."`
+	EmployeeName string       `json:"employeeName,omitempty" readOnly:"true" gorm:"-"`
+	Title        string       `json:"title" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"Headline, such as Senior data engineer."`
+	Language     *string      `json:"language" maxLength:"35" doc:"Language it is written in, such as en."`
+	Summary      *string      `json:"summary" search:"true" maxLength:"10000" doc:"Profile text, up to 10,000 characters."`
+	Skills       []string     `json:"skills" search:"true" gorm:"serializer:json" maxItems:"50" minLength:"1" maxLength:"100" doc:"The whole list of skills, up to 50."`
+	Experience   []experience `json:"experience" search:"true" gorm:"serializer:json" maxItems:"30" doc:"The whole list of positions, up to 30."`
 }
 
 // experience is nullable throughout, so that what is read can be sent back.
@@ -63,11 +64,13 @@ var assignments = declare(resource[assignment, assignmentFilter]{
 type assignment struct {
 	Record
 	EmployeeID        string  `json:"employeeId" ref:"employee" doc:"Id of the employee."`
+	EmployeeName      string  `json:"employeeName,omitempty" readOnly:"true" gorm:"-"`
 	ProjectID         string  `json:"projectId" ref:"project" doc:"Id of the project."`
+	ProjectName       string  `json:"projectName,omitempty" readOnly:"true" gorm:"-"`
 	Role              *string `json:"role" search:"true" maxLength:"200" doc:"Their role on the project."`
 	AllocationPercent *int    `json:"allocationPercent" minimum:"0" maximum:"100" doc:"Share of their working time, a whole number from 0 to 100."`
-	StartDate         *string `json:"startDate" format:"date" doc:"First day, YYYY-MM-DD."`
-	EndDate           *string `json:"endDate" format:"date" doc:"Last day, YYYY-MM-DD."`
+	StartDate         *string `json:"startDate" format:"date" comparedWith:"endDate" doc:"First day, YYYY-MM-DD."`
+	EndDate           *string `json:"endDate" format:"date" comparedWith:"startDate" doc:"Last day, YYYY-MM-DD."`
 }
 
 type assignmentFilter struct {

@@ -25,9 +25,11 @@ var timeEntries = declare(resource[timeEntry, timeFilter]{
 type timeEntry struct {
 	Record
 	ProjectID   string  `json:"projectId" ref:"project" doc:"Id of the project worked on."`
+	ProjectName string  `json:"projectName,omitempty" readOnly:"true" gorm:"-"`
 	Date        string  `json:"date" format:"date" doc:"The day worked, YYYY-MM-DD."`
 	Minutes     int     `json:"minutes" minimum:"1" maximum:"1440" doc:"Whole minutes, 1 to 1440: 1.5 hours is 90."`
 	TaskID      *string `json:"taskId" ref:"task" doc:"Id of the task worked on, which must not belong to another project."`
+	TaskName    string  `json:"taskName,omitempty" readOnly:"true" gorm:"-"`
 	Description *string `json:"description" maxLength:"2000" doc:"What was done, up to 2,000 characters."`
 	Billable    bool    `json:"billable" default:"true" doc:"New entries default to true."`
 	User        user    `json:"user" readOnly:"true" gorm:"embedded;embeddedPrefix:user_"`
