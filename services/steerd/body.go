@@ -24,7 +24,7 @@ func requestBody(registry huma.Registry, fields []field, creating bool) *huma.Re
 	body := &huma.Schema{Type: huma.TypeObject, AdditionalProperties: false, Properties: map[string]*huma.Schema{}}
 	for _, f := range fields {
 		property := huma.SchemaFromField(registry, f.StructField, "")
-		if property.ReadOnly {
+		if property.ReadOnly || creating && f.Tag.Get("updateOnly") != "" {
 			continue
 		}
 		// On a create there is nothing to clear, and null is as good as absent.

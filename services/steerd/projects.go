@@ -63,24 +63,3 @@ func setArchived(s *session, id string, archived bool) (*project, error) {
 	}
 	return &after, projects.save(s, before, &after)
 }
-
-var tasks = declare(resource[task, taskFilter]{kind: kind{name: "task", plural: "tasks"}})
-
-type task struct {
-	Record
-	Title        string  `json:"title" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"What is to be done, up to 200 characters."`
-	ProjectID    *string `json:"projectId" ref:"project" doc:"Id of its project."`
-	ProjectName  string  `json:"projectName,omitempty" readOnly:"true" gorm:"-"`
-	EmployeeID   *string `json:"employeeId" ref:"employee" doc:"Id of the employee who is to do it."`
-	EmployeeName string  `json:"employeeName,omitempty" readOnly:"true" gorm:"-"`
-	Status       string  `json:"status" enum:"open,doing,done" default:"open" doc:"New tasks default to open."`
-	DueDate      *string `json:"dueDate" format:"date" doc:"YYYY-MM-DD."`
-	Notes        *string `json:"notes" search:"true" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
-}
-
-type taskFilter struct {
-	Paging
-	ProjectID  string `query:"projectId" ref:"project" doc:"Only this project's."`
-	EmployeeID string `query:"employeeId" ref:"employee" doc:"Only this employee's."`
-	Status     string `query:"status" enum:"open,doing,done" doc:"Only this status."`
-}

@@ -43,6 +43,8 @@ func (i *instant) Scan(value any) error {
 //   - ref names the type of record that the field refers to, and refBy the field
 //     that holds that type. XID then needs a field XName; see [resource.addNames].
 //   - comparedWith names a field that this one is checked against.
+//   - updateOnly keeps the field out of a create.
+//   - narrow leaves a filter to the hook of that name.
 //   - search puts the field's text in the search index.
 type field struct {
 	reflect.StructField
@@ -54,8 +56,9 @@ type field struct {
 func fieldsOf[T any](nameTag string) (fields []field) {
 	for _, f := range reflect.VisibleFields(reflect.TypeFor[T]()) {
 		if !f.Anonymous && len(f.Index) == 1 {
+			name, _, _ := strings.Cut(f.Tag.Get(nameTag), ",")
 			fields = append(fields, field{
-				StructField: f, name: f.Tag.Get(nameTag), ref: f.Tag.Get("ref"), refBy: f.Tag.Get("refBy"),
+				StructField: f, name: name, ref: f.Tag.Get("ref"), refBy: f.Tag.Get("refBy"),
 				column: schema.NamingStrategy{}.ColumnName("", f.Name),
 			})
 		}

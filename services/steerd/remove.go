@@ -15,7 +15,7 @@ func (r *resource[T, F]) remove(s *session, id string) (*T, error) {
 	if err := r.checkUnused(s, id); err != nil {
 		return nil, err
 	}
-	if err := s.from(r.plural).Delete(row).Error; err != nil {
+	if err := s.from(r.tableFor(row)).Delete(row).Error; err != nil {
 		return nil, err
 	}
 	return row, r.propagate(s, id, row, nil)
@@ -50,8 +50,10 @@ func (k *kind) refersTo(s *session, typeName, id string) (bool, error) {
 		if f.ref != typeName && f.refBy == "" {
 			continue
 		}
-		if found, err := exists(s.from(k.plural).Where(f.column+" = ?", id)); found || err != nil {
-			return found, err
+		for _, table := range k.tables() {
+			if found, err := exists(s.from(table).Where(f.column+" = ?", id)); found || err != nil {
+				return found, err
+			}
 		}
 	}
 	return false, nil

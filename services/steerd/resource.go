@@ -16,6 +16,8 @@ import (
 type kind struct {
 	// name is singular; plural is also the table and the prefix of the scopes.
 	name, plural string
+	// aside, if set, is a second table, for the records that lists leave out.
+	aside string
 	// upload marks a resource whose records are made by uploading, and never edited.
 	upload bool
 	// admit, if set, says who may use the resource at all.
@@ -39,6 +41,8 @@ type resource[T any, F paged] struct {
 
 	// narrow adds to a list's query what its filters cannot say by equality.
 	narrow func(s *session, in *F, query *gorm.DB) (*gorm.DB, error)
+	// isAside picks the records that belong in the table aside.
+	isAside func(row *T) bool
 	// visible refuses a record of the team that this caller may not have.
 	visible func(s *session, row *T) error
 	// facet returns the part of the search index for a record, if not the type's name.
@@ -60,16 +64,33 @@ func (k *kind) readableBy(s *session) bool {
 	return s.caller.HasScope(k.plural+":read") && (k.admit == nil || k.admit(s.caller) == nil)
 }
 
+func (k *kind) tables() []string {
+	if k.aside == "" {
+		return []string{k.plural}
+	}
+	return []string{k.plural, k.aside}
+}
+
+func (r *resource[T, F]) tableFor(row *T) string {
+	if r.isAside != nil && r.isAside(row) {
+		return r.aside
+	}
+	return r.plural
+}
+
 func (r *resource[T, F]) get(s *session, id string) (*T, error) {
-	row := new(T)
-	err := s.from(r.plural).Where("id = ?", id).Take(row).Error
-	if errors.Is(err, gorm.ErrRecordNotFound) {
-		return nil, notFound("id", r.name)
+	for _, table := range r.tables() {
+		row := new(T)
+		err := s.from(table).Where("id = ?", id).Take(row).Error
+		if errors.Is(err, gorm.ErrRecordNotFound) {
+			continue
+		}
+		if err == nil && r.visible != nil {
+			err = r.visible(s, row)
+		}
+		return row, err
 	}
-	if err == nil && r.visible != nil {
-		err = r.visible(s, row)
-	}
-	return row, err
+	return nil, notFound("id", r.name)
 }
 
 // create, update and save run inside [write].
@@ -130,16 +151,24 @@ func (r *resource[T, F]) save(s *session, before, after *T) error {
 			return err
 		}
 	}
-	var saved *gorm.DB
-	if before == nil {
-		saved = s.db.Table(r.plural).Create(after)
-	} else {
-		saved = s.from(r.plural).Select("*").Updates(after)
-	}
-	if saved.Error != nil {
-		return saved.Error
+	if err := r.put(s, before, after); err != nil {
+		return err
 	}
 	return r.propagate(s, record.ID, before, after)
+}
+
+// put writes a record to its table, and takes it out of the other if it moves.
+func (r *resource[T, F]) put(s *session, before, after *T) error {
+	table := r.tableFor(after)
+	if before != nil {
+		if r.tableFor(before) == table {
+			return s.from(table).Select("*").Updates(after).Error
+		}
+		if err := s.from(r.tableFor(before)).Delete(before).Error; err != nil {
+			return err
+		}
+	}
+	return s.db.Table(table).Create(after).Error
 }
 
 // propagate carries a change to the search index and to the changed hook.

@@ -47,7 +47,9 @@ func (k *kind) operation(verb, method, subpath string) huma.Operation {
 }
 
 func (r *resource[T, F]) register(a *api) {
-	routeJSON(a, r.operation("list", http.MethodGet, ""), r.list)
+	list := r.operation("list", http.MethodGet, "")
+	list.Middlewares = append(list.Middlewares, checkFilters(r.filters...))
+	routeJSON(a, list, r.list)
 	routeJSON(a, r.operation("get", http.MethodGet, "/{id}"), func(s *session, in *Target) (*T, error) {
 		row, err := r.get(s, in.ID)
 		if err != nil {

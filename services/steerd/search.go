@@ -51,7 +51,11 @@ type placedEntry struct {
 func (k *kind) searchable() bool { return k.admit == nil }
 
 func registerSearch(a *api) {
-	routeJSON(a, huma.Operation{OperationID: "search", Summary: "Search", Method: http.MethodGet, Path: "/search"}, search)
+	filters := slices.DeleteFunc(fieldsOf[searchInput]("query"), func(f field) bool { return f.Name == "Query" })
+	routeJSON(a, huma.Operation{
+		OperationID: "search", Summary: "Search", Method: http.MethodGet, Path: "/search",
+		Middlewares: huma.Middlewares{checkFilters(filters...)},
+	}, search)
 }
 
 func search(s *session, in *searchInput) (*searchPage, error) {
@@ -68,7 +72,7 @@ func search(s *session, in *searchInput) (*searchPage, error) {
 	if err != nil {
 		return nil, err
 	}
-	matches, err := s.matchTiers(tiers, words, after, in.size()+1)
+	matches, err := s.matchTiers(tiers, words, after, in.rows())
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
+
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
 // timeTotal is one day's sum for one group. Totals are kept as entries change,
@@ -34,7 +36,7 @@ func retotal(s *session, before, after *timeEntry) error {
 }
 
 func (s *session) addToTotals(e *timeEntry, sign int) error {
-	if e == nil {
+	if e == nil || e.Voided {
 		return nil
 	}
 	sums := Sums{Minutes: sign * e.Minutes, Entries: sign}
@@ -69,18 +71,18 @@ func (s *session) addToTotals(e *timeEntry, sign int) error {
 type SummaryRequest struct {
 	From    string `query:"from" json:"from" required:"true" format:"date" doc:"First day, YYYY-MM-DD."`
 	To      string `query:"to" json:"to" required:"true" format:"date" doc:"Last day, YYYY-MM-DD, inclusive."`
-	GroupBy string `query:"groupBy" json:"groupBy" enum:"project,user,day" default:"project" doc:"Defaults to project."`
+	GroupBy string `query:"groupBy" json:"groupBy" enum:"project,organization,user,day" default:"project" doc:"Defaults to project."`
 }
 
 type timeSummary struct {
 	SummaryRequest
 	Total  Sums        `json:"total"`
-	Groups []timeGroup `json:"groups" doc:"Days in order; projects and users with the most minutes first."`
+	Groups []timeGroup `json:"groups" doc:"Days in order; other groups with the most minutes first."`
 }
 
 type timeGroup struct {
-	Key   string  `json:"key" gorm:"column:group_key" doc:"A project's id, a user's id or a day."`
-	Label *string `json:"label,omitempty" doc:"A user's email, or a project's name if the key may read projects."`
+	Key   *string `json:"key" gorm:"column:group_key" doc:"An id or a day. Null for the projects that have no organization."`
+	Label *string `json:"label,omitempty" doc:"A user's email, or the name of a project or organization that the key may read."`
 	Sums
 }
 
@@ -95,24 +97,49 @@ func summarize(s *session, in *SummaryRequest) (*timeSummary, error) {
 	if err := checkPeriod("to", &in.From, &in.To); err != nil {
 		return nil, err
 	}
-	var label any = gorm.Expr("NULL")
-	order := "minutes DESC, group_key"
-	switch {
-	case in.GroupBy == "day":
-		order = "group_key"
-	case in.GroupBy == "user":
-		label = s.from("time_entries").Select("user_email").Where("user_id = sums.group_key").Order("id DESC").Limit(1)
-	case s.caller.HasScope("projects:read"):
-		label = s.from("projects").Select("name").Where("id = sums.group_key")
+	sums, err := s.sumsBy(in)
+	if err != nil {
+		return nil, err
 	}
-	sums := s.totals(s.onlyTimeOf(), in.GroupBy, in.From, in.To).Group("group_key").
-		Select("group_key, SUM(minutes) AS minutes, SUM(billable_minutes) AS billable_minutes, SUM(entries) AS entries")
+	order := "minutes DESC, group_key NULLS LAST"
+	if in.GroupBy == "day" {
+		order = "group_key"
+	}
 	summary := &timeSummary{SummaryRequest: *in, Groups: []timeGroup{}}
-	err := s.db.Raw("SELECT sums.*, (?) AS label FROM (?) sums ORDER BY "+order, label, sums).Scan(&summary.Groups).Error
+	err = s.db.Raw("SELECT sums.*, (?) AS label FROM (?) sums ORDER BY "+order, s.groupLabel(in.GroupBy), sums).
+		Scan(&summary.Groups).Error
 	for _, group := range summary.Groups {
 		summary.Total.Minutes += group.Minutes
 		summary.Total.BillableMinutes += group.BillableMinutes
 		summary.Total.Entries += group.Entries
 	}
 	return summary, err
+}
+
+// sumsBy selects the key and the sums of each group.
+func (s *session) sumsBy(in *SummaryRequest) (*gorm.DB, error) {
+	const added = "SUM(minutes) AS minutes, SUM(billable_minutes) AS billable_minutes, SUM(entries) AS entries"
+	sums := func(groupBy string) *gorm.DB {
+		return s.totals(s.onlyTimeOf(), groupBy, in.From, in.To).Select("group_key, " + added).Group("group_key")
+	}
+	if in.GroupBy != "organization" {
+		return sums(in.GroupBy), nil
+	}
+	// A project may change its client, so clients have no totals of their own.
+	if err := chassis.CheckScope(s.caller, readScope("project")); err != nil {
+		return nil, err
+	}
+	client := s.from("projects").Select("organization_id").Where("id = by_project.group_key")
+	return s.db.Raw("SELECT (?) AS group_key, "+added+" FROM (?) by_project GROUP BY 1", client, sums("project")), nil
+}
+
+// groupLabel selects the label of the group sums.group_key.
+func (s *session) groupLabel(groupBy string) *gorm.DB {
+	switch {
+	case groupBy == "user":
+		return s.from("time_entries").Select("user_email").Where("user_id = sums.group_key").Order("id DESC").Limit(1)
+	case groupBy != "day" && s.caller.HasScope(readScope(groupBy)):
+		return s.from(tableOf(groupBy)).Select("name").Where("id = sums.group_key")
+	}
+	return s.db.Raw("SELECT NULL")
 }

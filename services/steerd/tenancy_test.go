@@ -52,11 +52,12 @@ func TestAnotherTeamsRecordIsNotFound(t *testing.T) {
 	}
 	require.ElementsMatch(t, searchable, c.all("/search?query=zebra", "id"))
 	require.Empty(t, c.otherTeam(nil).all("/search?query=zebra", "id"))
-	for _, groupBy := range []string{"project", "user", "day"} {
+	for _, groupBy := range []string{"project", "organization", "user", "day"} {
 		require.Equal(t, Sums{Minutes: 90, Entries: 1}, c.summary("2030-01-01", "2030-12-31", groupBy).Total)
 	}
 	require.Len(t, c.all("/time-entries?from=2030-01-01", "id"), 1)
-	require.Empty(t, c.all("/time-entries?userId="+rival.Caller.Creator.ID, "id"))
+	require.Equal(t, c.Get("/time-entries?userId=none").Fails(400, "bad_request").Message,
+		c.Get("/time-entries?userId="+rival.Caller.Creator.ID).Fails(400, "bad_request").Message)
 }
 
 func TestACursorWorksOnlyInItsOwnTeamAndList(t *testing.T) {

@@ -2,6 +2,7 @@ package steerd
 
 import (
 	"cmp"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -9,9 +10,12 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
+const voidedEntries = "voided_time_entries"
+
 var timeEntries = declare(resource[timeEntry, timeFilter]{
-	kind:   kind{name: "time_entry", plural: "time_entries", admit: admitToTime},
-	narrow: narrowTime,
+	kind:    kind{name: "time_entry", plural: "time_entries", aside: voidedEntries, admit: admitToTime},
+	isAside: func(e *timeEntry) bool { return e.Voided },
+	narrow:  narrowTime,
 	visible: func(s *session, e *timeEntry) error {
 		if own := s.onlyTimeOf(); own != everyone && own != e.User.ID {
 			return notFound("id", "time_entry")
@@ -32,6 +36,7 @@ type timeEntry struct {
 	TaskName    string  `json:"taskName,omitempty" readOnly:"true" gorm:"-"`
 	Description *string `json:"description" maxLength:"2000" doc:"What was done, up to 2,000 characters."`
 	Billable    bool    `json:"billable" default:"true" doc:"New entries default to true."`
+	Voided      bool    `json:"voided" updateOnly:"true" gorm:"->" doc:"True takes it out of lists and totals; false undoes that."`
 	User        user    `json:"user" readOnly:"true" gorm:"embedded;embeddedPrefix:user_"`
 }
 
@@ -48,6 +53,7 @@ type timeFilter struct {
 	UserID    string `query:"userId" narrow:"true" doc:"Only this person's: an entry's user.id (not an employee id), or \"me\"."`
 	From      string `query:"from" narrow:"true" format:"date" doc:"First day, YYYY-MM-DD."`
 	To        string `query:"to" narrow:"true" format:"date" doc:"Last day, YYYY-MM-DD, inclusive."`
+	Voided    bool   `query:"voided" narrow:"true" doc:"True lists only voided entries."`
 }
 
 // admitToTime goes by the creator's role as it is now, which every token carries.
@@ -72,49 +78,50 @@ func (s *session) onlyTimeOf() string {
 	return s.caller.Creator.ID
 }
 
-func prepareTime(s *session, before, e *timeEntry) error {
-	if before == nil {
-		e.User = user{ID: s.caller.Creator.ID, Email: s.caller.Creator.Email}
+const userIDs = `"me", or a user.id from a time entry or a summary by user (not an email or an employee's id)`
+
+// whoseTime returns the user whose entries a list shows, given its userId.
+func (s *session) whoseTime(userID string) (string, error) {
+	switch {
+	case userID == "":
+		return s.onlyTimeOf(), nil
+	case userID == "me" || userID == s.caller.Creator.ID:
+		return s.caller.Creator.ID, nil
+	case strings.Contains(userID, "@"):
+		return "", chassis.Invalidf("userId", "takes %s", userIDs)
+	case s.onlyTimeOf() != everyone:
+		return "", chassis.Forbidden.Errorf(`Members see only their own time. Leave out userId, or give "me".`)
 	}
-	// A task may move on later; that must not make its old entries uneditable.
-	if e.TaskID == nil || before != nil && before.ProjectID == e.ProjectID && before.TaskID != nil && *before.TaskID == *e.TaskID {
-		return nil
+	// Steerd knows a person only by the time that they have logged.
+	for _, table := range []string{"time_entries", voidedEntries} {
+		if found, err := exists(s.from(table).Where("user_id = ?", userID)); found || err != nil {
+			return userID, err
+		}
 	}
-	elsewhere, err := exists(s.from("tasks").Where("id = ? AND project_id <> ?", *e.TaskID, e.ProjectID))
-	if elsewhere {
-		return chassis.Invalidf("taskId", "this task belongs to another project than projectId")
-	}
-	return err
+	return "", chassis.Invalidf("userId", "nobody with this id has logged time; it takes %s", userIDs)
 }
 
 func narrowTime(s *session, in *timeFilter, query *gorm.DB) (*gorm.DB, error) {
-	own, whose := s.onlyTimeOf(), cmp.Or(in.UserID, s.onlyTimeOf())
-	if whose == "me" {
-		whose = s.caller.Creator.ID
-	}
-	if own != everyone && whose != own {
-		return nil, chassis.Forbidden.Errorf("Members see only their own time. Leave out userId.")
+	whose, err := s.whoseTime(in.UserID)
+	if err != nil {
+		return nil, err
 	}
 	if whose != everyone {
 		query = query.Where("user_id = ?", whose)
+	}
+	if in.Voided {
+		query = query.Table(voidedEntries)
 	}
 	if in.From == "" && in.To == "" {
 		return query, nil
 	}
 	from, to := cmp.Or(in.From, "0000-01-01"), cmp.Or(in.To, "9999-12-31")
-	if err := checkPeriod("to", &from, &to); err != nil || in.TaskID != "" {
-		return query.Where("date BETWEEN ? AND ?", from, to), err
+	if err := checkPeriod("to", &from, &to); err != nil {
+		return nil, err
 	}
-
-	// Pages go by id, because a date can be edited while someone pages, and no
-	// index gives a range of dates in that order. So each day in the range offers
-	// its own newest page, and the cost follows the days and not the entries.
-	days := s.totals(whose, "day", from, to).Select("date AS day").Order("date DESC")
-	ofDay := query.Select("id").Where("date = days.day")
-	offered := "SELECT e.id FROM (?) days, LATERAL (?) e"
-	if !s.postgres { // SQLite has no LATERAL, but a table function may refer to the row before it
-		offered = "SELECT e.value FROM (?) days, json_each((SELECT json_group_array(id) FROM (?))) e"
+	if in.TaskID != "" || in.Voided { // these are few
+		return query.Where("date BETWEEN ? AND ?", from, to), nil
 	}
-	newest := s.db.Raw(offered+" ORDER BY 1 DESC LIMIT ?", days, ofDay, in.size()+1)
-	return s.from("time_entries").Where("id IN (?)", newest).Order("id DESC"), nil
+	days := s.totals(whose, "day", from, to).Select("date AS item")
+	return s.merge("time_entries", in.Paging, s.idsAmong(query, "date", days, in.Paging)), nil
 }

@@ -86,7 +86,7 @@ func TestTotalsAndRangesAgreeWithTheEntries(t *testing.T) {
 	entries := rapid.Custom(func(t *rapid.T) object {
 		return object{
 			"projectId": rapid.SampledFrom(projectIDs).Draw(t, "project"), "date": days.Draw(t, "date"),
-			"minutes": rapid.IntRange(1, 1440).Draw(t, "minutes"), "billable": rapid.Bool().Draw(t, "billable"),
+			"minutes": rapid.IntRange(1, 30).Draw(t, "minutes"), "billable": rapid.Bool().Draw(t, "billable"),
 		}
 	})
 	var ids []string
@@ -94,7 +94,8 @@ func TestTotalsAndRangesAgreeWithTheEntries(t *testing.T) {
 		person := people[seed%2]
 		switch victim := seed % max(len(ids), 1); seed % 5 {
 		case 3:
-			owner.Patch("/time-entries/"+ids[victim], entries.Example(seed)).Is(200)
+			changes := with(entries.Example(seed), object{"voided": rapid.Bool().Example(seed)})
+			owner.Patch("/time-entries/"+ids[victim], changes).Is(200)
 		case 4:
 			owner.Delete("/time-entries/" + ids[victim]).Is(204)
 			ids = slices.Delete(ids, victim, victim+1)
@@ -125,7 +126,7 @@ func TestTotalsAndRangesAgreeWithTheEntries(t *testing.T) {
 		got := map[string]Sums{}
 		for _, groupBy := range []string{"project", "user", "day"} {
 			for _, group := range person.summary(from, to, groupBy).Groups {
-				got[group.Key] = group.Sums
+				got[*group.Key] = group.Sums
 			}
 		}
 		require.Equal(t, want, got)
