@@ -29,7 +29,7 @@ var activities = declare(resource[activity, activityFilter]{
 type activity struct {
 	Record
 	Type             string  `json:"type" enum:"note,call,email,meeting" doc:"What kind of activity it was."`
-	Body             string  `json:"body" search:"true" maxLength:"10000" pattern:"\\S" patternDescription:"more than spaces" doc:"What happened, up to 10,000 characters."`
+	Body             string  `json:"body" search:"text" maxLength:"10000" pattern:"\\S" patternDescription:"more than spaces" doc:"What happened, up to 10,000 characters."`
 	OccurredAt       instant `json:"occurredAt" required:"false" format:"date-time" doc:"When, with a zone, such as 2030-01-31T14:00:00Z. A new activity defaults to now."`
 	OrganizationID   *string `json:"organizationId" ref:"organization" doc:"Id of the organization it concerns."`
 	OrganizationName string  `json:"organizationName,omitempty" readOnly:"true" gorm:"-"`

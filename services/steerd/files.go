@@ -13,8 +13,8 @@ import (
 
 // FileInfo is what documents and attachments have in common.
 type FileInfo struct {
-	Title        string `json:"title" search:"true"`
-	Filename     string `json:"filename" search:"true"`
+	Title        string `json:"title" search:"name"`
+	Filename     string `json:"filename" search:"short"`
 	ContentType  string `json:"contentType"`
 	Size         int    `json:"size" doc:"In bytes."`
 	SHA256       string `json:"sha256"`
@@ -32,7 +32,7 @@ var documents = declare(resource[document, noFilter]{
 
 type document struct {
 	Record
-	FileInfo `search:"true"`
+	FileInfo `search:"text"`
 }
 
 var attachments = declare(resource[attachment, attachmentFilter]{
@@ -51,7 +51,7 @@ var attachments = declare(resource[attachment, attachmentFilter]{
 
 type attachment struct {
 	Record
-	FileInfo   `search:"true"`
+	FileInfo   `search:"text"`
 	ParentType string `json:"parentType"`
 	ParentID   string `json:"parentId" refBy:"ParentType"`
 	ParentName string `json:"parentName,omitempty" readOnly:"true" gorm:"-"`

@@ -21,7 +21,7 @@ var projects = declare(resource[project, projectFilter]{
 
 type project struct {
 	Record
-	Name             string   `json:"name" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"The project's name."`
+	Name             string   `json:"name" search:"name" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"The project's name."`
 	OrganizationID   *string  `json:"organizationId" ref:"organization" doc:"Id of the client organization."`
 	OrganizationName string   `json:"organizationName,omitempty" readOnly:"true" gorm:"-"`
 	ContactID        *string  `json:"contactId" ref:"contact" doc:"Id of the main contact at the client."`
@@ -29,7 +29,7 @@ type project struct {
 	Status           string   `json:"status" enum:"lead,proposal,active,done" default:"lead" doc:"Stage. New projects default to lead."`
 	StartDate        *string  `json:"startDate" format:"date" comparedWith:"endDate" doc:"First day, YYYY-MM-DD."`
 	EndDate          *string  `json:"endDate" format:"date" comparedWith:"startDate" doc:"Last day, YYYY-MM-DD."`
-	Notes            *string  `json:"notes" search:"true" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
+	Notes            *string  `json:"notes" search:"text" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
 	Archived         bool     `json:"archived" readOnly:"true"`
 	ArchivedAt       *instant `json:"archivedAt" readOnly:"true" format:"date-time"`
 }

@@ -45,7 +45,8 @@ func (i *instant) Scan(value any) error {
 //   - comparedWith names a field that this one is checked against.
 //   - updateOnly keeps the field out of a create.
 //   - narrow leaves a filter to the hook of that name.
-//   - search puts the field's text in the search index.
+//   - search puts the field's text in the search index, as the record's "name", a
+//     "short" fact or other "text"; see [wordsByLevel].
 type field struct {
 	reflect.StructField
 
@@ -90,23 +91,4 @@ func (f field) referent(row any) (typeName, id string) {
 		return reflect.ValueOf(row).Elem().FieldByName(f.refBy).String(), id
 	}
 	return f.ref, id
-}
-
-// searchText returns the text of value's fields that are tagged search, in order.
-func searchText(value reflect.Value) (texts []string) {
-	switch value = reflect.Indirect(value); value.Kind() {
-	case reflect.String:
-		return []string{strings.TrimSpace(value.String())}
-	case reflect.Slice:
-		for _, item := range value.Seq2() {
-			texts = append(texts, searchText(item)...)
-		}
-	case reflect.Struct:
-		for i := range value.NumField() {
-			if value.Type().Field(i).Tag.Get("search") != "" {
-				texts = append(texts, searchText(value.Field(i))...)
-			}
-		}
-	}
-	return texts
 }

@@ -18,7 +18,7 @@ func (r *resource[T, F]) remove(s *session, id string) (*T, error) {
 	if err := s.from(r.tableFor(row)).Delete(row).Error; err != nil {
 		return nil, err
 	}
-	return row, r.propagate(s, id, row, nil)
+	return row, r.propagate(s, row, nil)
 }
 
 // checkUnused refuses a record that others refer to, and names those of their

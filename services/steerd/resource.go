@@ -2,7 +2,6 @@ package steerd
 
 import (
 	"errors"
-	"reflect"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
@@ -31,6 +30,7 @@ type collection interface {
 	describe() *kind
 	register(*api)
 	hits(s *session, ids []string) ([]hit, error)
+	reindex(s *session, ids []string) error
 }
 
 // resource stores records of type T, which embeds [Record], and lists them by the
@@ -91,6 +91,11 @@ func (r *resource[T, F]) get(s *session, id string) (*T, error) {
 		return row, err
 	}
 	return nil, notFound("id", r.name)
+}
+
+func (r *resource[T, F]) getAll(s *session, ids []string) (rows []*T, _ error) {
+	err := s.from(r.plural).Where("id IN ?", ids).Find(&rows).Error
+	return rows, err
 }
 
 // create, update and save run inside [write].
@@ -154,7 +159,7 @@ func (r *resource[T, F]) save(s *session, before, after *T) error {
 	if err := r.put(s, before, after); err != nil {
 		return err
 	}
-	return r.propagate(s, record.ID, before, after)
+	return r.propagate(s, before, after)
 }
 
 // put writes a record to its table, and takes it out of the other if it moves.
@@ -172,19 +177,8 @@ func (r *resource[T, F]) put(s *session, before, after *T) error {
 }
 
 // propagate carries a change to the search index and to the changed hook.
-func (r *resource[T, F]) propagate(s *session, id string, before, after *T) (err error) {
-	switch {
-	case !r.searchable():
-	case after == nil:
-		err = s.unindex(id)
-	case before == nil || !reflect.DeepEqual(searchText(reflect.ValueOf(before)), searchText(reflect.ValueOf(after))):
-		facet := r.name
-		if r.facet != nil {
-			facet = r.facet(after)
-		}
-		err = s.index(r.name, facet, id, searchText(reflect.ValueOf(after)))
-	}
-	if err != nil || r.changed == nil {
+func (r *resource[T, F]) propagate(s *session, before, after *T) error {
+	if err := r.keepIndexed(s, before, after); err != nil || r.changed == nil {
 		return err
 	}
 	return r.changed(s, before, after)

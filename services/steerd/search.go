@@ -3,7 +3,6 @@ package steerd
 import (
 	"fmt"
 	"net/http"
-	"reflect"
 	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -12,10 +11,6 @@ import (
 )
 
 const maxQueryWords = 20
-
-// principals are searched first: whoever types a company's name wants the company
-// before the notes that mention it.
-var principals = []string{"organization", "contact", "employee", "project"}
 
 type searchInput struct {
 	Query string   `query:"query" required:"true" minLength:"1" maxLength:"200" doc:"A few words, or starts of words, that must all occur. No operators or wildcards."`
@@ -36,17 +31,6 @@ type hit struct {
 	Record any    `json:"record" doc:"The whole record."`
 }
 
-// place is where a match stands in the order of results.
-type place struct {
-	Tier  uint8  `json:"t"`
-	Count uint32 `json:"n"`
-}
-
-type placedEntry struct {
-	entry
-	place
-}
-
 // searchable leaves out time entries, which not everyone with their scope may see.
 func (k *kind) searchable() bool { return k.admit == nil }
 
@@ -59,109 +43,84 @@ func registerSearch(a *api) {
 }
 
 func search(s *session, in *searchInput) (*searchPage, error) {
-	types, tiers, err := s.searchScope(in.Types)
+	types, facets, err := s.searchScope(in.Types)
 	if err != nil {
 		return nil, err
 	}
-	words := splitWords(in.Query)
-	if len(words) == 0 || len(words) > maxQueryWords {
+	if count := len(distinct(splitWords(in.Query))); count == 0 || count > maxQueryWords {
 		return nil, chassis.Invalidf("query", "must have 1 to %d words made of letters or digits", maxQueryWords)
 	}
-	keyset := chassis.NewKeyset[place](s.team, "search", words, distinct(in.Types))
+	wanted := readings(in.Query)
+	keyset := chassis.NewKeyset[place](s.team, "search", wanted, distinct(in.Types))
 	after, err := keyset.After(in.Cursor)
 	if err != nil {
 		return nil, err
 	}
-	matches, err := s.matchTiers(tiers, words, after, in.rows())
+	matches, err := s.match(s.rankQueries(facets, wanted), after, in.rows())
 	if err != nil {
 		return nil, err
 	}
-	matches, next := chassis.Page(keyset, matches, in.size(), func(m placedEntry) place { return m.place })
+	matches, next := chassis.Page(keyset, matches, in.size(), entry.place)
 	items, err := s.loadHits(matches)
 	return &searchPage{Items: items, NextCursor: next, Searched: types}, err
 }
 
 // searchScope returns the types asked for that the caller may read, and their
-// facets: the principals', then the others'.
-func (s *session) searchScope(asked []string) (types []string, tiers [2][]string, _ error) {
+// facets by whether they are principals.
+func (s *session) searchScope(asked []string) (types []string, facets map[bool][]string, _ error) {
 	var scopes []string
+	facets = map[bool][]string{}
 	for _, resource := range catalog {
 		k := resource.describe()
 		if !k.searchable() || len(asked) > 0 && !slices.Contains(asked, k.name) {
 			continue
 		}
-		scope := k.plural + ":read"
-		if scopes = append(scopes, scope); !s.caller.HasScope(scope) {
-			continue
-		}
-		types = append(types, k.name)
-		switch {
-		case slices.Contains(principals, k.name):
-			tiers[0] = append(tiers[0], k.name)
-		case k == &attachments.kind:
-			for _, parent := range parentTypes {
-				if s.caller.HasScope(readScope(parent)) {
-					tiers[1] = append(tiers[1], attachmentFacet(parent))
-				}
-			}
-		default:
-			tiers[1] = append(tiers[1], k.name)
+		scopes = append(scopes, k.plural+":read")
+		if k.readableBy(s) {
+			principal := slices.Contains(principals, k.name)
+			types = append(types, k.name)
+			facets[principal] = append(facets[principal], s.facetsOf(k)...)
 		}
 	}
-	return types, tiers, chassis.CheckScope(s.caller, scopes...)
+	return types, facets, chassis.CheckScope(s.caller, scopes...)
 }
 
-func (s *session) matchTiers(tiers [2][]string, words []string, after *place, limit int) (matches []placedEntry, _ error) {
-	last, err := s.lastSeq()
-	if err != nil {
-		return nil, err
+// facetsOf returns the parts of the index that hold what the caller may read of a readable kind.
+func (s *session) facetsOf(k *kind) (facets []string) {
+	if k != &attachments.kind {
+		return []string{k.name}
 	}
-	for i, facets := range tiers {
-		tier, newest := uint8(i), last
-		if len(facets) == 0 || len(matches) == limit || after != nil && tier < after.Tier {
-			continue
-		}
-		if after != nil && tier == after.Tier {
-			newest = last>>teamShift<<teamShift + int64(after.Count) - 1
-		}
-		entries, err := s.match(facets, words, newest, limit-len(matches))
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range entries {
-			matches = append(matches, placedEntry{e, place{Tier: tier, Count: uint32(e.Seq)}})
+	for _, parent := range parentTypes {
+		if s.caller.HasScope(readScope(parent)) {
+			facets = append(facets, attachmentFacet(parent))
 		}
 	}
-	return matches, nil
+	return facets
 }
 
 // loadHits reads the matches' records, less any deleted since they matched.
-func (s *session) loadHits(matches []placedEntry) ([]hit, error) {
-	idsByType, order := map[string][]string{}, map[string]int{}
-	for i, m := range matches {
-		idsByType[m.Type], order[m.RecordID] = append(idsByType[m.Type], m.RecordID), i
-	}
+func (s *session) loadHits(matches []entry) ([]hit, error) {
 	all := []hit{}
-	for _, resource := range catalog {
-		if ids := idsByType[resource.describe().name]; len(ids) > 0 {
-			hits, err := resource.hits(s, ids)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, hits...)
-		}
+	err := eachType(matches, func(resource collection, ids []string) error {
+		hits, err := resource.hits(s, ids)
+		all = append(all, hits...)
+		return err
+	})
+	order := map[string]int{}
+	for i, m := range matches {
+		order[m.RecordID] = i
 	}
 	slices.SortFunc(all, func(a, b hit) int { return order[a.ID] - order[b.ID] })
-	return all, nil
+	return all, err
 }
 
 func (r *resource[T, F]) hits(s *session, ids []string) (hits []hit, _ error) {
-	var rows []*T
-	if err := s.from(r.plural).Where("id IN ?", ids).Find(&rows).Error; err != nil {
+	rows, err := r.getAll(s, ids)
+	if err != nil {
 		return nil, err
 	}
 	for _, row := range rows {
-		title := append(searchText(reflect.ValueOf(row)), "")[0]
+		title := append(searchText(row), text{})[0].value
 		hits = append(hits, hit{Type: r.name, ID: recordOf(row).ID, Title: fmt.Sprintf("%.200s", title), Record: row})
 	}
 	return hits, r.addNames(s, rows...)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 )
 
 func TestSearchMatchesStartsOfWords(t *testing.T) {
@@ -43,7 +44,8 @@ func TestSearchFollowsEditsAndDeletes(t *testing.T) {
 func TestSearchCoversWhatTheKeyMayRead(t *testing.T) {
 	c := start(t)
 	c.populate()
-	require.Equal(t, []string{"project", "employee", "contact", "organization", "assignment", "activity", "task", "cv"}, c.all("/search?query=zebra&limit=3", "type"))
+	require.Equal(t, []string{"organization", "employee", "contact", "assignment", "task", "project", "activity", "cv"},
+		c.all("/search?query=zebra&limit=3", "type"))
 	require.Equal(t, []string{"contact", "cv"}, c.all("/search?query=zebra&types=cv&types=contact", "type"))
 
 	narrow := c.key("owner", "tasks:read", "contacts:write", "time_entries:read")
@@ -81,11 +83,30 @@ func TestSearchMissesAndRepeatsNothingAtTheEndsOfRuns(t *testing.T) {
 	}
 }
 
+func TestSearchFindsTheNewestOfManyOldMatches(t *testing.T) {
+	c := start(t)
+	var want []string
+	_, err := write(newSession(t.Context(), c.server.DB, c.Caller), func(s *session) (struct{}, error) {
+		for _, count := range []int{crowd + 100, 3, 1} {
+			for range count {
+				item := &task{Title: "item", Status: "open"}
+				require.NoError(t, tasks.save(s, nil, item))
+				want = append(want, item.ID)
+			}
+			require.NoError(t, s.from("teams").Update("indexed", gorm.Expr("indexed + 100000")).Error)
+		}
+		return struct{}{}, nil
+	})
+	require.NoError(t, err)
+	slices.Reverse(want)
+	require.Equal(t, want, c.all("/search?query=item&limit=50", "id"))
+}
+
 func FuzzTextIsFoundByItsOwnWords(f *testing.F) {
 	for _, seed := range []string{"Straße ǅ İ", "a_b%%c++", "㍿ﬃ 한국어", strings.Repeat("é", 40), "\xff"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		require.Subset(t, beginnings("before "+text+" after"), splitWords(text))
+		require.Subset(t, findingWords("before "+text+" after"), splitWords(text))
 	})
 }

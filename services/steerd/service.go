@@ -25,7 +25,8 @@ func Service() chassis.Service {
 	return chassis.Service{
 		Name:   "steerd",
 		Schema: store.Schema{Name: "steerd", Files: migrations, OldestReader: 1},
-		Start: func(_ context.Context, deps chassis.Deps) (http.Handler, error) {
+		Start: func(ctx context.Context, deps chassis.Deps) (http.Handler, error) {
+			keepIndexFresh(ctx, deps)
 			return newAPI(deps.DB).Handler(deps), nil
 		},
 		Seed: seed,

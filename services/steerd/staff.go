@@ -6,10 +6,10 @@ var employees = declare(resource[employee, employeeFilter]{kind: kind{name: "emp
 
 type employee struct {
 	Record
-	Name        string   `json:"name" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"Full name."`
-	Email       *string  `json:"email" search:"true" format:"email" maxLength:"254" doc:"Email address, without a display name."`
-	Title       *string  `json:"title" search:"true" maxLength:"200" doc:"Job title."`
-	Skills      []string `json:"skills" search:"true" gorm:"serializer:json" maxItems:"50" minLength:"1" maxLength:"100" doc:"The whole list of skills, up to 50."`
+	Name        string   `json:"name" search:"name" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"Full name."`
+	Email       *string  `json:"email" search:"short" format:"email" maxLength:"254" doc:"Email address, without a display name."`
+	Title       *string  `json:"title" search:"short" maxLength:"200" doc:"Job title."`
+	Skills      []string `json:"skills" search:"short" gorm:"serializer:json" maxItems:"50" minLength:"1" maxLength:"100" doc:"The whole list of skills, up to 50."`
 	WeeklyHours *float64 `json:"weeklyHours" minimum:"0" maximum:"168" doc:"Working hours a week."`
 	Active      bool     `json:"active" default:"true" doc:"False for someone who has left. New employees default to true."`
 }
@@ -35,20 +35,20 @@ type cv struct {
 	Record
 	EmployeeID   string       `json:"employeeId" ref:"employee" doc:"Id of the employee it describes."`
 	EmployeeName string       `json:"employeeName,omitempty" readOnly:"true" gorm:"-"`
-	Title        string       `json:"title" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"Headline, such as Senior data engineer."`
+	Title        string       `json:"title" search:"name" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"Headline, such as Senior data engineer."`
 	Language     *string      `json:"language" maxLength:"35" doc:"Language it is written in, such as en."`
-	Summary      *string      `json:"summary" search:"true" maxLength:"10000" doc:"Profile text, up to 10,000 characters."`
-	Skills       []string     `json:"skills" search:"true" gorm:"serializer:json" maxItems:"50" minLength:"1" maxLength:"100" doc:"The whole list of skills, up to 50."`
-	Experience   []experience `json:"experience" search:"true" gorm:"serializer:json" maxItems:"30" doc:"The whole list of positions, up to 30."`
+	Summary      *string      `json:"summary" search:"text" maxLength:"10000" doc:"Profile text, up to 10,000 characters."`
+	Skills       []string     `json:"skills" search:"short" gorm:"serializer:json" maxItems:"50" minLength:"1" maxLength:"100" doc:"The whole list of skills, up to 50."`
+	Experience   []experience `json:"experience" search:"text" gorm:"serializer:json" maxItems:"30" doc:"The whole list of positions, up to 30."`
 }
 
 // experience is nullable throughout, so that what is read can be sent back.
 type experience struct {
-	Role        string  `json:"role" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"Position held."`
-	Company     *string `json:"company" search:"true" required:"false" maxLength:"200" doc:"Employer or client."`
+	Role        string  `json:"role" search:"short" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"Position held."`
+	Company     *string `json:"company" search:"short" required:"false" maxLength:"200" doc:"Employer or client."`
 	StartDate   *string `json:"startDate" required:"false" format:"date" doc:"YYYY-MM-DD."`
 	EndDate     *string `json:"endDate" required:"false" format:"date" doc:"YYYY-MM-DD. Omit if ongoing."`
-	Description *string `json:"description" search:"true" required:"false" maxLength:"1500" doc:"Up to 1,500 characters."`
+	Description *string `json:"description" search:"text" required:"false" maxLength:"1500" doc:"Up to 1,500 characters."`
 }
 
 type cvFilter struct {
@@ -67,7 +67,7 @@ type assignment struct {
 	EmployeeName      string  `json:"employeeName,omitempty" readOnly:"true" gorm:"-"`
 	ProjectID         string  `json:"projectId" ref:"project" doc:"Id of the project."`
 	ProjectName       string  `json:"projectName,omitempty" readOnly:"true" gorm:"-"`
-	Role              *string `json:"role" search:"true" maxLength:"200" doc:"Their role on the project."`
+	Role              *string `json:"role" search:"short" maxLength:"200" doc:"Their role on the project."`
 	AllocationPercent *int    `json:"allocationPercent" minimum:"0" maximum:"100" doc:"Share of their working time, a whole number from 0 to 100."`
 	StartDate         *string `json:"startDate" format:"date" comparedWith:"endDate" doc:"First day, YYYY-MM-DD."`
 	EndDate           *string `json:"endDate" format:"date" comparedWith:"startDate" doc:"Last day, YYYY-MM-DD."`

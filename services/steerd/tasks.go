@@ -13,14 +13,14 @@ var tasks = declare(resource[task, taskFilter]{kind: kind{name: "task", plural: 
 
 type task struct {
 	Record
-	Title        string  `json:"title" search:"true" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"What is to be done, up to 200 characters."`
+	Title        string  `json:"title" search:"name" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"What is to be done, up to 200 characters."`
 	ProjectID    *string `json:"projectId" ref:"project" doc:"Id of its project."`
 	ProjectName  string  `json:"projectName,omitempty" readOnly:"true" gorm:"-"`
 	EmployeeID   *string `json:"employeeId" ref:"employee" doc:"Id of the employee who is to do it."`
 	EmployeeName string  `json:"employeeName,omitempty" readOnly:"true" gorm:"-"`
 	Status       string  `json:"status" enum:"open,doing,done" default:"open" doc:"New tasks default to open."`
 	DueDate      *string `json:"dueDate" format:"date" doc:"YYYY-MM-DD."`
-	Notes        *string `json:"notes" search:"true" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
+	Notes        *string `json:"notes" search:"text" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
 }
 
 type taskFilter struct {
@@ -31,39 +31,30 @@ type taskFilter struct {
 	DueBy      string `query:"dueBy" narrow:"true" format:"date" doc:"Due on or before YYYY-MM-DD."`
 }
 
+var unfinished = []string{"open", "doing"}
+
 func narrowTasks(s *session, in *taskFilter, query *gorm.DB) (*gorm.DB, error) {
 	statuses, dueBy := []string{in.Status}, in.DueBy
-	switch in.Status {
-	case "":
-		if dueBy == "" {
-			return query, nil
-		}
-		statuses = []string{"open", "doing", "done"}
-	case "overdue":
+	switch {
+	case in.Status == "overdue":
 		yesterday := store.Now().AddDate(0, 0, -1).Format(time.DateOnly)
-		dueBy = min(cmp.Or(dueBy, yesterday), yesterday)
-		fallthrough
-	case "unfinished":
-		statuses = []string{"open", "doing"}
+		statuses, dueBy = unfinished, min(cmp.Or(dueBy, yesterday), yesterday)
+	case in.Status == "unfinished":
+		statuses = unfinished
+	case in.Status == "" && dueBy == "":
+		return query, nil
+	case in.Status == "":
+		statuses = append([]string{"done"}, unfinished...)
+	case dueBy == "":
+		return query.Where("status = ?", in.Status), nil
 	}
 	var parts []*gorm.DB
 	for _, status := range statuses {
 		ids := idsWhere(query, "status", status)
 		if dueBy != "" {
-			ids = s.idsAmong(ids, "due_date", s.dueDates(status, dueBy), in.Paging)
+			ids = s.idsUpTo(ids, "due_date", dueBy, in.Paging)
 		}
 		parts = append(parts, ids)
 	}
 	return s.merge("tasks", in.Paging, parts...), nil
-}
-
-// dueDates selects each day up to last on which a task of this status is due. It
-// steps through the index from one day to the next, where DISTINCT reads every task.
-func (s *session) dueDates(status, last string) *gorm.DB {
-	earliest := func() *gorm.DB {
-		return s.from("tasks").Select("due_date").Where("status = ? AND due_date <= ?", status, last).
-			Order("due_date").Limit(1)
-	}
-	return s.db.Raw(`WITH RECURSIVE days (item) AS (SELECT (?) UNION ALL SELECT (?) FROM days WHERE item IS NOT NULL)
-		SELECT item FROM days WHERE item IS NOT NULL`, earliest(), earliest().Where("due_date > days.item"))
 }

@@ -3,6 +3,7 @@ package steerd
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -28,26 +29,29 @@ var (
 	accents     = regexp.MustCompile(`[\x{0300}-\x{036f}\x{0591}-\x{05bd}\x{064b}-\x{065f}\p{Cf}]`)
 	wordPattern = regexp.MustCompile(`[` + unspaced + `]|[^\pP\pS\pZ\pC` + unspaced + `]+[` + symbols + `]*|[` + symbols + `]`)
 	// plainLetters are those whose accent Unicode does not separate.
-	plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ð", "d", "ħ", "h", "ı", "i", "æ", "ae", "œ", "oe", "þ", "th")
+	plainLetters = strings.NewReplacer(
+		"ø", "o", "ł", "l", "đ", "d", "ð", "d", "ħ", "h", "ı", "i", "æ", "ae", "œ", "oe", "þ", "th",
+		"ʼ", "'", "ʻ", "'", // apostrophes that Unicode counts as letters
+	)
 )
 
-// splitWords returns the distinct words of text, without case or accents.
+// splitWords returns the words of text in order, without case or accents.
 func splitWords(text string) []string {
 	folded := accents.ReplaceAllString(norm.NFKD.String(cases.Fold().String(norm.NFKD.String(text))), "")
 	found := wordPattern.FindAllString(plainLetters.Replace(norm.NFC.String(folded)), -1)
 	for i, word := range found {
-		if letters := []rune(word); len(letters) > maxWord {
-			found[i] = string(letters[:maxWord])
-		}
+		found[i] = shorten(word)
 	}
-	return distinct(found)
+	return found
 }
 
-// beginnings returns every query word that finds text: each start of each of its
-// words, and each symbol alone. Storing them makes every lookup an exact one,
-// which neither database has to merge from the lists of many words.
-func beginnings(text string) (found []string) {
-	for _, word := range splitWords(text) {
+func shorten(word string) string { return fmt.Sprintf("%.*s", maxWord, word) }
+
+// beginnings returns each start of each word, and each symbol alone. Storing them
+// makes every lookup an exact one, which neither database has to merge from the
+// lists of many words.
+func beginnings(words []string) (found []string) {
+	for _, word := range words {
 		for i, letter := range word {
 			found = append(found, word[:i+len(string(letter))])
 			if strings.ContainsRune(symbols, letter) {
@@ -63,9 +67,13 @@ func distinct(items []string) []string {
 	return slices.Compact(items)
 }
 
-// terms turns words into the index's terms for one team and facet. Each pair
+// terms turns words into the index's terms for one team, facet and level. Each
 // thus has an index to itself, and a search never reads another team's entries.
-func terms(team, facet string, words []string) []string {
+// Terms are stored, so a change here must reset each team's count "refreshed".
+func terms(team, facet string, at level, words []string) []string {
+	if at != anywhere {
+		facet += "\x00" + strconv.Itoa(int(at))
+	}
 	hashed := make([]string, len(words))
 	for i, word := range words {
 		sum := sha256.Sum256([]byte(team + "\x00" + facet + "\x00" + word))

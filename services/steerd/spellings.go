@@ -1,0 +1,118 @@
+package steerd
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// People write one name or number in several ways. A record is indexed under its
+// other spellings, and a query is tried in its own, so either may be the odd one.
+
+const (
+	// minNumber is how many digits make a phone number, or enough of one's end to find it by.
+	minNumber = 6
+	// maxRespaced is the most words that a query may have to be tried with each space left out.
+	maxRespaced = 4
+)
+
+var (
+	digraphs      = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "ø", "oe", "å", "aa")
+	numberPattern = regexp.MustCompile(`\d(?:[ ()./\p{Pd}]{0,3}\d){1,19}`)
+	nonDigits     = regexp.MustCompile(`\D`)
+)
+
+// spellings returns text, and text with "ü" as "ue" and the like if that differs.
+func spellings(text string) []string {
+	text = strings.ToLower(norm.NFC.String(text))
+	return slices.Compact([]string{text, digraphs.Replace(text)})
+}
+
+// join writes words as one, unless that is longer than is compared.
+func join(words []string) (string, bool) {
+	joined := strings.Join(words, "")
+	return joined, utf8.RuneCountInString(joined) <= maxWord
+}
+
+// wholeWords returns the words of text, and each run of up to longest of them as
+// one word: "mc", "donald" and "mcdonald".
+func wholeWords(text string, longest int) (found []string) {
+	for _, spelling := range spellings(text) {
+		words := splitWords(spelling)
+		for start := range words {
+			for end := start + 1; end <= min(start+longest, len(words)); end++ {
+				joined, fits := join(words[start:end])
+				if !fits {
+					break
+				}
+				found = append(found, joined)
+			}
+		}
+	}
+	return found
+}
+
+// numbers returns the digits of each phone number in text, with and without the
+// "(0)" that is dialled only from within its country.
+func numbers(text string) (found []string) {
+	for _, written := range numberPattern.FindAllString(norm.NFKC.String(text), -1) {
+		for _, number := range []string{written, strings.ReplaceAll(written, "(0)", "")} {
+			if digits := nonDigits.ReplaceAllString(number, ""); len(digits) >= minNumber {
+				found = append(found, digits)
+			}
+		}
+	}
+	return found
+}
+
+// findingWords returns every query word that finds text, in any spelling.
+func findingWords(text string) []string {
+	var words []string
+	for _, spelling := range spellings(text) {
+		for unspaced := range strings.FieldsSeq(spelling) {
+			parts := splitWords(unspaced)
+			words = append(words, parts...)
+			words = append(words, shorten(strings.Join(parts, "")))
+		}
+	}
+	found := wholeWords(text, 2)
+	for _, number := range numbers(text) {
+		words = append(words, number)
+		for start := range len(number) - minNumber + 1 {
+			found = append(found, number[start:])
+		}
+	}
+	return append(found, beginnings(words)...)
+}
+
+// readings returns the ways to read a query. A record matches if it has every
+// word of any one of them.
+func readings(query string) (found [][]string) {
+	for _, spelling := range spellings(query) {
+		words := splitWords(spelling)
+		found = append(found, distinct(slices.Clone(words)))
+		for start := range words {
+			for end := start + 2; end <= len(words); end++ {
+				if len(words) > maxRespaced && end-start < len(words) {
+					continue
+				}
+				if joined, fits := join(words[start:end]); fits {
+					found = append(found, slices.Concat(words[:start], []string{joined}, words[end:]))
+				}
+			}
+		}
+	}
+	if !strings.ContainsFunc(query, unicode.IsLetter) {
+		// Leading zeros depend on where a number is dialled from.
+		digits := nonDigits.ReplaceAllString(strings.ReplaceAll(query, "(0)", ""), "")
+		if digits = strings.TrimLeft(digits, "0"); len(digits) >= minNumber && len(digits) <= maxWord {
+			found = append(found, []string{digits})
+		}
+	}
+	slices.SortFunc(found, slices.Compare)
+	return slices.CompactFunc(found, slices.Equal)
+}
