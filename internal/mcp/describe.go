@@ -2,7 +2,7 @@ package mcp
 
 import (
 	"cmp"
-	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,7 +14,7 @@ import (
 // Describe returns a tool as tools/list publishes it.
 func Describe(operation *plugin.Operation) ([]byte, error) {
 	type annotations struct {
-		Title       string `json:"title"`
+		Title       string `json:"title,omitzero"`
 		ReadOnly    bool   `json:"readOnlyHint"`
 		Destructive bool   `json:"destructiveHint"`
 		Idempotent  bool   `json:"idempotentHint"`
@@ -22,6 +22,10 @@ func Describe(operation *plugin.Operation) ([]byte, error) {
 	input, err := inputSchema(operation)
 	if err != nil {
 		return nil, err
+	}
+	hints := annotations{
+		Title: annotatedTitle(operation), ReadOnly: operation.Access == plugin.Read,
+		Destructive: operation.Destructive, Idempotent: operation.Idempotent,
 	}
 	return json.Marshal(struct {
 		Name         string         `json:"name"`
@@ -32,12 +36,21 @@ func Describe(operation *plugin.Operation) ([]byte, error) {
 		Annotations  annotations    `json:"annotations"`
 	}{
 		operation.Name, operation.Title, operation.Description, input, operation.Output,
-		annotations{operation.Title, operation.Access == plugin.Read, operation.Destructive, operation.Idempotent},
+		hints,
 	})
 }
 
-var idempotencySchema = fmt.Appendf(nil, `{"type":"string","maxLength":%d,"description":%q}`, gateway.MaxIdempotencyKey,
-	"Optional. Any unique text; repeat it when you retry, and the change is made only once.")
+// annotatedTitle is the title for clients of 2025-03-26, which know no other. They
+// show the name in its place, so a title that only respells the name is not repeated.
+func annotatedTitle(operation *plugin.Operation) string {
+	if strings.EqualFold(strings.ReplaceAll(operation.Title, " ", "_"), operation.Name) {
+		return ""
+	}
+	return operation.Title
+}
+
+// idempotencySchema is in every write, so it is short. The pipeline checks the key's length.
+var idempotencySchema = jsontext.Value(`{"type":"string","description":"Unique; reuse on a retry."}`)
 
 // inputSchema adds to a write's arguments the one that the door takes for itself.
 func inputSchema(operation *plugin.Operation) (jsontext.Value, error) {

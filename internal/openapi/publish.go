@@ -16,6 +16,9 @@ func publish(s object) object {
 	}
 	delete(s, "nullable")
 	delete(s, omitted)
+	if formatAddsNothing(s) {
+		delete(s, "format")
+	}
 	if s["items"] == nil && slices.Contains(types(s), "array") {
 		s["items"] = object{}
 	}
@@ -42,6 +45,13 @@ func publish(s object) object {
 		}
 	}
 	return s
+}
+
+// formatAddsNothing reports whether a number's format is the widest of its type.
+// A string's is kept, since it says what the string holds.
+func formatAddsNothing(s object) bool {
+	widest := map[string]string{"int64": "integer", "double": "number"}[as[string](s["format"])]
+	return slices.Contains(types(s), widest) && !slices.Contains(types(s), "string")
 }
 
 // listConstants turns variants that are only named constants into an enum, which is far shorter.
