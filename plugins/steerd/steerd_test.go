@@ -118,6 +118,9 @@ func TestNothingCrossesTeams(t *testing.T) {
 			valid = object{"id": mine[subject]}
 		}
 		own := client.Must(tool.Name, valid).Body
+		if tool.Name == "archive_project" { // so that it still takes time
+			client.Must("restore_project", valid)
+		}
 		for _, id := range theirs {
 			assert.NotContains(t, own, id, tool.Name)
 		}

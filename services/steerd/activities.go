@@ -28,24 +28,24 @@ var activities = declare(resource[activity, activityFilter]{
 
 type activity struct {
 	Record
-	Type             string  `json:"type" enum:"note,call,email,meeting" doc:"What kind of activity it was."`
-	Body             string  `json:"body" search:"text" maxLength:"10000" pattern:"\\S" patternDescription:"more than spaces" doc:"What happened, up to 10,000 characters."`
-	OccurredAt       instant `json:"occurredAt" required:"false" format:"date-time" doc:"When, with a zone, such as 2030-01-31T14:00:00Z. A new activity defaults to now."`
-	OrganizationID   *string `json:"organizationId" ref:"organization" doc:"Id of the organization it concerns."`
+	Type             string  `json:"type" enum:"note,call,email,meeting"`
+	Body             string  `json:"body" search:"text" maxLength:"10000" filled:"true"`
+	OccurredAt       instant `json:"occurredAt" required:"false" format:"date-time" doc:"RFC 3339, with a zone. Default now."`
+	OrganizationID   *string `json:"organizationId" ref:"organization"`
 	OrganizationName string  `json:"organizationName,omitempty" readOnly:"true" gorm:"-"`
-	ContactID        *string `json:"contactId" ref:"contact" doc:"Id of the contact it concerns."`
+	ContactID        *string `json:"contactId" ref:"contact"`
 	ContactName      string  `json:"contactName,omitempty" readOnly:"true" gorm:"-"`
-	ProjectID        *string `json:"projectId" ref:"project" doc:"Id of the project it concerns."`
+	ProjectID        *string `json:"projectId" ref:"project"`
 	ProjectName      string  `json:"projectName,omitempty" readOnly:"true" gorm:"-"`
 }
 
 type activityFilter struct {
 	Paging
 	OrganizationID string `query:"organizationId" ref:"organization" narrow:"true"`
-	IncludeRelated bool   `query:"includeRelated" narrow:"true" doc:"With organizationId: also those of its contacts and projects, for a client's whole history."`
-	ContactID      string `query:"contactId" ref:"contact" doc:"Only this contact's."`
-	ProjectID      string `query:"projectId" ref:"project" doc:"Only this project's."`
-	Type           string `query:"type" enum:"note,call,email,meeting" doc:"Only this kind."`
+	IncludeRelated bool   `query:"includeRelated" narrow:"true" doc:"With organizationId: a client's whole history, through its contacts and projects."`
+	ContactID      string `query:"contactId" ref:"contact"`
+	ProjectID      string `query:"projectId" ref:"project"`
+	Type           string `query:"type" enum:"note,call,email,meeting"`
 }
 
 func narrowActivities(s *session, in *activityFilter, query *gorm.DB) (*gorm.DB, error) {
@@ -57,14 +57,15 @@ func narrowActivities(s *session, in *activityFilter, query *gorm.DB) (*gorm.DB,
 	case !in.IncludeRelated:
 		return query.Where("organization_id = ?", in.OrganizationID), nil
 	}
-	parts := []*gorm.DB{idsWhere(query, "organization_id", in.OrganizationID)}
+	merged := s.merger(in.Paging)
+	merged.addEqual(query, "organization_id", in.OrganizationID)
 	for _, related := range []string{"contact", "project"} {
 		// The answer shows which of these belong to the organization.
 		if err := chassis.CheckScope(s.caller, readScope(related)); err != nil {
 			return nil, err
 		}
 		ids := s.from(tableOf(related)).Select("id AS item").Where("organization_id = ?", in.OrganizationID)
-		parts = append(parts, s.idsAmong(query, related+"_id", ids, in.Paging))
+		merged.addAmong(query, related+"_id", ids)
 	}
-	return s.merge("activities", in.Paging, parts...), nil
+	return merged.page("activities"), nil
 }

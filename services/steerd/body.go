@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -67,9 +68,21 @@ func overlay[T any](fields []field, before *T, sent fieldValues) (*T, error) {
 		if err := json.Unmarshal(value, target.Interface()); err != nil {
 			return nil, chassis.Invalidf(f.name, "is not written as expected; give whole numbers as plain digits")
 		}
+		if f.Tag.Get("filled") != "" {
+			if err := checkFilled(f.name, target.Elem().String()); err != nil {
+				return nil, err
+			}
+		}
 		reflect.ValueOf(after).Elem().FieldByIndex(f.Index).Set(target.Elem())
 	}
 	return after, nil
+}
+
+func checkFilled(path, text string) error {
+	if strings.Trim(text, " \t\n\f\r") == "" {
+		return chassis.Invalidf(path, "must be more than spaces")
+	}
+	return nil
 }
 
 // initial is the JSON of a field that has not been given a value.

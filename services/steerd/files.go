@@ -59,8 +59,8 @@ type attachment struct {
 
 // Parent names the record that an attachment belongs to.
 type Parent struct {
-	ParentType string `query:"parentType" required:"true" enum:"organization,contact,employee,cv,project,task" doc:"Type of the record that holds the attachments."`
-	ParentID   string `query:"parentId" required:"true" doc:"That record's id."`
+	ParentType string `query:"parentType" required:"true" enum:"organization,contact,employee,cv,project,task"`
+	ParentID   string `query:"parentId" required:"true"`
 }
 
 type attachmentFilter struct {

@@ -92,7 +92,7 @@ func (c client) addTwo(path string, body object) []string {
 func TestTasksAreListedByStatusAndDueDate(t *testing.T) {
 	c := start(t)
 	projects, employees := c.addTwo("/projects", object{"name": "P"}), c.addTwo("/employees", object{"name": "E"})
-	past := []string{"2001-01-01", "2001-01-02", "2001-01-03", "2001-01-04", "2001-01-05", "2001-01-06"}
+	past := []string{"2001-02-01", "2001-02-02", "2001-02-28", "2001-01-31", "2001-01-01", "2000-12-31"}
 	dates := append([]string{"2901-01-01"}, past...)
 	var tasks []object
 	testbed.Check(t, 100, func(t *rapid.T) {
@@ -103,7 +103,8 @@ func TestTasksAreListedByStatusAndDueDate(t *testing.T) {
 
 		filters := object{
 			"projectId": maybe(t, "of project", projects[0]), "employeeId": maybe(t, "of employee", employees[0]),
-			"status": maybe(t, "in status", "overdue", "unfinished", "doing", "done"), "dueBy": maybe(t, "due by", dates...),
+			"status": maybe(t, "in status", "overdue", "unfinished", "doing", "done"),
+			"dueBy":  maybe(t, "due by", dates...),
 		}
 		want := idsOf(tasks, func(task object) bool {
 			due, _ := task["dueDate"].(string)
@@ -136,12 +137,13 @@ func TestATaskIsOverdueFromTheDayAfterItIsDue(t *testing.T) {
 func TestAClientsHistoryIncludesItsContactsAndProjects(t *testing.T) {
 	c := start(t)
 	organizations := c.addTwo("/organizations", object{"name": "O"})
-	var contacts, projects, ours []string
+	var contacts, projects []string
 	for _, organization := range []string{organizations[0], organizations[0], organizations[1]} {
 		body := object{"name": "N", "organizationId": organization}
-		contacts, projects = append(contacts, c.addTwo("/contacts", body)...), append(projects, c.addTwo("/projects", body)...)
+		contacts = append(contacts, c.addTwo("/contacts", body)...)
+		projects = append(projects, c.addTwo("/projects", body)...)
 	}
-	ours = slices.Concat(organizations[:1], contacts[:4], projects[:4])
+	ours := slices.Concat(organizations[:1], contacts[:4], projects[:4])
 	c.Post("/projects/"+projects[0]+"/archive", nil).Is(200)
 
 	var logged []object

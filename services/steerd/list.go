@@ -1,14 +1,21 @@
 package steerd
 
-import "github.com/gatehouse-mcp/gatehouse/services/chassis"
+import (
+	"cmp"
 
-const maxPage = 50
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+)
+
+const (
+	defaultPage = 25
+	maxPage     = 50
+)
 
 // Paging is embedded in the input of every list. It stays out of the JSON that
 // ties a cursor to its filters.
 type Paging struct {
-	Limit  int    `query:"limit" json:"-" default:"25" minimum:"1" doc:"Page size: 25 by default, at most 50."`
-	Cursor string `query:"cursor" json:"-" doc:"The previous page's nextCursor. Repeat the other arguments."`
+	Limit  int    `query:"limit" json:"-" minimum:"1" doc:"Default 25, max 50."`
+	Cursor string `query:"cursor" json:"-" doc:"A nextCursor."`
 }
 
 type noFilter struct{ Paging }
@@ -16,7 +23,7 @@ type noFilter struct{ Paging }
 type paged interface{ paging() Paging }
 
 func (p Paging) paging() Paging { return p }
-func (p Paging) size() int      { return min(p.Limit, maxPage) }
+func (p Paging) size() int      { return min(cmp.Or(p.Limit, defaultPage), maxPage) }
 
 // rows is how many to read: one more than a page shows whether another follows.
 func (p Paging) rows() int { return p.size() + 1 }

@@ -21,25 +21,25 @@ var projects = declare(resource[project, projectFilter]{
 
 type project struct {
 	Record
-	Name             string   `json:"name" search:"name" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"The project's name."`
-	OrganizationID   *string  `json:"organizationId" ref:"organization" doc:"Id of the client organization."`
+	Name             string   `json:"name" search:"name" maxLength:"200" filled:"true"`
+	OrganizationID   *string  `json:"organizationId" ref:"organization" doc:"The client."`
 	OrganizationName string   `json:"organizationName,omitempty" readOnly:"true" gorm:"-"`
-	ContactID        *string  `json:"contactId" ref:"contact" doc:"Id of the main contact at the client."`
+	ContactID        *string  `json:"contactId" ref:"contact" doc:"Main contact."`
 	ContactName      string   `json:"contactName,omitempty" readOnly:"true" gorm:"-"`
-	Status           string   `json:"status" enum:"lead,proposal,active,done" default:"lead" doc:"Stage. New projects default to lead."`
-	StartDate        *string  `json:"startDate" format:"date" comparedWith:"endDate" doc:"First day, YYYY-MM-DD."`
-	EndDate          *string  `json:"endDate" format:"date" comparedWith:"startDate" doc:"Last day, YYYY-MM-DD."`
-	Notes            *string  `json:"notes" search:"text" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
+	Status           string   `json:"status" enum:"lead,proposal,active,done" default:"lead"`
+	StartDate        *string  `json:"startDate" format:"date" comparedWith:"endDate"`
+	EndDate          *string  `json:"endDate" format:"date" comparedWith:"startDate"`
+	Notes            *string  `json:"notes" search:"text" maxLength:"10000"`
 	Archived         bool     `json:"archived" readOnly:"true"`
 	ArchivedAt       *instant `json:"archivedAt" readOnly:"true" format:"date-time"`
 }
 
 type projectFilter struct {
 	Paging
-	OrganizationID string `query:"organizationId" ref:"organization" doc:"Only this client's."`
-	ContactID      string `query:"contactId" ref:"contact" doc:"Only those with this main contact."`
-	Status         string `query:"status" enum:"lead,proposal,active,done" doc:"Only this stage."`
-	Archived       bool   `query:"archived" doc:"True lists the archived projects instead of the others."`
+	OrganizationID string `query:"organizationId" ref:"organization"`
+	ContactID      string `query:"contactId" ref:"contact"`
+	Status         string `query:"status" enum:"lead,proposal,active,done"`
+	Archived       bool   `query:"archived" doc:"True lists only archived ones."`
 }
 
 func registerArchiving(a *api) {

@@ -43,6 +43,7 @@ func (i *instant) Scan(value any) error {
 //   - ref names the type of record that the field refers to, and refBy the field
 //     that holds that type. XID then needs a field XName; see [resource.addNames].
 //   - comparedWith names a field that this one is checked against.
+//   - filled refuses a text that is only spaces.
 //   - updateOnly keeps the field out of a create.
 //   - narrow leaves a filter to the hook of that name.
 //   - search puts the field's text in the search index, as the record's "name", a

@@ -70,11 +70,14 @@ func TestDefaults(t *testing.T) {
 func TestBadInputNamesItsCause(t *testing.T) {
 	c := start(t)
 	project := c.add("/projects", object{"name": "P", "startDate": "2030-02-01"})
+	cv := object{"employeeId": c.add("/employees", object{"name": "E"}), "title": "CV"}
 	for _, bad := range []struct {
 		path, cause string
 		body        object
 	}{
 		{"/contacts", "name", object{"name": "  "}},
+		{"/tasks", "title", object{"title": ""}},
+		{"/cvs", "experience[0].role", with(cv, object{"experience": []object{{"role": " "}}})},
 		{"/contacts", "email", object{"name": "C", "email": "nobody"}},
 		{"/contacts", "NUL", object{"name": "C\x00"}},
 		{"/tasks", "status", object{"title": "T", "status": "Done"}},

@@ -11,13 +11,13 @@ import (
 
 // Target is the input of an operation on one record.
 type Target struct {
-	ID string `path:"id" minLength:"1" doc:"The record's id."`
+	ID string `path:"id" doc:"Its id."`
 }
 
 type createInput struct{ Body fieldValues }
 
 type updateInput struct {
-	Target
+	ID   string `path:"id"`
 	Body fieldValues
 }
 

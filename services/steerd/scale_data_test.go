@@ -58,7 +58,8 @@ func (l loader) exec(statement string, args ...any) {
 func (l loader) addFixtures() {
 	for i := range 12 {
 		l.exec("INSERT INTO organizations ($columns, name) VALUES ($fixture, 'O')", fmt.Sprint("o", i))
-		l.exec("INSERT INTO employees ($columns, name, skills, active) VALUES ($fixture, 'E', '[]', TRUE)", fmt.Sprint("e", i))
+		l.exec("INSERT INTO employees ($columns, name, skills, active) VALUES ($fixture, 'E', '[]', TRUE)",
+			fmt.Sprint("e", i))
 	}
 	for i, client := range []int{0, 10, 2, 3, 4, 5, 6, 7, 8, 9, 11} {
 		l.exec(`INSERT INTO projects ($columns, name, status, archived, organization_id)

@@ -40,6 +40,8 @@ func BenchmarkScale(b *testing.B) {
 		{"tasks-overdue-page-2", "/tasks?status=overdue&cursor=", owners},
 		{"tasks-overdue-employee", "/tasks?status=overdue&employeeId=e1", owners},
 		{"tasks-overdue-rare-project", "/tasks?status=overdue&projectId=p10", owners},
+		{"tasks-unfinished-due-by", "/tasks?status=unfinished&dueBy=2020-12-30", owners},
+		{"tasks-employee-due-by", "/tasks?status=unfinished&dueBy=2020-12-30&employeeId=e1", owners},
 		{"tasks-rare-due-by", "/tasks?dueBy=2019-12-31", owners},
 		{"assignments-rare-pair", "/assignments?projectId=p0&employeeId=e1", owners},
 		{"contacts", "/contacts", owners},

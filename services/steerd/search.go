@@ -13,8 +13,8 @@ import (
 const maxQueryWords = 20
 
 type searchInput struct {
-	Query string   `query:"query" required:"true" minLength:"1" maxLength:"200" doc:"A few words, or starts of words, that must all occur. No operators or wildcards."`
-	Types []string `query:"types,explode" enum:"organization,contact,employee,project,cv,task,activity,assignment,document,attachment" doc:"Only these types. Omit for all that the key may read."`
+	Query string   `query:"query" required:"true" maxLength:"200" doc:"No operators or wildcards."`
+	Types []string `query:"types,explode" enum:"organization,contact,employee,project,cv,task,activity,assignment,document,attachment" doc:"Default: all readable."`
 	Paging
 }
 

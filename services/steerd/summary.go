@@ -69,9 +69,9 @@ func (s *session) addToTotals(e *timeEntry, sign int) error {
 
 // SummaryRequest is what a summary covers.
 type SummaryRequest struct {
-	From    string `query:"from" json:"from" required:"true" format:"date" doc:"First day, YYYY-MM-DD."`
-	To      string `query:"to" json:"to" required:"true" format:"date" doc:"Last day, YYYY-MM-DD, inclusive."`
-	GroupBy string `query:"groupBy" json:"groupBy" enum:"project,organization,user,day" default:"project" doc:"Defaults to project."`
+	From    string `query:"from" json:"from" required:"true" format:"date"`
+	To      string `query:"to" json:"to" required:"true" format:"date" doc:"YYYY-MM-DD, inclusive."`
+	GroupBy string `query:"groupBy" json:"groupBy" enum:"project,organization,user,day" default:"project"`
 }
 
 type timeSummary struct {

@@ -13,21 +13,21 @@ var tasks = declare(resource[task, taskFilter]{kind: kind{name: "task", plural: 
 
 type task struct {
 	Record
-	Title        string  `json:"title" search:"name" maxLength:"200" pattern:"\\S" patternDescription:"more than spaces" doc:"What is to be done, up to 200 characters."`
-	ProjectID    *string `json:"projectId" ref:"project" doc:"Id of its project."`
+	Title        string  `json:"title" search:"name" maxLength:"200" filled:"true"`
+	ProjectID    *string `json:"projectId" ref:"project"`
 	ProjectName  string  `json:"projectName,omitempty" readOnly:"true" gorm:"-"`
-	EmployeeID   *string `json:"employeeId" ref:"employee" doc:"Id of the employee who is to do it."`
+	EmployeeID   *string `json:"employeeId" ref:"employee" doc:"Assignee."`
 	EmployeeName string  `json:"employeeName,omitempty" readOnly:"true" gorm:"-"`
-	Status       string  `json:"status" enum:"open,doing,done" default:"open" doc:"New tasks default to open."`
-	DueDate      *string `json:"dueDate" format:"date" doc:"YYYY-MM-DD."`
-	Notes        *string `json:"notes" search:"text" maxLength:"10000" doc:"Free text, up to 10,000 characters."`
+	Status       string  `json:"status" enum:"open,doing,done" default:"open"`
+	DueDate      *string `json:"dueDate" format:"date"`
+	Notes        *string `json:"notes" search:"text" maxLength:"10000"`
 }
 
 type taskFilter struct {
 	Paging
-	ProjectID  string `query:"projectId" ref:"project" doc:"Only this project's."`
-	EmployeeID string `query:"employeeId" ref:"employee" doc:"Only this employee's."`
-	Status     string `query:"status" narrow:"true" enum:"open,doing,done,unfinished,overdue" doc:"unfinished is open or doing; overdue is also due before today, in UTC."`
+	ProjectID  string `query:"projectId" ref:"project"`
+	EmployeeID string `query:"employeeId" ref:"employee"`
+	Status     string `query:"status" narrow:"true" enum:"open,doing,done,unfinished,overdue" doc:"unfinished: open or doing. overdue: those due before today (UTC)."`
 	DueBy      string `query:"dueBy" narrow:"true" format:"date" doc:"Due on or before YYYY-MM-DD."`
 }
 
@@ -48,13 +48,17 @@ func narrowTasks(s *session, in *taskFilter, query *gorm.DB) (*gorm.DB, error) {
 	case dueBy == "":
 		return query.Where("status = ?", in.Status), nil
 	}
-	var parts []*gorm.DB
+	merged := s.merger(in.Paging)
 	for _, status := range statuses {
-		ids := idsWhere(query, "status", status)
-		if dueBy != "" {
-			ids = s.idsUpTo(ids, "due_date", dueBy, in.Paging)
+		if dueBy == "" {
+			merged.addEqual(query, "status", status)
+			continue
 		}
-		parts = append(parts, ids)
+		// The months before dueBy's, then the days of that one.
+		month := dueBy[:len("YYYY-MM")]
+		dated := where(query, "status = ? AND due_date IS NOT NULL", status)
+		merged.addEach(dated, "substr(due_date, 1, 7)", "< ?", month)
+		merged.addEach(where(dated, "due_date > ?", month), "due_date", "<= ?", dueBy)
 	}
-	return s.merge("tasks", in.Paging, parts...), nil
+	return merged.page("tasks"), nil
 }

@@ -28,15 +28,15 @@ var timeEntries = declare(resource[timeEntry, timeFilter]{
 
 type timeEntry struct {
 	Record
-	ProjectID   string  `json:"projectId" ref:"project" doc:"Id of the project worked on."`
+	ProjectID   string  `json:"projectId" ref:"project"`
 	ProjectName string  `json:"projectName,omitempty" readOnly:"true" gorm:"-"`
-	Date        string  `json:"date" format:"date" doc:"The day worked, YYYY-MM-DD."`
-	Minutes     int     `json:"minutes" minimum:"1" maximum:"1440" doc:"Whole minutes, 1 to 1440: 1.5 hours is 90."`
-	TaskID      *string `json:"taskId" ref:"task" doc:"Id of the task worked on, which must not belong to another project."`
+	Date        string  `json:"date" format:"date"`
+	Minutes     int     `json:"minutes" minimum:"1" maximum:"1440" doc:"1 to 1440; 1.5 hours is 90."`
+	TaskID      *string `json:"taskId" ref:"task" doc:"Not of another project."`
 	TaskName    string  `json:"taskName,omitempty" readOnly:"true" gorm:"-"`
-	Description *string `json:"description" maxLength:"2000" doc:"What was done, up to 2,000 characters."`
-	Billable    bool    `json:"billable" default:"true" doc:"New entries default to true."`
-	Voided      bool    `json:"voided" updateOnly:"true" gorm:"->" doc:"True takes it out of lists and totals; false undoes that."`
+	Description *string `json:"description" maxLength:"2000"`
+	Billable    bool    `json:"billable" default:"true"`
+	Voided      bool    `json:"voided" updateOnly:"true" gorm:"->" doc:"True takes it out of lists and totals."`
 	User        user    `json:"user" readOnly:"true" gorm:"embedded;embeddedPrefix:user_"`
 }
 
@@ -48,12 +48,12 @@ type user struct {
 
 type timeFilter struct {
 	Paging
-	ProjectID string `query:"projectId" ref:"project" doc:"Only this project's."`
-	TaskID    string `query:"taskId" ref:"task" doc:"Only this task's."`
-	UserID    string `query:"userId" narrow:"true" doc:"Only this person's: an entry's user.id (not an employee id), or \"me\"."`
-	From      string `query:"from" narrow:"true" format:"date" doc:"First day, YYYY-MM-DD."`
-	To        string `query:"to" narrow:"true" format:"date" doc:"Last day, YYYY-MM-DD, inclusive."`
-	Voided    bool   `query:"voided" narrow:"true" doc:"True lists only voided entries."`
+	ProjectID string `query:"projectId" ref:"project"`
+	TaskID    string `query:"taskId" ref:"task"`
+	UserID    string `query:"userId" narrow:"true" doc:"\"me\" or an entry's user.id; not an email or employee id."`
+	From      string `query:"from" narrow:"true" format:"date"`
+	To        string `query:"to" narrow:"true" format:"date" doc:"YYYY-MM-DD, inclusive."`
+	Voided    bool   `query:"voided" narrow:"true" doc:"True lists only voided ones."`
 }
 
 // admitToTime goes by the creator's role as it is now, which every token carries.
@@ -122,6 +122,7 @@ func narrowTime(s *session, in *timeFilter, query *gorm.DB) (*gorm.DB, error) {
 	if in.TaskID != "" || in.Voided { // these are few
 		return query.Where("date BETWEEN ? AND ?", from, to), nil
 	}
-	days := s.totals(whose, "day", from, to).Select("date AS item")
-	return s.merge("time_entries", in.Paging, s.idsAmong(query, "date", days, in.Paging)), nil
+	merged := s.merger(in.Paging)
+	merged.addAmong(query, "date", s.totals(whose, "day", from, to).Select("date AS item"))
+	return merged.page("time_entries"), nil
 }

@@ -98,6 +98,17 @@ func (w *world) useSteerd(old held) {
 	require.Contains(t, found, "Example Café")
 	require.Contains(t, found, "Second Café")
 
+	crm.Must("create_organization", object{"name": "Rival", "notes": "Competes with Example Freight."})
+	for _, query := range []string{"example freight", "examplefreight"} {
+		require.Equal(t, "Example Freight", crm.Must("search", object{"query": query}).Text("items.0.title"))
+	}
+
+	entry := crm.Must("list_time_entries", "{}").Text("items.0.id")
+	crm.Must("update_time_entry", object{"id": entry, "voided": true})
+	byClient := crm.Must("get_time_summary", object{"from": "2000-01-01", "to": "2200-01-01", "groupBy": "organization"})
+	require.Equal(t, "Example Freight", byClient.Text("groups.0.label"))
+	require.Equal(t, "450", byClient.Text("total.minutes"))
+
 	document := crm.Must("list_documents", "{}").Text("items.0.id")
 	require.Contains(t, crm.REST(http.MethodGet, "/api/public/v1/documents/"+document+"/content", "").Body, "900 a day")
 }

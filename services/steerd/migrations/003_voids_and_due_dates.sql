@@ -23,10 +23,12 @@ CREATE INDEX voided_time_entries_by_task ON voided_time_entries (team_id, task_i
 CREATE INDEX voided_time_entries_by_project ON voided_time_entries (team_id, project_id, id);
 CREATE INDEX voided_time_entries_by_user ON voided_time_entries (team_id, user_id, id);
 
-CREATE INDEX tasks_by_status_due ON tasks (team_id, status, due_date, id) WHERE due_date IS NOT NULL;
-CREATE INDEX tasks_by_project_status_due ON tasks (team_id, project_id, status, due_date, id)
-    WHERE due_date IS NOT NULL;
-CREATE INDEX tasks_by_employee_status_due ON tasks (team_id, employee_id, status, due_date, id)
-    WHERE due_date IS NOT NULL;
-CREATE INDEX tasks_by_project_employee_status_due ON tasks (team_id, project_id, employee_id, status, due_date, id)
-    WHERE due_date IS NOT NULL;
+-- Tasks that are due by a day are read month by month, and then day by day.
+{{- $day := "status, due_date, id) WHERE due_date IS NOT NULL"}}
+{{- $month := "status, substr(due_date, 1, 7), id, due_date) WHERE due_date IS NOT NULL"}}
+CREATE INDEX tasks_by_due_day ON tasks (team_id, {{$day}};
+CREATE INDEX tasks_by_due_month ON tasks (team_id, {{$month}};
+CREATE INDEX tasks_by_project_due_day ON tasks (team_id, project_id, {{$day}};
+CREATE INDEX tasks_by_project_due_month ON tasks (team_id, project_id, {{$month}};
+CREATE INDEX tasks_by_employee_due_day ON tasks (team_id, employee_id, {{$day}};
+CREATE INDEX tasks_by_employee_due_month ON tasks (team_id, employee_id, {{$month}};
