@@ -36,23 +36,34 @@ func (x syntax) except(wanted, unwanted string) string {
 	return "(" + wanted + ")" + x.not + "(" + unwanted + ")"
 }
 
-// match returns the first entries after a place, given the query of each rank.
+// match returns the first entries after a place, given [session.rankQueries].
 func (s *session) match(queries []string, after *place, limit int) (matches []entry, _ error) {
 	last, err := s.lastSeq()
 	if err != nil {
 		return nil, err
 	}
-	for rank, query := range queries {
-		newest := last
-		if query == "" || len(matches) == limit || after != nil && rank < after.Rank {
-			continue
-		}
-		if after != nil && rank == after.Rank {
+	first, err := s.firstRank(queries, after, last)
+	if err != nil {
+		return nil, err
+	}
+	// closer is what a rank leaves out, by whether it is the principals'. Each term
+	// costs a lookup, so a rank that is known to be empty is not put here.
+	closer := map[bool]string{}
+	for rank := 0; rank < len(ranks) && len(matches) < limit; rank++ {
+		principal, newest := ranks[rank].principal, last
+		paged := after != nil && rank <= after.Rank
+		if paged {
 			newest = floorOf(last) + int64(after.Count) - 1
 		}
-		entries, err := s.matchNewest(query, newest, limit-len(matches))
-		if err != nil {
-			return nil, err
+		var entries []entry
+		if rank >= first && queries[rank] != "" {
+			query := s.syntax().except(queries[rank], closer[principal])
+			if entries, err = s.matchNewest(query, newest, limit-len(matches)); err != nil {
+				return nil, err
+			}
+		}
+		if paged || len(entries) > 0 {
+			closer[principal] = queries[rank]
 		}
 		for _, e := range entries {
 			e.Rank = rank
@@ -60,6 +71,20 @@ func (s *session) match(queries []string, after *place, limit int) (matches []en
 		}
 	}
 	return matches, nil
+}
+
+// firstRank returns the rank that a page starts in, or an earlier one. The last of
+// the leading ranks holds the others, so one look can show that all are empty.
+func (s *session) firstRank(queries []string, after *place, last int64) (int, error) {
+	if after != nil {
+		return after.Rank, nil
+	}
+	if query := queries[leadingRanks-1]; query != "" {
+		if found, err := s.matchNewest(query, last, 1); len(found) > 0 || err != nil {
+			return 0, err
+		}
+	}
+	return leadingRanks, nil
 }
 
 // matchNewest returns the entries that match a query, from newest down.

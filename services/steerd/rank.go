@@ -45,6 +45,9 @@ var ranks = []struct {
 	{false, anywhere},
 }
 
+// leadingRanks is how many of the first ranks are the principals' alone.
+const leadingRanks = 4
+
 // ranked reports whether any rank looks at this level of a type's records.
 func (l level) ranked(typeName string) bool {
 	return l >= inShortFields || slices.Contains(principals, typeName)
@@ -103,11 +106,10 @@ func wordsByLevel(texts []text) (levels [anywhere + 1][]string) {
 	return levels
 }
 
-// rankQueries returns the index's query for each rank, which is empty where there
-// is no facet to search. No record matches two of them.
+// rankQueries returns the index's query for each rank's level, which is empty where
+// there is no facet to search. It also matches the closer ranks of the same types.
 func (s *session) rankQueries(facets map[bool][]string, readings [][]string) []string {
 	queries := make([]string, len(ranks))
-	closer := map[bool]string{}
 	for i, rank := range ranks {
 		var choices [][]string
 		for _, facet := range facets[rank.principal] {
@@ -115,9 +117,7 @@ func (s *session) rankQueries(facets map[bool][]string, readings [][]string) []s
 				choices = append(choices, terms(s.team, facet, rank.level, words))
 			}
 		}
-		atLevel := s.syntax().anyOf(choices)
-		queries[i] = s.syntax().except(atLevel, closer[rank.principal])
-		closer[rank.principal] = atLevel
+		queries[i] = s.syntax().anyOf(choices)
 	}
 	return queries
 }
