@@ -2,8 +2,11 @@ package steerd
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -22,7 +25,7 @@ func requestBody(registry huma.Registry, fields []field, creating bool) *huma.Re
 	body := &huma.Schema{Type: huma.TypeObject, AdditionalProperties: false, Properties: map[string]*huma.Schema{}}
 	for _, f := range fields {
 		property := huma.SchemaFromField(registry, f.StructField, "")
-		if property.ReadOnly {
+		if property.ReadOnly || creating && f.Tag.Get("updateOnly") != "" {
 			continue
 		}
 		// On a create there is nothing to clear, and null is as good as absent.
@@ -37,19 +40,20 @@ func requestBody(registry huma.Registry, fields []field, creating bool) *huma.Re
 	return &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/json": {Schema: body}}}
 }
 
+// fieldValues is a JSON object that is a record, or a part of one.
+type fieldValues map[string]json.RawMessage
+
+func (v fieldValues) names() []string { return slices.Collect(maps.Keys(v)) }
+
 // overlay returns a new record: before, or the defaults if it is nil, with the
 // fields of the validated JSON object sent.
-func overlay[T any](fields []field, before *T, sent json.RawMessage) (*T, error) {
-	var values map[string]json.RawMessage
-	if err := json.Unmarshal(sent, &values); err != nil {
-		return nil, err
-	}
+func overlay[T any](fields []field, before *T, sent fieldValues) (*T, error) {
 	after := new(T)
 	if before != nil {
 		*after = *before
 	}
 	for _, f := range fields {
-		value, given := values[f.name]
+		value, given := sent[f.name]
 		null := string(value) == "null"
 		switch {
 		case before != nil && !given:
@@ -64,9 +68,21 @@ func overlay[T any](fields []field, before *T, sent json.RawMessage) (*T, error)
 		if err := json.Unmarshal(value, target.Interface()); err != nil {
 			return nil, chassis.Invalidf(f.name, "is not written as expected; give whole numbers as plain digits")
 		}
+		if f.Tag.Get("filled") != "" {
+			if err := checkFilled(f.name, target.Elem().String()); err != nil {
+				return nil, err
+			}
+		}
 		reflect.ValueOf(after).Elem().FieldByIndex(f.Index).Set(target.Elem())
 	}
 	return after, nil
+}
+
+func checkFilled(path, text string) error {
+	if strings.Trim(text, " \t\n\f\r") == "" {
+		return chassis.Invalidf(path, "must be more than spaces")
+	}
+	return nil
 }
 
 // initial is the JSON of a field that has not been given a value.

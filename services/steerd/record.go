@@ -38,20 +38,29 @@ func (i *instant) Scan(value any) error {
 }
 
 // field is a field of a record or a filter. Besides the tags that huma and GORM
-// read, two are Steerd's own: ref names the type of record that the field refers
-// to, and search puts the field's text in the search index.
+// read, these are Steerd's own:
+//
+//   - ref names the type of record that the field refers to, and refBy the field
+//     that holds that type. XID then needs a field XName; see [resource.addNames].
+//   - comparedWith names a field that this one is checked against.
+//   - filled refuses a text that is only spaces.
+//   - updateOnly keeps the field out of a create.
+//   - narrow leaves a filter to the hook of that name.
+//   - search puts the field's text in the search index, as the record's "name", a
+//     "short" fact or other "text"; see [wordsByLevel].
 type field struct {
 	reflect.StructField
 
-	name, column, ref string
+	name, column, ref, refBy string
 }
 
 // fieldsOf lists T's own fields, named by nameTag, leaving out embedded ones.
 func fieldsOf[T any](nameTag string) (fields []field) {
 	for _, f := range reflect.VisibleFields(reflect.TypeFor[T]()) {
 		if !f.Anonymous && len(f.Index) == 1 {
+			name, _, _ := strings.Cut(f.Tag.Get(nameTag), ",")
 			fields = append(fields, field{
-				StructField: f, name: f.Tag.Get(nameTag), ref: f.Tag.Get("ref"),
+				StructField: f, name: name, ref: f.Tag.Get("ref"), refBy: f.Tag.Get("refBy"),
 				column: schema.NamingStrategy{}.ColumnName("", f.Name),
 			})
 		}
@@ -72,21 +81,15 @@ func (f field) of(row any) any {
 	return value.Interface()
 }
 
-// searchText returns the text of value's fields that are tagged search, in order.
-func searchText(value reflect.Value) (texts []string) {
-	switch value = reflect.Indirect(value); value.Kind() {
-	case reflect.String:
-		return []string{strings.TrimSpace(value.String())}
-	case reflect.Slice:
-		for _, item := range value.Seq2() {
-			texts = append(texts, searchText(item)...)
-		}
-	case reflect.Struct:
-		for i := range value.NumField() {
-			if value.Type().Field(i).Tag.Get("search") != "" {
-				texts = append(texts, searchText(value.Field(i))...)
-			}
-		}
+// referent returns the type and id of the record that the field refers to in row.
+// The type is empty if there is none.
+func (f field) referent(row any) (typeName, id string) {
+	id, isSet := f.of(row).(string)
+	switch {
+	case !isSet:
+		return "", ""
+	case f.refBy != "":
+		return reflect.ValueOf(row).Elem().FieldByName(f.refBy).String(), id
 	}
-	return texts
+	return f.ref, id
 }

@@ -1,10 +1,7 @@
 package steerd
 
 import (
-	"encoding/json"
 	"errors"
-	"reflect"
-	"strings"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
@@ -18,6 +15,8 @@ import (
 type kind struct {
 	// name is singular; plural is also the table and the prefix of the scopes.
 	name, plural string
+	// aside, if set, is a second table, for the records that lists leave out.
+	aside string
 	// upload marks a resource whose records are made by uploading, and never edited.
 	upload bool
 	// admit, if set, says who may use the resource at all.
@@ -31,6 +30,7 @@ type collection interface {
 	describe() *kind
 	register(*api)
 	hits(s *session, ids []string) ([]hit, error)
+	reindex(s *session, ids []string) error
 }
 
 // resource stores records of type T, which embeds [Record], and lists them by the
@@ -41,6 +41,8 @@ type resource[T any, F paged] struct {
 
 	// narrow adds to a list's query what its filters cannot say by equality.
 	narrow func(s *session, in *F, query *gorm.DB) (*gorm.DB, error)
+	// isAside picks the records that belong in the table aside.
+	isAside func(row *T) bool
 	// visible refuses a record of the team that this caller may not have.
 	visible func(s *session, row *T) error
 	// facet returns the part of the search index for a record, if not the type's name.
@@ -58,21 +60,47 @@ func declare[T any, F paged](r resource[T, F]) *resource[T, F] {
 
 func (k *kind) describe() *kind { return k }
 
-func (r *resource[T, F]) get(s *session, id string) (*T, error) {
-	row := new(T)
-	err := s.from(r.plural).Where("id = ?", id).Take(row).Error
-	if errors.Is(err, gorm.ErrRecordNotFound) {
-		return nil, notFound("id", r.name)
-	}
-	if err == nil && r.visible != nil {
-		err = r.visible(s, row)
-	}
-	return row, err
+func (k *kind) readableBy(s *session) bool {
+	return s.caller.HasScope(k.plural+":read") && (k.admit == nil || k.admit(s.caller) == nil)
 }
 
-// create, update, save and remove run inside [write].
+func (k *kind) tables() []string {
+	if k.aside == "" {
+		return []string{k.plural}
+	}
+	return []string{k.plural, k.aside}
+}
 
-func (r *resource[T, F]) create(s *session, sent json.RawMessage) (*T, error) {
+func (r *resource[T, F]) tableFor(row *T) string {
+	if r.isAside != nil && r.isAside(row) {
+		return r.aside
+	}
+	return r.plural
+}
+
+func (r *resource[T, F]) get(s *session, id string) (*T, error) {
+	for _, table := range r.tables() {
+		row := new(T)
+		err := s.from(table).Where("id = ?", id).Take(row).Error
+		if errors.Is(err, gorm.ErrRecordNotFound) {
+			continue
+		}
+		if err == nil && r.visible != nil {
+			err = r.visible(s, row)
+		}
+		return row, err
+	}
+	return nil, notFound("id", r.name)
+}
+
+func (r *resource[T, F]) getAll(s *session, ids []string) (rows []*T, _ error) {
+	err := s.from(r.plural).Where("id IN ?", ids).Find(&rows).Error
+	return rows, err
+}
+
+// create, update and save run inside [write].
+
+func (r *resource[T, F]) create(s *session, sent fieldValues) (*T, error) {
 	row, err := overlay[T](r.fields, nil, sent)
 	if err != nil {
 		return nil, err
@@ -80,9 +108,12 @@ func (r *resource[T, F]) create(s *session, sent json.RawMessage) (*T, error) {
 	return row, r.save(s, nil, row)
 }
 
-func (r *resource[T, F]) update(s *session, id string, sent json.RawMessage) (*T, error) {
+func (r *resource[T, F]) update(s *session, id string, sent fieldValues) (*T, error) {
 	before, err := r.get(s, id)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.checkComparisons(s, sent); err != nil {
 		return nil, err
 	}
 	after, err := overlay(r.fields, before, sent)
@@ -92,6 +123,21 @@ func (r *resource[T, F]) update(s *session, id string, sent json.RawMessage) (*T
 	return after, r.save(s, before, after)
 }
 
+// checkComparisons keeps a caller who may not read the record from having a value
+// compared with a stored one, which repeated guesses would reveal.
+func (k *kind) checkComparisons(s *session, sent fieldValues) error {
+	if k.readableBy(s) {
+		return nil
+	}
+	for _, f := range k.fields {
+		other, value := f.Tag.Get("comparedWith"), sent[f.name]
+		if other != "" && value != nil && string(value) != "null" && sent[other] == nil {
+			return chassis.Invalidf(f.name, "send %s with it, or use a key that has %s:read", other, k.plural)
+		}
+	}
+	return nil
+}
+
 func (r *resource[T, F]) save(s *session, before, after *T) error {
 	record := recordOf(after)
 	record.TeamID, record.UpdatedAt = s.team, instant{store.Now()}
@@ -99,8 +145,8 @@ func (r *resource[T, F]) save(s *session, before, after *T) error {
 		record.ID, record.CreatedAt = uuid.Must(uuid.NewV7()).String(), record.UpdatedAt
 	}
 	for _, f := range r.fields {
-		if f.ref != "" && f.of(after) != nil && f.of(after) != f.of(before) {
-			if err := s.mustExist(f.name, f.ref, f.of(after).(string)); err != nil {
+		if typeName, id := f.referent(after); typeName != "" && f.of(after) != f.of(before) {
+			if err := s.mustExist(f.name, typeName, id); err != nil {
 				return err
 			}
 		}
@@ -110,71 +156,29 @@ func (r *resource[T, F]) save(s *session, before, after *T) error {
 			return err
 		}
 	}
-	var saved *gorm.DB
-	if before == nil {
-		saved = s.db.Table(r.plural).Create(after)
-	} else {
-		saved = s.from(r.plural).Select("*").Updates(after)
+	if err := r.put(s, before, after); err != nil {
+		return err
 	}
-	if saved.Error != nil {
-		return saved.Error
-	}
-	return r.propagate(s, record.ID, before, after)
+	return r.propagate(s, before, after)
 }
 
-// remove deletes one record and nothing else, so it refuses while others refer to it.
-func (r *resource[T, F]) remove(s *session, id string) (*T, error) {
-	row, err := r.get(s, id)
-	if err != nil {
-		return nil, err
-	}
-	switch users, err := r.referrers(s, id); {
-	case err != nil:
-		return nil, err
-	case len(users) > 0:
-		return nil, badRequest.Errorf("This %s was not deleted, because %s refer to it. Delete those, or point them elsewhere, first.",
-			words(r.name), words(strings.Join(users, " and "))).With("referencedBy", users)
-	}
-	if err := s.from(r.plural).Delete(row).Error; err != nil {
-		return nil, err
-	}
-	return row, r.propagate(s, id, row, nil)
-}
-
-// referrers names the resources that have a record referring to this one.
-func (k *kind) referrers(s *session, id string) (plurals []string, _ error) {
-	for _, other := range catalog {
-		other := other.describe()
-		for _, f := range other.fields {
-			if f.ref != k.name && f.Name != "ParentID" {
-				continue
-			}
-			found, err := exists(s.from(other.plural).Where(f.column+" = ?", id))
-			if err != nil {
-				return nil, err
-			}
-			if found {
-				plurals = append(plurals, other.plural)
-			}
+// put writes a record to its table, and takes it out of the other if it moves.
+func (r *resource[T, F]) put(s *session, before, after *T) error {
+	table := r.tableFor(after)
+	if before != nil {
+		if r.tableFor(before) == table {
+			return s.from(table).Select("*").Updates(after).Error
+		}
+		if err := s.from(r.tableFor(before)).Delete(before).Error; err != nil {
+			return err
 		}
 	}
-	return plurals, nil
+	return s.db.Table(table).Create(after).Error
 }
 
 // propagate carries a change to the search index and to the changed hook.
-func (r *resource[T, F]) propagate(s *session, id string, before, after *T) (err error) {
-	switch {
-	case !r.searchable():
-	case after == nil:
-		err = s.unindex(id)
-	case before == nil || !reflect.DeepEqual(searchText(reflect.ValueOf(before)), searchText(reflect.ValueOf(after))):
-		facet := r.name
-		if r.facet != nil {
-			facet = r.facet(after)
-		}
-		err = s.index(r.name, facet, id, searchText(reflect.ValueOf(after)))
-	}
-	if err != nil || r.changed == nil {
+func (r *resource[T, F]) propagate(s *session, before, after *T) error {
+	if err := r.keepIndexed(s, before, after); err != nil || r.changed == nil {
 		return err
 	}
 	return r.changed(s, before, after)

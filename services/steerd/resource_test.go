@@ -32,7 +32,9 @@ func TestEachResourcesLife(t *testing.T) {
 			}
 			cleared := c.Patch(path, object{name: nil}).Is(200).Object()
 			require.Empty(t, cleared[name], name)
-			require.Equal(t, with(stored, object{name: cleared[name], "updatedAt": cleared["updatedAt"]}), cleared, "only %s changes", name)
+			want := with(stored, object{name: cleared[name], "updatedAt": cleared["updatedAt"]})
+			delete(want, strings.TrimSuffix(name, "Id")+"Name")
+			require.Equal(t, want, cleared, "only %s changes", name)
 			require.NotEqual(t, stored["updatedAt"], cleared["updatedAt"])
 			require.Equal(t, cleared, c.Get(path).Object())
 			require.Equal(t, value, c.Patch(path, object{name: value}).Is(200).Object()[name])
@@ -68,11 +70,14 @@ func TestDefaults(t *testing.T) {
 func TestBadInputNamesItsCause(t *testing.T) {
 	c := start(t)
 	project := c.add("/projects", object{"name": "P", "startDate": "2030-02-01"})
+	cv := object{"employeeId": c.add("/employees", object{"name": "E"}), "title": "CV"}
 	for _, bad := range []struct {
 		path, cause string
 		body        object
 	}{
 		{"/contacts", "name", object{"name": "  "}},
+		{"/tasks", "title", object{"title": ""}},
+		{"/cvs", "experience[0].role", with(cv, object{"experience": []object{{"role": " "}}})},
 		{"/contacts", "email", object{"name": "C", "email": "nobody"}},
 		{"/contacts", "NUL", object{"name": "C\x00"}},
 		{"/tasks", "status", object{"title": "T", "status": "Done"}},
