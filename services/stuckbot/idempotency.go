@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"mime"
+	"mime/multipart"
 	"net/http"
 	"regexp"
 	"time"
@@ -20,6 +22,7 @@ import (
 const (
 	answerLifetime = 24 * time.Hour
 	maxRequest     = chassis.MaxFile + chassis.MaxBody // more than any operation takes
+	formType       = "multipart/form-data"
 )
 
 var idempotencyKey = regexp.MustCompile(`^[\x21-\x7e]{1,255}$`)
@@ -87,13 +90,39 @@ func readKeyed(r *http.Request) (*answer, error) {
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q ", r.URL.RequestURI(), r.Header.Get("Content-Type"))
+	contentType := r.Header.Get("Content-Type")
+	if parts, isForm := describeForm(contentType, body); isForm {
+		contentType, body = formType, parts
+	}
+	fmt.Fprintf(hash, "%q %q ", r.URL.RequestURI(), contentType)
 	hash.Write(body)
 	caller := chassis.CallerFrom(r.Context())
 	return &answer{
 		TeamID: caller.Team.ID, AgentID: caller.Credential.ID, IdempotencyKey: key,
 		RequestHash: fmt.Sprintf("%x", hash.Sum(nil)), RequestID: chassis.RequestID(r.Context()),
 	}, nil
+}
+
+// describeForm lists the parts of a sound multipart form. It leaves out the
+// boundary, which clients choose afresh for each attempt.
+func describeForm(contentType string, body []byte) (parts []byte, isForm bool) {
+	kind, parameters, _ := mime.ParseMediaType(contentType)
+	if kind != formType {
+		return nil, false
+	}
+	form := multipart.NewReader(bytes.NewReader(body), parameters["boundary"])
+	for {
+		part, err := form.NextPart()
+		if err != nil {
+			return parts, len(parts) > 0 && errors.Is(err, io.EOF)
+		}
+		content := sha256.New()
+		if _, err := io.Copy(content, part); err != nil {
+			return nil, false
+		}
+		parts = fmt.Appendf(parts, "%q %q %q %x\n",
+			part.FormName(), part.FileName(), part.Header.Get("Content-Type"), content.Sum(nil))
+	}
 }
 
 func (s *service) once(tx *gorm.DB, asked *answer, out *recorder, run func()) error {
