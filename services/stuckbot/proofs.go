@@ -1,6 +1,7 @@
 package stuckbot
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -20,13 +21,14 @@ const (
 
 // Finding is what a piece of evidence showed.
 type Finding struct {
-	ID           string        `json:"id"`
-	CriterionKey string        `json:"criterion_key"`
-	Stage        handoff.Stage `json:"stage"`
-	Type         evidence.Type `json:"type"`
-	Passed       bool          `json:"passed"`
-	TrustLabel   string        `json:"trust_label" enum:"self_reported,verifier_confirmed,human_approved"`
-	CreatedAt    time.Time     `json:"created_at"`
+	ID            string        `json:"id"`
+	CriterionKey  string        `json:"criterion_key"`
+	Stage         handoff.Stage `json:"stage"`
+	Type          evidence.Type `json:"type"`
+	Passed        bool          `json:"passed"`
+	FailureReason *string       `json:"failure_reason,omitempty" doc:"Why it did not pass"`
+	TrustLabel    string        `json:"trust_label" enum:"self_reported,verifier_confirmed,human_approved"`
+	CreatedAt     time.Time     `json:"created_at"`
 }
 
 // proof is a stored piece of evidence.
@@ -106,9 +108,13 @@ func (s *session) prove(t *ticket, criteria criteria, in evidenceInput, trust, p
 	if err := s.checkAttachments(path+"payload", verdict.Attachments, t.ID); err != nil {
 		return result, err
 	}
-	finding := Finding{newID(), c.Spec.Key, c.Stage, in.Type, verdict.Passed && in.Result != "fail", trust, s.now}
+	if in.Result == "fail" {
+		verdict.Failure = cmp.Or(verdict.Failure, "It was sent with result: fail.")
+	}
+	finding := Finding{newID(), c.Spec.Key, c.Stage, in.Type, verdict.Failure == "", orNil(verdict.Failure), trust, s.now}
 	status := map[bool]string{true: passed, false: failed}[finding.Passed]
-	if c.EvidenceCount++; verdict.Counts {
+	c.EvidenceCount++
+	if verdict.Counts {
 		c.Status = status
 	}
 	criteria.tally(t)

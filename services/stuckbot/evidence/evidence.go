@@ -43,7 +43,8 @@ func TypeFor(method handoff.Method) Type { return types[method] }
 
 // Verdict is what a payload shows.
 type Verdict struct {
-	Passed bool
+	// Failure says why the payload fails, in no words of its sender's. It is empty for a pass.
+	Failure string
 	// Counts is false for evidence that only supports a manual criterion.
 	Counts bool
 	// Attachments are the ids that the payload refers to.
@@ -74,7 +75,7 @@ func Judge(criterion handoff.Criterion, kind Type, payload []byte) (Verdict, err
 }
 
 type payload interface {
-	passes(handoff.Criterion) (bool, error)
+	failure(handoff.Criterion) (string, error)
 	attachments() []string
 }
 
@@ -91,7 +92,7 @@ func judgeAs[P payload]() func(handoff.Criterion, []byte) (Verdict, error) {
 				verdict.Attachments = append(verdict.Attachments, id)
 			}
 		}
-		verdict.Passed, err = (*p).passes(criterion)
+		verdict.Failure, err = (*p).failure(criterion)
 		return verdict, err
 	}
 }

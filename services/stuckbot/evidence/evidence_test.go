@@ -55,6 +55,20 @@ var cases = []struct {
 	{external, `{"url": "https://example.com/up", "status": "ok", "http_status": 500}`, "failed"},
 	{external, `{"url": "https://example.com/up", "status": "not ok"}`, "failed"},
 	{external, `{"url": "https://example.com/", "status": "ok"}`, "wrong url"},
+	{external, `{"url": "https://example.com/up", "status": "200 OK", "http_status": 200}`, "passed"},
+	{external, `{"url": "https://example.com/up", "status": "HTTP/1.1 204 No Content"}`, "passed"},
+	{external, `{"url": "https://example.com/up", "status": "200"}`, "passed"},
+	{external, `{"url": "https://example.com/up", "status": "200 healthy"}`, "passed"},
+	{external, `{"url": "https://example.com/up", "status": "200 OK", "http_status": 503}`, "failed"},
+	{external, `{"url": "https://example.com/up", "status": "200 degraded", "http_status": 200}`, "failed"},
+	{external, `{"url": "https://example.com/up", "status": "500 OK"}`, "failed"},
+	{external, `{"url": "https://example.com/up", "status": "404 Not Found"}`, "failed"},
+	{external, `{"url": "https://example.com/up", "status": ""}`, "failed"},
+	{anyLog, `{"pattern": "^OK$", "excerpt": "ran 3\nOK\ndone"}`, "passed"},
+	{anyLog, `{"pattern": "^OK$", "excerpt": "ran 3\r\nOK\r\ndone"}`, "passed"},
+	{anyLog, `{"pattern": "OK\\r\\n", "excerpt": "ran 3\r\nOK\r\ndone"}`, "passed"},
+	{anyLog, `{"pattern": "^OK$", "excerpt": "ran 3\nNOT OK\ndone"}`, "failed"},
+	{anyLog, `{"pattern": "\\AOK", "excerpt": "ran 3\nOK"}`, "failed"},
 	{manual, `{"note": "Fine"}`, "passed"},
 	{manual, `{"note": "No", "passed": false}`, "failed"},
 }
@@ -62,7 +76,7 @@ var cases = []struct {
 func TestJudge(t *testing.T) {
 	for _, c := range cases {
 		verdict, err := evidence.Judge(c.criterion, evidence.TypeFor(c.criterion.Method), []byte(c.payload))
-		got := map[bool]string{true: "passed", false: "failed"}[verdict.Passed]
+		got := map[bool]string{true: "passed", false: "failed"}[verdict.Failure == ""]
 		if mismatch, ok := errors.AsType[*evidence.Mismatch](err); ok {
 			got = "wrong " + mismatch.Field
 		} else if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -25,8 +24,14 @@ type commandRun struct {
 
 func (p commandRun) attachments() []string { return []string{p.AttachmentID, p.OutputAttachmentID} }
 
-func (p commandRun) passes(c handoff.Criterion) (bool, error) {
-	return p.ExitCode == c.ExpectedExitCode, match("command", c.Command, p.Command, plainCommand)
+func (p commandRun) failure(c handoff.Criterion) (string, error) {
+	if err := match("command", c.Command, p.Command, plainCommand); err != nil {
+		return "", err
+	}
+	if p.ExitCode != c.ExpectedExitCode {
+		return fmt.Sprintf("exit_code is %d, and the criterion expects %d.", p.ExitCode, c.ExpectedExitCode), nil
+	}
+	return "", nil
 }
 
 type testReport struct {
@@ -41,8 +46,14 @@ type testReport struct {
 
 func (p testReport) attachments() []string { return []string{p.AttachmentID, p.ReportAttachmentID} }
 
-func (p testReport) passes(handoff.Criterion) (bool, error) {
-	return p.Failed == 0 && p.Passed > 0, nil
+func (p testReport) failure(handoff.Criterion) (string, error) {
+	switch {
+	case p.Failed > 0:
+		return fmt.Sprintf("failed is %g, and must be 0.", p.Failed), nil
+	case p.Passed == 0:
+		return "passed is 0, and at least one test must pass.", nil
+	}
+	return "", nil
 }
 
 type logMatch struct {
@@ -54,22 +65,34 @@ type logMatch struct {
 
 func (p logMatch) attachments() []string { return []string{p.AttachmentID} }
 
-func (p logMatch) passes(c handoff.Criterion) (bool, error) {
+func (p logMatch) failure(c handoff.Criterion) (string, error) {
 	if err := match("pattern", c.Pattern, cmp.Or(p.Pattern, c.Pattern), collapse); err != nil {
-		return false, err
+		return "", err
 	}
 	pattern := cmp.Or(strings.TrimSpace(c.Pattern), strings.TrimSpace(p.Pattern))
 	if pattern == "" {
-		return false, malformed("payload.pattern", "is needed, because the criterion has none")
+		return "", malformed("payload.pattern", "is needed, because the criterion has none")
 	}
 	if strings.Contains(p.Excerpt, pattern) {
-		return true, nil
+		return "", nil
 	}
 	if size := handoff.Searchable(pattern); size > 0 && size < len(p.Excerpt) {
-		return false, malformed("payload.excerpt", fmt.Sprintf("may be at most %d bytes for a pattern this large", size))
+		return "", malformed("payload.excerpt", fmt.Sprintf("may be at most %d bytes for a pattern this large", size))
 	}
-	expression, err := regexp.Compile(pattern)
-	return err == nil && expression.MatchString(p.Excerpt), nil
+	return search(pattern, p.Excerpt), nil
+}
+
+// search says why an expression is not in a log, whose lines ^ and $ match as grep's do.
+func search(pattern, log string) (failure string) {
+	expression, err := regexp.Compile("(?m)" + pattern)
+	if err != nil {
+		return "The pattern is not in excerpt as text, and is not a valid RE2 expression."
+	}
+	unix := strings.ReplaceAll(log, "\r\n", "\n")
+	if expression.MatchString(log) || unix != log && expression.MatchString(unix) {
+		return ""
+	}
+	return "The pattern is not in excerpt, as text or as an RE2 expression."
 }
 
 type artifact struct {
@@ -80,11 +103,11 @@ type artifact struct {
 
 func (p artifact) attachments() []string { return []string{p.AttachmentID} }
 
-func (p artifact) passes(c handoff.Criterion) (bool, error) {
+func (p artifact) failure(c handoff.Criterion) (string, error) {
 	if p.URL == "" && p.AttachmentID == "" {
-		return false, malformed("payload", "needs url or attachment_id")
+		return "", malformed("payload", "needs url or attachment_id")
 	}
-	return true, match("url", c.URL, p.URL, collapse)
+	return "", match("url", c.URL, p.URL, collapse)
 }
 
 type externalCheck struct {
@@ -95,13 +118,19 @@ type externalCheck struct {
 	Details    string   `json:"details,omitempty" maxLength:"5000"`
 }
 
-var goodStatuses = []string{"success", "succeeded", "passed", "pass", "ok", "green", "healthy"}
-
 func (externalCheck) attachments() []string { return nil }
 
-func (p externalCheck) passes(c handoff.Criterion) (bool, error) {
-	answered := p.HTTPStatus == nil || *p.HTTPStatus >= 200 && *p.HTTPStatus < 400
-	return answered && slices.Contains(goodStatuses, strings.ToLower(collapse(p.Status))), match("url", c.URL, p.URL, collapse)
+func (p externalCheck) failure(c handoff.Criterion) (string, error) {
+	if err := match("url", c.URL, p.URL, collapse); err != nil {
+		return "", err
+	}
+	switch {
+	case p.HTTPStatus != nil && !goodCode(*p.HTTPStatus):
+		return fmt.Sprintf("http_status is %g, and must be 200 to 399.", *p.HTTPStatus), nil
+	case !goodStatus(p.Status):
+		return "status must be an HTTP success such as 200 OK, or one of: " + strings.Join(goodWords, ", ") + ".", nil
+	}
+	return "", nil
 }
 
 type humanNote struct {
@@ -111,8 +140,11 @@ type humanNote struct {
 
 func (humanNote) attachments() []string { return nil }
 
-func (p humanNote) passes(handoff.Criterion) (bool, error) {
-	return p.Passed == nil || *p.Passed, nil
+func (p humanNote) failure(handoff.Criterion) (string, error) {
+	if p.Passed != nil && !*p.Passed {
+		return "passed is false.", nil
+	}
+	return "", nil
 }
 
 func malformed(path, message string) error {

@@ -1,0 +1,1 @@
+ALTER TABLE proofs ADD COLUMN failure_reason TEXT;
