@@ -97,7 +97,7 @@ func (s *session) attach(name string, file *chassis.File, restricted bool) (*att
 	if err != nil {
 		return nil, err
 	}
-	if t.Creator.ID != s.agent && !t.heldBy(s.agent) && !t.Verifiers.has(s.agent) && !isPerson(s.caller) {
+	if !t.belongsTo(s.agent) && !t.heldBy(s.agent) && !t.Verifiers.has(s.agent) && !isPerson(s.caller) {
 		return nil, cannotAttach.Errorf("Only the ticket's creator, its holder, its verifiers and people can attach files.")
 	}
 	a := &attachment{

@@ -1,6 +1,7 @@
 package stuckbot
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
@@ -39,6 +40,21 @@ func (s *session) chain(t *ticket) ([]link, error) {
 		links[i] = link{other.ID, ref(other.Number), other.State, other.Depth, other.ParentID, other.ID == t.ID, linkContent{other.Title}}
 	}
 	return links, err
+}
+
+// pointToChild adds to a refusal on a ticket that was handed off where its work is now.
+func pointToChild(s *session, t *ticket, cause error) error {
+	refusal, refused := errors.AsType[*chassis.Error](cause)
+	if !refused || t.State != lifecycle.HandedOff {
+		return cause
+	}
+	lineage, err := s.lineage(t)
+	if err != nil {
+		return err
+	}
+	current := ref(lineage[len(lineage)-1].Number)
+	refusal.Message += " The work goes on in " + current + "."
+	return refusal.With("current_ticket", current)
 }
 
 type handoffInput struct {

@@ -100,7 +100,7 @@ func (s *session) file(t *ticket, p *handoff.Package) error {
 	t.ID, t.TeamID, t.Number, t.CreatedAt = newID(), s.team.ID, s.team.LastTicket, s.now
 	t.RootID = cmp.Or(t.RootID, t.ID)
 	t.State, t.Stage = lifecycle.Open, handoff.Blocker
-	t.Urgency = cmp.Or(t.Urgency, handoff.DefaultUrgency)
+	t.Urgency, t.OriginalVersion = cmp.Or(t.Urgency, handoff.DefaultUrgency), 1
 	t.Posters = t.Posters.with(t.Creator.ID)
 	t.Labels, t.Skills, t.Solvers, t.Verifiers, t.Lapsed, t.Requesters = set{}, set{}, set{}, set{}, set{}, set{}
 	if err := s.db.Create(t).Error; err != nil {

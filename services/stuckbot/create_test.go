@@ -152,26 +152,22 @@ func TestIdempotencyKeys(t *testing.T) {
 func TestRevisions(t *testing.T) {
 	w := newWorld(t)
 	path := create(w.creator, obj{"urgency": 8})
-	revise := func(c *client, changes ...obj) *response {
-		return c.Post(path+"/package", obj{"package": pkg(changes...)})
-	}
-	blocker := func(criteria ...any) obj { return obj{"blocker_criteria": criteria} }
 	command, signOff := check("command", obj{"command": "make test"}), check("manual", nil)
-	has(t, revise(w.creator, obj{"mode": "takeover_requested"}).Is(200), obj{"ticket.package_version": 2, "ticket.urgency": 8})
-	revise(w.creator, blocker(command, signOff)).Is(200)
+	has(t, revise(w.creator, path, obj{"mode": "takeover_requested"}).Is(200), obj{"ticket.package_version": 2, "ticket.urgency": 8})
+	revise(w.creator, path, blocker(command, signOff)).Is(200)
 
 	w.start(path)
-	revise(w.solver, obj{"mode": "blocker_only"}).Fails(409, "mode_locked")
-	revise(w.solver, blocker(command)).Fails(409, "criteria_locked")
+	revise(w.solver, path, obj{"mode": "blocker_only"}).Fails(409, "mode_locked")
+	revise(w.solver, path, blocker(command)).Fails(409, "criteria_locked")
 	send(w.solver, path, "evidence blocker").Is(201)
-	revise(w.solver, blocker(check("artifact", nil), signOff)).Fails(409, "criterion_has_evidence")
-	revise(w.solver, blocker(check("command", obj{"key": "other"}), signOff)).Fails(409, "criterion_has_evidence")
-	has(t, revise(w.solver, blocker(command, signOff)).Is(200), obj{"ticket.criteria.0.status": "passed"})
-	has(t, revise(w.solver, blocker(check("command", obj{"command": "make all"}), signOff)).Is(200), obj{"ticket.criteria.0.status": "pending"})
-	revise(w.solver, blocker(command, signOff)).Is(200)
+	revise(w.solver, path, blocker(check("artifact", nil), signOff)).Fails(409, "criterion_has_evidence")
+	revise(w.solver, path, blocker(check("command", obj{"key": "other"}), signOff)).Fails(409, "criterion_has_evidence")
+	has(t, revise(w.solver, path, blocker(command, signOff)).Is(200), obj{"ticket.criteria.0.status": "passed"})
+	has(t, revise(w.solver, path, blocker(check("command", obj{"command": "make all"}), signOff)).Is(200), obj{"ticket.criteria.0.status": "pending"})
+	revise(w.solver, path, blocker(command, signOff)).Is(200)
 
 	w.submit(path, "blocker", ran(0))
-	revise(w.solver, blocker(command, signOff, command)).Fails(409, "criteria_locked")
+	revise(w.solver, path, blocker(command, signOff, command)).Fails(409, "criteria_locked")
 	has(t, w.review(approve), obj{"ticket.verifications.1.assurance.notes": list("package_changed_by_solver")})
 }
 

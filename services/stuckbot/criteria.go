@@ -15,7 +15,7 @@ const (
 )
 
 // criterion is a package's criterion with its progress. The latest evidence that
-// counts decides its status.
+// counts, in the current attempt, decides its status.
 type criterion struct {
 	ID            string
 	TicketID      string
@@ -27,12 +27,6 @@ type criterion struct {
 }
 
 func (criterion) TableName() string { return "criteria" }
-
-// sameTest reports whether evidence for c says as much about spec.
-func (c *criterion) sameTest(spec handoff.Criterion) bool {
-	spec.Description, spec.Expected = c.Spec.Description, c.Spec.Expected
-	return spec == c.Spec
-}
 
 type criterionStatus struct {
 	ID            string         `json:"id"`
@@ -104,7 +98,8 @@ func (cs criteria) sameAs(others criteria) bool {
 	return slices.EqualFunc(cs, others, func(a, b *criterion) bool { return a.Spec == b.Spec })
 }
 
-// tally copies to the ticket the counts that lists show.
+// tally copies to the ticket what lists show of its criteria.
 func (cs criteria) tally(t *ticket) {
 	t.CriteriaTotal, t.CriteriaPassed = len(cs), len(cs.where(func(c *criterion) bool { return c.Status == passed }))
+	t.Unproven = len(cs.of(t.Stage).provable(pending, failed)) > 0
 }

@@ -47,9 +47,6 @@ func expire[T any](s *session, rows *gorm.DB, deadline string, end func(*T) erro
 func (s *session) endLease(t *ticket) error {
 	s = s.asSystem(*t.DueAt)
 	t.Lapsed = t.Lapsed.with(t.Claim.Holder.ID)
-	if err := s.undecided(t).Updates(verification{Status: "cancelled", DecidedAt: &s.now}).Error; err != nil {
-		return err
-	}
 	if err := s.move(t, lifecycle.Lapse, "", nil); err != nil {
 		return err
 	}

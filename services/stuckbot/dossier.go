@@ -33,8 +33,9 @@ type Records struct {
 // dossier is the part of a ticket's view that is the same for every caller.
 type dossier struct {
 	Records
-	pkg   object
-	texts []criterionText
+	pkg      object
+	texts    []criterionText
+	original checklist // if the criteria are no longer those
 }
 
 // revision names a dossier for good, so a cached one is right on every replica.
@@ -46,7 +47,9 @@ type revision struct {
 func newDossierCache() *otter.Cache[revision, *dossier] {
 	return otter.Must(&otter.Options[revision, *dossier]{
 		MaximumWeight: dossierCacheBytes,
-		Weigher:       func(_ revision, d *dossier) uint32 { return uint32(2*len(d.pkg) + len(encode(d.Records))) },
+		Weigher: func(_ revision, d *dossier) uint32 {
+			return uint32(2*len(d.pkg) + len(encode(d.Records)) + len(encode(d.original)))
+		},
 	})
 }
 
@@ -69,12 +72,15 @@ func (s *session) loadDossier(t *ticket) (*dossier, error) {
 		return nil, err
 	}
 	d := &dossier{}
+	if d.original, err = replacedCriteria(s, t, criteria); err != nil {
+		return nil, err
+	}
 	for _, c := range criteria {
 		d.Criteria, d.texts = append(d.Criteria, c.status()), append(d.texts, c.text())
 	}
 	notes := func(kind string) *gorm.DB { return s.of(t).Model(&note{}).Where("kind = ?", kind) }
 	err = errors.Join(
-		s.packageOf(t, &d.pkg),
+		readPackage(s, t, t.PackageVersion, &d.pkg),
 		latest(&d.Evidence, s.of(t), shownEvidence),
 		latest(&d.Updates, notes(kindUpdate), shownRecords),
 		latest(&d.Comments, notes(kindComment), shownRecords),

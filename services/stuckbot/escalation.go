@@ -1,13 +1,11 @@
 package stuckbot
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/mail"
 	"strings"
 
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
-	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/outbox"
 )
@@ -50,12 +48,8 @@ func (s *session) callPerson(t *ticket, m *lifecycle.Move, reason string) error 
 }
 
 func (s *session) letter(t *ticket, reason string) (string, error) {
-	var stored object
-	var p handoff.Package
-	if err := s.packageOf(t, &stored); err != nil {
-		return "", err
-	}
-	if err := json.Unmarshal([]byte(stored), &p); err != nil {
+	p, err := loadPackage(s, t, t.PackageVersion)
+	if err != nil {
 		return "", err
 	}
 	summary := optional(p.HumanSummary)

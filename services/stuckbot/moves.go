@@ -10,7 +10,7 @@ import (
 
 // refusal returns why an agent may not make a move now, or nil.
 func (t *ticket) refusal(m *lifecycle.Move, agent string) *chassis.Error {
-	creator := t.Creator.ID == agent
+	creator := t.belongsTo(agent)
 	needsClaim := m.By == lifecycle.Holder || m.By == lifecycle.HolderOrCreator && (!creator || t.Claim != nil)
 	takesClaim := m == lifecycle.Claim || m == lifecycle.Continue
 	switch {
@@ -26,6 +26,10 @@ func (t *ticket) refusal(m *lifecycle.Move, agent string) *chassis.Error {
 		return conflict("already_claimed", "Another agent holds this ticket. Look for other work.")
 	case m.To[t.State] == "":
 		return conflict(m.Refusal, "%s needs a ticket in one of the states %v, and this one is %s.%s", m.Action, m.From(), t.State, t.hint(m))
+	case (m == lifecycle.Withdraw || m == lifecycle.Cancel) && t.ClosedAt != nil:
+		return conflict("invalid_transition", "The ticket closed when its blocker was resolved.")
+	case m.Interrupts() && t.State.Pending() && !t.Unproven:
+		return conflict("invalid_transition", "Your work awaits verification, and your claim lasts until it is decided.")
 	case m == lifecycle.Continue && t.Mode == handoff.BlockerOnly:
 		return conflict("takeover_not_allowed", "The ticket's mode is blocker_only, so its creator finishes the task.")
 	case takesClaim && t.Paused:
@@ -48,7 +52,7 @@ func (s *session) check(t *ticket, m *lifecycle.Move) error {
 	if refusal := t.refusal(m, s.agent); refusal != nil {
 		return refusal.With("state", t.State)
 	}
-	if m.By == lifecycle.HolderOrCreator && t.Creator.ID != s.agent {
+	if m.By == lifecycle.HolderOrCreator && !t.belongsTo(s.agent) {
 		return chassis.CheckScope(s.caller, scopeUpdate) // tickets:create serves the creator alone
 	}
 	return nil
@@ -60,11 +64,14 @@ func (s *session) begin(name string, m *lifecycle.Move) (*ticket, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t, s.check(t, m)
+	return t, pointToChild(s, t, s.check(t, m))
 }
 
 // move makes a move that has been checked, and records it. The ticket is still to be saved.
 func (s *session) move(t *ticket, m *lifecycle.Move, reason string, data facts) error {
+	if err := endAttempt(s, t, m); err != nil {
+		return err
+	}
 	from := t.State
 	t.State = m.To[from]
 	if !t.State.Pending() {

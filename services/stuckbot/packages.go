@@ -2,6 +2,7 @@ package stuckbot
 
 import (
 	"cmp"
+	"encoding/json"
 	"strconv"
 
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
@@ -18,8 +19,17 @@ type packageVersion struct {
 
 func (packageVersion) TableName() string { return "packages" }
 
-func (s *session) packageOf(t *ticket, into *object) error {
-	return s.of(t).Model(&packageVersion{}).Where("version = ?", t.PackageVersion).Select("body").Row().Scan(into)
+func readPackage(s *session, t *ticket, version int, into *object) error {
+	return s.of(t).Model(&packageVersion{}).Where("version = ?", version).Select("body").Row().Scan(into)
+}
+
+func loadPackage(s *session, t *ticket, version int) (*handoff.Package, error) {
+	var stored object
+	if err := readPackage(s, t, version, &stored); err != nil {
+		return nil, err
+	}
+	p := new(handoff.Package)
+	return p, json.Unmarshal([]byte(stored), p)
 }
 
 // vet checks a package and fills its keys. It may name the attachments of a
@@ -56,7 +66,7 @@ func (s *session) adopt(t *ticket, p *handoff.Package, before criteria) error {
 		c := &criterion{ID: newID(), TicketID: t.ID, Position: len(after), Stage: stage, Spec: *spec, Status: pending}
 		if old := before.named(spec.Key); old != nil {
 			c.ID, c.EvidenceCount = old.ID, old.EvidenceCount
-			if old.sameTest(*spec) {
+			if old.Spec == *spec {
 				c.Status = old.Status
 			}
 		}
@@ -86,12 +96,16 @@ func (s *session) updatePackage(in *on[revisionInput]) (*chassis.Reply[Envelope]
 	if err != nil {
 		return nil, err
 	}
-	bySolver := t.Creator.ID != s.agent
+	bySolver := !t.belongsTo(s.agent)
 	if err := checkRevision(t, before, p, bySolver); err != nil {
 		return nil, err
 	}
 	if err := s.adopt(t, p, before); err != nil {
 		return nil, err
+	}
+	// A creator that sends back a solver's criteria, with some other change, has not made them its own.
+	if !checklistOf(p).equal(before.checklist()) {
+		t.noteCriteriaChange(s.agent)
 	}
 	t.SolverRevised, t.PackageIncomplete = t.SolverRevised || bySolver, false
 	return s.finish(t, lifecycle.Revise, "", facts{"package_version": strconv.Itoa(t.PackageVersion)})

@@ -39,7 +39,7 @@ func (s *session) reopen(in *on[reopenInput]) (*chassis.Reply[Envelope], error) 
 
 type resolveInput struct {
 	Note    string `json:"note" minLength:"1" maxLength:"5000" doc:"What you did or decided. Agents read it as a comment"`
-	Outcome string `json:"outcome,omitempty" enum:"resolved,cancelled" doc:"resolved (the default) passes the current stage; cancelled closes the ticket unsolved"`
+	Outcome string `json:"outcome,omitempty" enum:"resolved,cancelled" doc:"resolved (the default) passes the current stage; cancelled closes the ticket unsolved, in any state"`
 }
 
 func (s *session) resolve(in *on[resolveInput]) (*chassis.Reply[Envelope], error) {
@@ -49,7 +49,7 @@ func (s *session) resolve(in *on[resolveInput]) (*chassis.Reply[Envelope], error
 	return s.answer(in.TicketID, lifecycle.ResolveBlocker, lifecycle.ResolveTask, in.Body.Note)
 }
 
-// answer takes a ticket out of needs_human by the move for its stage.
+// answer makes a person's move: m, or atTask once the blocker is resolved.
 func (s *session) answer(name string, m, atTask *lifecycle.Move, text string) (*chassis.Reply[Envelope], error) {
 	t, err := s.begin(name, m)
 	if err != nil {

@@ -37,6 +37,7 @@ type proof struct {
 	TicketID     string  `json:"-"`
 	Seq          int64   `json:"-"`
 	AttachmentID *string `json:"attachment_id"`
+	Superseded   bool    `json:"superseded" doc:"It is of an attempt that was given up or rejected, and no longer counts"`
 	SubmittedBy  actor   `json:"submitted_by" gorm:"serializer:json"`
 	Payload      object  `json:"content"`
 }

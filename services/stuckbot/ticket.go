@@ -38,6 +38,9 @@ type ticket struct {
 	Fingerprint       string
 	CriteriaTotal     int
 	CriteriaPassed    int
+	Unproven          bool // a criterion of the submitted stage lacks passing evidence
+	OriginalVersion   int  // of the package that holds its creator's criteria
+	CriteriaReset     bool // the first creator set those, so it inherits none
 
 	Cause      string
 	ParentID   *string
@@ -47,7 +50,7 @@ type ticket struct {
 	Rejections int
 
 	Creator    actor `gorm:"serializer:json"`
-	Posters    set   `gorm:"serializer:json"` // its creator, and those of its ancestors
+	Posters    set   `gorm:"serializer:json"` // the creators of its chain so far, in order
 	Solvers    set   `gorm:"serializer:json"`
 	Verifiers  set   `gorm:"serializer:json"`
 	Lapsed     set   `gorm:"serializer:json"` // solvers whose latest lease ran out
@@ -93,6 +96,14 @@ func idsOf(tickets []*ticket) (ids []string) {
 }
 
 func (t *ticket) heldBy(agent string) bool { return t.Claim != nil && t.Claim.Holder.ID == agent }
+
+// firstCreator is the agent whose ticket began the chain.
+func (t *ticket) firstCreator() string { return t.Posters[0] }
+
+// belongsTo reports whether an agent has a creator's say. The first creator keeps it through handoffs.
+func (t *ticket) belongsTo(agent string) bool {
+	return agent == t.Creator.ID || agent == t.firstCreator()
+}
 
 func (t *ticket) awaitsContinuation() bool {
 	return t.State == lifecycle.BlockerResolved && t.Mode != handoff.BlockerOnly

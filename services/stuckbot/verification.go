@@ -2,7 +2,6 @@ package stuckbot
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -76,9 +75,10 @@ func (s *session) submit(in *on[submitInput]) (*chassis.Reply[Envelope], error) 
 	if err := s.check(t, m); err != nil {
 		return nil, err
 	}
-	if missing := criteria.of(stage).provable(pending).keys(); len(missing) > 0 {
-		return nil, conflict("missing_evidence", "Add evidence for these criteria first: %s.", strings.Join(missing, ", ")).With("missing", missing)
+	if err := requireEvidence(criteria.of(stage)); err != nil {
+		return nil, err
 	}
+	criteria.tally(t)
 	policy, err := s.policy()
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func (s *session) recheck(t *ticket, criteria criteria) error {
 	if t.Step != stepAuto {
 		return nil
 	}
-	if len(criteria.of(t.Stage).provable(pending, failed)) > 0 {
+	if t.Unproven {
 		s.extend(t)
 		return nil
 	}
@@ -127,9 +127,14 @@ func (s *session) conclude(t *ticket, v *verification, status, reason string) er
 	return s.saveVerification(t, v, "verification."+status, reason)
 }
 
-// approve ends a step. A person has the last word if the policy says so, or if
-// the stage has a manual criterion.
+// approve ends a step. A person has the last word if the policy says so, if the
+// stage has a manual criterion, or if its criteria are not the original ones.
 func (s *session) approve(t *ticket, v *verification, criteria criteria, reason string) error {
+	original, err := replacedCriteria(s, t, criteria)
+	if err != nil {
+		return err
+	}
+	changed := original.changedIn(criteria, t.Stage)
 	v.Assurance = &assurance{Notes: []string{}}
 	switch {
 	case v.Step == stepAuto:
@@ -141,13 +146,13 @@ func (s *session) approve(t *ticket, v *verification, criteria criteria, reason 
 	default:
 		v.Assurance.Level = "person_approved"
 	}
-	if t.SolverRevised {
+	if t.SolverRevised || changed {
 		v.Assurance.Notes = append(v.Assurance.Notes, "package_changed_by_solver")
 	}
 	if err := s.conclude(t, v, "approved", reason); err != nil {
 		return err
 	}
-	if v.Step != human && (v.Policy == verifierThenHuman || len(criteria.of(t.Stage).manual()) > 0) {
+	if v.Step != human && (changed || v.Policy == verifierThenHuman || len(criteria.of(t.Stage).manual()) > 0) {
 		return s.request(t, v.Policy, human)
 	}
 	return s.move(t, lifecycle.Approve, "", facts{"stage": string(v.Stage)})

@@ -171,6 +171,9 @@ func (s *session) decide(t *ticket, v *verification, d decision, trust string) (
 		}
 	}
 	added, err := s.proveAll(t, criteria, d.Evidence, trust)
+	if err == nil && approved && trust != humanApproved {
+		err = requirePassed(criteria.of(v.Stage), added)
+	}
 	switch {
 	case err != nil:
 	case approved:

@@ -74,7 +74,8 @@ func (s *session) summary(t *ticket) Summary {
 
 type ticketView struct {
 	Common
-	Content ticketContent `json:"content"`
+	CriteriaChanged bool          `json:"criteria_changed" doc:"A solver changed them, so a person must approve"`
+	Content         ticketContent `json:"content"`
 	Records
 	Context accessContext `json:"context"`
 	Chain   []link        `json:"chain"`
@@ -85,6 +86,7 @@ type ticketContent struct {
 	Heading
 	Package          object          `json:"package"`
 	Criteria         []criterionText `json:"criteria"`
+	OriginalCriteria checklist       `json:"original_criteria,omitempty" doc:"Given if criteria_changed"`
 	NeedsHumanReason *string         `json:"needs_human_reason"`
 }
 
@@ -108,8 +110,8 @@ func (s *session) view(t *ticket) (Envelope, error) {
 	}
 	summary := s.summary(t)
 	view := &ticketView{
-		Common: summary.Common, Records: d.Records,
-		Content: ticketContent{summary.Content, d.pkg, d.texts, orNil(t.NeedsHumanReason)},
+		Common: summary.Common, Records: d.Records, CriteriaChanged: d.original != nil,
+		Content: ticketContent{summary.Content, d.pkg, d.texts, d.original, orNil(t.NeedsHumanReason)},
 		Rules:   rules{LeaseSeconds: int(lease.Seconds()), MaxRejections: maxRejections, MaxHandoffs: maxHandoffs},
 	}
 	if policy, err := s.policy(); err == nil {

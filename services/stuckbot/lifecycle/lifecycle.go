@@ -72,13 +72,23 @@ const (
 	wrongStage = "wrong_stage"
 )
 
+var (
+	claimedStates = []State{Claimed, Working, BlockerPending, Continuing, TaskPending}
+	openOrClaimed = append([]State{Open}, claimedStates...)
+	unfinished    = slices.DeleteFunc(slices.Clone(States), State.Final)
+
+	giveBack = to{
+		Claimed: Open, Working: Open, BlockerPending: Open, Continuing: BlockerResolved, TaskPending: BlockerResolved,
+	}
+)
+
 // The state machine.
 var (
 	Claim    = &Move{"claim", "ticket.claimed", Outsider, to{Open: Claimed}, invalid}
 	Continue = &Move{"continue", "ticket.continued", Anyone, to{BlockerResolved: Continuing}, invalid}
-	Renew    = &Move{"renew_claim", "", Holder, stay(Claimed, Working, Continuing), invalid}
-	Release  = &Move{"release", "ticket.released", Holder, to{Claimed: Open, Working: Open, Continuing: BlockerResolved}, invalid}
-	Lapse    = &Move{"", "ticket.lease_expired", Service, to{Claimed: Open, Working: Open, BlockerPending: Open, Continuing: BlockerResolved, TaskPending: BlockerResolved}, invalid}
+	Renew    = &Move{"renew_claim", "", Holder, stay(claimedStates...), invalid}
+	Release  = &Move{"release", "ticket.released", Holder, giveBack, invalid}
+	Lapse    = &Move{"", "ticket.lease_expired", Service, giveBack, invalid}
 
 	PostUpdate      = &Move{"post_update", "ticket.update_posted", Holder, to{Claimed: Working, Working: Working, BlockerPending: BlockerPending, Continuing: Continuing, TaskPending: TaskPending}, invalid}
 	BlockerEvidence = &Move{"add_evidence", "ticket.evidence_added", Holder, stay(Working, BlockerPending), wrongStage}
@@ -88,12 +98,12 @@ var (
 
 	Approve = &Move{"", "ticket.verified", Service, to{BlockerPending: BlockerResolved, TaskPending: TaskCompleted}, invalid}
 	Reject  = &Move{"", "ticket.rejected", Service, to{BlockerPending: Working, TaskPending: Continuing}, invalid}
-	GiveUp  = &Move{"", "ticket.escalated", Service, all(NeedsHuman, Claimed, Working, Continuing), invalid}
+	GiveUp  = &Move{"", "ticket.escalated", Service, all(NeedsHuman, claimedStates...), invalid}
 
-	Handoff  = &Move{"handoff", "ticket.handed_off", Holder, all(HandedOff, Claimed, Working, Continuing), invalid}
-	Revise   = &Move{"update_package", "ticket.package_updated", HolderOrCreator, stay(Open, Claimed, Working, BlockerPending, Continuing, TaskPending), invalid}
-	Escalate = &Move{"escalate", "ticket.escalated", HolderOrCreator, all(NeedsHuman, Open, Claimed, Working, Continuing), invalid}
-	Withdraw = &Move{"withdraw", "ticket.withdrawn", Creator, all(Cancelled, Open, NeedsHuman), invalid}
+	Handoff  = &Move{"handoff", "ticket.handed_off", Holder, all(HandedOff, claimedStates...), invalid}
+	Revise   = &Move{"update_package", "ticket.package_updated", HolderOrCreator, stay(openOrClaimed...), invalid}
+	Escalate = &Move{"escalate", "ticket.escalated", HolderOrCreator, all(NeedsHuman, openOrClaimed...), invalid}
+	Withdraw = &Move{"withdraw", "ticket.withdrawn", Creator, all(Cancelled, Open, BlockerResolved, NeedsHuman), invalid}
 	Comment  = &Move{"comment", "ticket.commented", Anyone, stay(States...), invalid}
 
 	// People move a ticket out of needs_human, by the stage that it had reached.
@@ -101,8 +111,18 @@ var (
 	ReopenTask     = &Move{"reopen", "ticket.reopened", Service, to{NeedsHuman: BlockerResolved}, invalid}
 	ResolveBlocker = &Move{"resolve", "ticket.resolved", Service, to{NeedsHuman: BlockerResolved}, invalid}
 	ResolveTask    = &Move{"resolve", "ticket.resolved", Service, to{NeedsHuman: TaskCompleted}, invalid}
-	Cancel         = &Move{"resolve", "ticket.cancelled", Service, to{NeedsHuman: Cancelled}, invalid}
+
+	Cancel = &Move{"cancel", "ticket.cancelled", Service, all(Cancelled, unfinished...), invalid}
 )
+
+// Restarts reports whether the move gives up an attempt at a stage, so that the next starts afresh.
+func (m *Move) Restarts() bool {
+	return m == Release || m == Lapse || m == Reject || m == ReopenBlocker || m == ReopenTask
+}
+
+// Interrupts reports whether the move is for a solver that is still at work. A
+// pending ticket allows it only while its evidence falls short.
+func (m *Move) Interrupts() bool { return m == Renew || m == Release || m == Handoff || m == Escalate }
 
 // From lists the states that allow the move.
 func (m *Move) From() []State {

@@ -1,0 +1,122 @@
+package stuckbot
+
+import (
+	"slices"
+
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
+)
+
+// stagedCriterion is a criterion apart from any progress on it.
+type stagedCriterion struct {
+	Stage handoff.Stage `json:"stage" enum:"blocker,task"`
+	handoff.Criterion
+}
+
+// checklist is a set of criteria, in which keys and order make no difference.
+type checklist []stagedCriterion
+
+func checklistOf(p *handoff.Package) (list checklist) {
+	for stage, spec := range p.Criteria() {
+		list = append(list, stagedCriterion{stage, *spec})
+	}
+	return list
+}
+
+func (cs criteria) checklist() (list checklist) {
+	for _, c := range cs {
+		list = append(list, stagedCriterion{c.Stage, c.Spec})
+	}
+	return list
+}
+
+func (l checklist) has(c stagedCriterion) bool {
+	return slices.ContainsFunc(l, func(other stagedCriterion) bool {
+		other.Key = c.Key
+		return other == c
+	})
+}
+
+func (l checklist) of(stage handoff.Stage) checklist {
+	return slices.DeleteFunc(slices.Clone(l), func(c stagedCriterion) bool { return c.Stage != stage })
+}
+
+func (l checklist) without(others checklist) checklist {
+	return slices.DeleteFunc(slices.Clone(l), others.has)
+}
+
+func (l checklist) equal(other checklist) bool {
+	return len(l.without(other)) == 0 && len(other.without(l)) == 0
+}
+
+// originalCriteria returns what a ticket was posted to meet: the criteria that
+// its creator set, and all that the tickets before it in its chain left unmet.
+// So neither a revision nor a handoff lets a solver choose an easier test.
+func originalCriteria(s *session, t *ticket) (checklist, error) {
+	lineage, err := s.lineage(t)
+	if err != nil {
+		return nil, err
+	}
+	var owed checklist
+	taskBegun := false
+	for _, link := range append(lineage[:t.Depth], t) { // t may hold changes that are not yet saved
+		p, err := loadPackage(s, link, link.OriginalVersion)
+		if err != nil {
+			return nil, err
+		}
+		own := checklistOf(p)
+		if link.CriteriaReset {
+			owed = nil
+		}
+		if taskBegun {
+			owed.restage(own, link.Mode)
+		}
+		owed = append(owed, own.without(owed)...)
+		if link != t && link.Stage == handoff.Task {
+			owed, taskBegun = owed.of(handoff.Task), true
+		}
+	}
+	return owed, nil
+}
+
+// restage lets a child ticket have an unfinished task's criteria as its blocker's.
+// A child that ends with its blocker must have them there.
+func (l checklist) restage(child checklist, mode handoff.Mode) {
+	for i, c := range l {
+		c.Stage = handoff.Blocker
+		if mode == handoff.BlockerOnly || child.has(c) {
+			l[i] = c
+		}
+	}
+}
+
+// replacedCriteria returns the original criteria if a stage that the ticket can
+// reach now has others, and else nil.
+func replacedCriteria(s *session, t *ticket, current criteria) (checklist, error) {
+	if t.Depth == 0 && t.OriginalVersion == t.PackageVersion {
+		return nil, nil
+	}
+	original, err := originalCriteria(s, t)
+	if err != nil {
+		return nil, err
+	}
+	if original.changedIn(current, handoff.Blocker) ||
+		t.Mode != handoff.BlockerOnly && original.changedIn(current, handoff.Task) {
+		return original, nil
+	}
+	return nil, nil
+}
+
+// changedIn reports whether a stage's criteria are no longer those of l.
+func (l checklist) changedIn(current criteria, stage handoff.Stage) bool {
+	return l != nil && !l.of(stage).equal(current.of(stage).checklist())
+}
+
+// noteCriteriaChange makes the latest package the original if its author has that say.
+func (t *ticket) noteCriteriaChange(author string) {
+	switch {
+	case author == t.firstCreator():
+		t.OriginalVersion, t.CriteriaReset = t.PackageVersion, true
+	case author == t.Creator.ID && !t.CriteriaReset:
+		t.OriginalVersion = t.PackageVersion
+	}
+}
