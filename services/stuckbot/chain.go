@@ -57,6 +57,18 @@ func pointToChild(s *session, t *ticket, cause error) error {
 	return refusal.With("current_ticket", current)
 }
 
+// child returns the next ticket of t's chain, still to be filed.
+func (t *ticket) child(creator actor, cause string) *ticket {
+	return &ticket{
+		ProjectID: t.ProjectID, Creator: creator, Posters: t.Posters, Cause: cause, Urgency: t.Urgency, Paused: t.Paused,
+		ParentID: &t.ID, RootID: t.RootID, Depth: t.Depth + 1, Handoffs: t.Handoffs + 1,
+	}
+}
+
+func childFacts(child *ticket) facts {
+	return facts{"child_id": child.ID, "child_ref": ref(child.Number)}
+}
+
 type handoffInput struct {
 	Package handoff.Package `json:"package" doc:"A whole new package for the work that is left, with what you learned"`
 	Reason  string          `json:"reason,omitempty" maxLength:"5000" doc:"Why you cannot go on"`
@@ -78,17 +90,14 @@ func (s *session) handOff(in *on[handoffInput]) (*chassis.Reply[handoffReply], e
 	if t.Handoffs >= maxHandoffs {
 		return nil, s.endChain(t, in.Body.Reason)
 	}
-	child := &ticket{
-		ProjectID: t.ProjectID, Creator: s.actor, Posters: t.Posters, Cause: "handoff", Urgency: t.Urgency, Paused: t.Paused,
-		ParentID: &t.ID, RootID: t.RootID, Depth: t.Depth + 1, Handoffs: t.Handoffs + 1,
-	}
+	child := t.child(s.actor, "handoff")
 	if err := s.file(child, &in.Body.Package); err != nil {
 		return nil, err
 	}
 	if err := s.resolveRequest(s.agent, "handed_off", child); err != nil {
 		return nil, err
 	}
-	parent, err := s.finish(t, lifecycle.Handoff, in.Body.Reason, facts{"child_id": child.ID, "child_ref": ref(child.Number)})
+	parent, err := s.finish(t, lifecycle.Handoff, in.Body.Reason, childFacts(child))
 	if err != nil {
 		return nil, err
 	}

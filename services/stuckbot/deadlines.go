@@ -15,13 +15,14 @@ func (s *session) settle() error {
 		return nil
 	}
 	s.team.DueAt = nil
+	// Grace ends first, since it hands off a ticket whose lease had yet to run out then.
+	if err := expire(s, s.ours(), "due_at", func(sig *signal) error { return endGrace(s, sig) }); err != nil {
+		return err
+	}
 	if err := expire(s, s.ours(), "due_at", s.endLease); err != nil {
 		return err
 	}
-	if err := expire(s, s.ours().Where("decided_at IS NULL"), "claimed_until", s.endVerifierLease); err != nil {
-		return err
-	}
-	return expire(s, s.ours(), "due_at", s.endGrace)
+	return expire(s, s.ours().Where("decided_at IS NULL"), "claimed_until", s.endVerifierLease)
 }
 
 // expire ends each row whose deadline has passed, and notes the next deadline.

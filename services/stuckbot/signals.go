@@ -20,24 +20,25 @@ const (
 )
 
 type signal struct {
-	Seq        int64          `json:"-" gorm:"primaryKey"`
-	ID         string         `json:"id"`
-	TeamID     string         `json:"-"`
-	AgentID    string         `json:"-"`
-	AgentName  string         `json:"-"`
-	ProjectID  string         `json:"-"`
-	Type       string         `json:"type" enum:"self_report,watchdog,budget"`
-	Outcome    string         `json:"outcome" enum:"recorded,warning,handoff_requested"`
-	Reason     string         `json:"reason"`
-	Details    object         `json:"-"`
-	Usage      *handoff.Usage `json:"usage,omitempty" gorm:"serializer:json"`
-	Draft      object         `json:"-"` // the package to file if the agent sends none
-	GraceUntil *time.Time     `json:"grace_until"`
-	DueAt      *time.Time     `json:"-"`
-	Resolution *string        `json:"resolution"`
-	TicketID   *string        `json:"ticket_id"`
-	CreatedAt  time.Time      `json:"created_at"`
-	ResolvedAt *time.Time     `json:"resolved_at"`
+	Seq          int64          `json:"-" gorm:"primaryKey"`
+	ID           string         `json:"id"`
+	TeamID       string         `json:"-"`
+	AgentID      string         `json:"-"`
+	AgentName    string         `json:"-"`
+	ProjectID    string         `json:"-"`
+	Type         string         `json:"type" enum:"self_report,watchdog,budget"`
+	Outcome      string         `json:"outcome" enum:"recorded,warning,handoff_requested"`
+	Reason       string         `json:"reason"`
+	Details      object         `json:"-"`
+	Usage        *handoff.Usage `json:"usage,omitempty" gorm:"serializer:json"`
+	Draft        object         `json:"-"` // the package to file if the agent sends none
+	HeldTicketID *string        `json:"-"`
+	GraceUntil   *time.Time     `json:"grace_until"`
+	DueAt        *time.Time     `json:"-"`
+	Resolution   *string        `json:"resolution"`
+	TicketID     *string        `json:"ticket_id"`
+	CreatedAt    time.Time      `json:"created_at"`
+	ResolvedAt   *time.Time     `json:"resolved_at"`
 }
 
 func (s *session) newSignal(kind, reason string) *signal {

@@ -70,3 +70,37 @@ func TestASilentAgentGetsAnIncompleteTicket(t *testing.T) {
 
 	has(t, w.newTeam("watchdog=off").creator.Post("/signals", obj{"type": "watchdog"}).Is(201), obj{"signal.outcome": "recorded", "agent.handoff_requested": nil})
 }
+
+func TestAStalledSolversTicketIsHandedOffForIt(t *testing.T) {
+	w := newWorld(t)
+	stall := obj{"type": "watchdog", "details": obj{"reason": "Looping"}, "package": obj{"next_steps": list("Try lld")}}
+	path := w.start(create(w.creator, obj{"title": "Linker", "constraints": list("No force push")}))
+	w.solver.Post("/signals", stall).Is(201)
+	w.advance(time.Hour) // its lease has run out too, but later than its grace
+	has(t, w.creator.Get(path), obj{"ticket.state": "handed_off", "ticket.chain.*.ref": list("SB-1", "SB-2")})
+	has(t, w.creator.Get("/tickets/SB-2"), obj{
+		"ticket.parent_id": idOf(path), "ticket.trigger": "watchdog", "ticket.package_incomplete": true,
+		"ticket.content.title": "Linker", "ticket.content.package.stuck_reason": "Looping",
+		"ticket.content.package.next_steps": list("Try lld"), "ticket.content.package.constraints": list("No force push"),
+	})
+	has(t, w.solver.Get("/agents/me/signals"), obj{"handoff_requested": nil, "signals.0.resolution": "incomplete_ticket"})
+
+	w.solver = w.agent()
+	has(t, w.submit(w.start("/tickets/SB-2"), "blocker", ran(0)), obj{"ticket.state": "blocker_resolved"})
+	send(w.solver, "/tickets/SB-2", "continue").Is(200)
+	w.solver.Post("/signals", stall).Is(201)
+	w.advance(grace)
+	w.solver = w.agent()
+	has(t, w.submit(w.start("/tickets/SB-3"), "blocker", tested), obj{"ticket.closed": true, "ticket.depth": 2})
+}
+
+func TestATicketFiledForAnAgentNamesTheOneThatItLost(t *testing.T) {
+	w := newWorld(t)
+	path := w.start(create(w.creator))
+	w.advance(lease - time.Minute)
+	w.solver.Post("/signals", obj{"type": "watchdog"}).Is(201)
+	w.advance(grace)
+	has(t, w.creator.Get(path), obj{"ticket.state": "open"})
+	require.Contains(t, at(w.creator.Get(path+"/events"), "events.*.data.linked_ref"), "SB-2")
+	require.Contains(t, at(w.creator.Get("/tickets/SB-2/events"), "events.*.data.linked_ref"), "SB-1")
+}

@@ -2,7 +2,6 @@ package stuckbot
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"math"
 	"time"
@@ -71,9 +70,7 @@ func (s *session) raise(sig *signal, partial object, projectID string) error {
 	switch {
 	case err != nil:
 	case awaited == nil:
-		sig.Draft, sig.GraceUntil, sig.DueAt = encode(p), new(s.now.Add(grace)), new(s.now.Add(grace))
-		sig.ProjectID, err = s.chooseProject(projectID)
-		s.team.expect(*sig.DueAt)
+		err = startGrace(s, sig, p, projectID)
 	default:
 		if sig.GraceUntil = awaited.GraceUntil; partial != "" {
 			err = s.db.Model(awaited).Update("draft", encode(p)).Error
@@ -93,25 +90,6 @@ func (s *session) awaited(agent string) *gorm.DB {
 // resolveRequest ends an agent's grace period, if it is in one.
 func (s *session) resolveRequest(agent, resolution string, t *ticket) error {
 	return s.awaited(agent).Updates(map[string]any{"due_at": nil, "draft": "", "resolution": resolution, "resolved_at": s.now, "ticket_id": t.ID}).Error
-}
-
-// endGrace files what is known for an agent that sent no package in time. While
-// the team is at a cap, the grace goes on.
-func (s *session) endGrace(sig *signal) error {
-	if refusal := s.admit(); refusal != nil {
-		later := s.now.Add(grace)
-		return s.db.Model(sig).Updates(signal{GraceUntil: &later, DueAt: &later}).Error
-	}
-	p := new(handoff.Package)
-	if err := json.Unmarshal([]byte(sig.Draft), p); err != nil {
-		return err
-	}
-	s = s.asSystem(s.now)
-	t := &ticket{ProjectID: sig.ProjectID, Creator: actor{"agent", sig.AgentID, sig.AgentName}, Cause: sig.Type, PackageIncomplete: true}
-	if err := s.file(t, p); err != nil {
-		return err
-	}
-	return s.resolveRequest(sig.AgentID, "incomplete_ticket", t)
 }
 
 type agentRequest struct {

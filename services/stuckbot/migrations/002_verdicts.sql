@@ -35,3 +35,6 @@ WHERE solver_revised;
 
 -- Whether the first creator of a chain set those criteria, in place of all that the ticket inherits.
 ALTER TABLE tickets ADD COLUMN criteria_reset BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- The ticket that an agent held when it was asked to hand off.
+ALTER TABLE signals ADD COLUMN held_ticket_id TEXT;
