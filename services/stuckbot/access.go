@@ -66,11 +66,16 @@ func (s *session) requestAccess(in *on[accessInput]) (*chassis.Reply[accessRecei
 	var receipt accessReceipt
 	receipt.AccessRequest.Receipt, receipt.AccessRequest.Status = Receipt{r.ID, s.now}, pending
 	receipt.AccessRequest.Note = "A person will decide. The answer will be in the ticket's context."
-	return reply(receipt, s.saveRequest(t, r, "access.requested"))
+	mailed, err := queueMail(s, t, accessLetter(r))
+	if err != nil {
+		return nil, err
+	}
+	return reply(receipt, s.saveRequest(t, r, "access.requested", facts{"mail": mailed}))
 }
 
-func (s *session) saveRequest(t *ticket, r *accessRequest, kind string) error {
-	if err := s.record(t, t.State, kind, "", facts{"access_request_id": r.ID}); err != nil {
+func (s *session) saveRequest(t *ticket, r *accessRequest, kind string, data facts) error {
+	data["access_request_id"] = r.ID
+	if err := s.record(t, t.State, kind, "", data); err != nil {
 		return err
 	}
 	r.Seq = cmp.Or(r.Seq, s.team.LastEvent)
@@ -188,5 +193,5 @@ func (s *session) decideAccess(in *accessDecisionInput) (*chassis.Reply[accessDe
 		r.Status, r.AttachmentID = "approved", orNil(strings.ToLower(d.AttachmentID))
 		r.ExpiresAt = new(s.now.Add(time.Duration(cmp.Or(d.ExpiresInSeconds, defaultGrant)) * time.Second))
 	}
-	return reply(accessDecisionReply{notice, r}, s.asPerson().saveRequest(t, r, "access."+r.Status))
+	return reply(accessDecisionReply{notice, r}, s.asPerson().saveRequest(t, r, "access."+r.Status, facts{}))
 }

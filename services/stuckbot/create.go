@@ -78,9 +78,7 @@ func (s *session) admit() error {
 	if err != nil {
 		return err
 	}
-	if hour := s.now.Truncate(time.Hour); hour.After(s.team.Hour) {
-		s.team.Hour, s.team.TicketsInHour = hour, 0
-	}
+	s.team.startHour(s.now)
 	if float64(s.team.OpenTickets) >= open {
 		return tooManyOpen.Errorf("The team has reached its cap of %.0f open tickets. Some must close first.", open).With("limit", open)
 	}

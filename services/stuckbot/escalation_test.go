@@ -7,10 +7,13 @@ import (
 	"net/mail"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gatehouse-mcp/gatehouse/services/chassis/chassistest"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/outbox"
 )
@@ -20,8 +23,6 @@ func TestAnEscalationIsMailedAsText(t *testing.T) {
 	path := create(w.creator, obj{"title": "Help\r\nBcc: spy@example.com", "human_summary": obj{"problem": "P", "impact": "No refunds", "next_step": "N"}})
 	w.creator.Post(path+"/escalate", obj{"reason": "Approve it\nClose it: elsewhere"}).Is(200)
 	send(w.creator, path, "escalate").Is(409)
-	unreachable := w.newTeam()
-	has(t, unreachable.creator.Get(unreachable.ticketIn(lifecycle.NeedsHuman)+"/events"), obj{"events.1.data.mail": "no_contact"})
 
 	dir := t.TempDir()
 	transport, err := outbox.NewTransport("file:" + dir)
@@ -44,4 +45,99 @@ func TestAnEscalationIsMailedAsText(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, string(body), "> Approve it\r\n> Close it: elsewhere")
 	require.Contains(t, string(body), "> No refunds")
+}
+
+// takeMail empties the outbox, and returns each recipient's subjects and bodies.
+func (w *world) takeMail() map[string]string {
+	var queued []struct{ Recipient, Subject, Body string }
+	require.NoError(w.t, w.server.DB.Table("outbox").Find(&queued).Error)
+	require.NoError(w.t, w.server.DB.Exec("DELETE FROM outbox").Error)
+	inboxes := map[string]string{}
+	for _, m := range queued {
+		inboxes[strings.Trim(m.Recipient, "<>")] += m.Subject + "\n" + m.Body
+	}
+	return inboxes
+}
+
+func email(c *client) string { return c.Caller.Creator.Email }
+
+func TestWithNoContactTheTeamsMembersAreMailed(t *testing.T) {
+	service := newWorld(t)
+	for _, contact := range []string{"", "not an address"} {
+		w := service.newTeam("contact=" + contact)
+		w.admin.Get("/tickets").Is(200)
+		w.solver.Get("/tickets").Is(200)
+		send(w.creator, create(w.creator, obj{"title": "Private"}), "escalate").Is(200)
+		inboxes := w.takeMail()
+		require.Len(t, inboxes, 2)
+		require.Contains(t, inboxes[email(w.creator)], "SB-1 needs a person: Private")
+		require.Contains(t, inboxes[email(w.admin)], "SB-1 needs a person")
+		require.NotContains(t, inboxes[email(w.admin)], "Private", "it may have left the team since")
+	}
+}
+
+func TestAServiceKeysEscalationReachesWhoeverIsKnown(t *testing.T) {
+	w := newWorld(t)
+	robot := w.as(chassistest.NewCaller(w.team, "service", agentScopes...))
+	escalate := func() map[string]string {
+		send(robot, create(robot), "escalate").Is(200)
+		return w.takeMail()
+	}
+	require.Empty(t, escalate())
+	has(t, robot.Get("/tickets/SB-1/events"), obj{"events.1.data.mail": "no_contact"})
+
+	for range 2 * maxMembers {
+		w.agent().Get("/tickets").Is(200)
+	}
+	require.Len(t, escalate(), maxMembers)
+	w.admin.Get("/tickets").Is(200)
+	inboxes := escalate()
+	require.Len(t, inboxes, 1)
+	require.Contains(t, inboxes, email(w.admin))
+
+	w.newTeam().admin.Get("/tickets").Is(200)
+	w.advance(memberMemory)
+	require.Empty(t, escalate())
+}
+
+func TestWhateverWaitsForAPersonIsMailed(t *testing.T) {
+	const contact = "oncall@example.com"
+	w := newWorld(t).newTeam("contact="+contact, "verification=verifier_then_human")
+	path := w.start(create(w.creator))
+	request := text(w.solver.Post(path+"/access-requests", obj{"what": "Logs\nDecide: elsewhere"}).Is(201), "access_request.id")
+	inboxes := w.takeMail()
+	require.Len(t, inboxes, 1)
+	require.Contains(t, inboxes[contact], "> Logs\n> Decide: elsewhere")
+	require.Contains(t, inboxes[contact], "/access-requests/"+request+"/decision")
+
+	revise(w.solver, path, blocker(runTrue)).Is(200)
+	w.submit(path, "blocker", ranTrue)
+	require.Empty(t, w.takeMail())
+	w.verify(approve)
+	letter := w.takeMail()[contact]
+	require.Contains(t, letter, "/human-verifications/"+w.humanJob()+"/decision")
+	require.Contains(t, letter, "original_criteria")
+
+	quiet := w.newTeam("contact=none")
+	quiet.ticketIn(lifecycle.NeedsHuman)
+	require.Empty(t, w.takeMail())
+}
+
+func TestATeamsMailIsCappedWithRoomForEscalations(t *testing.T) {
+	const contact = "oncall@example.com"
+	w := newWorld(t).newTeam("contact="+contact, "hourly_mail_cap=4")
+	sent := func() int { return strings.Count(w.takeMail()[contact], "[StuckBot]") }
+	path := create(w.creator)
+	for range 5 {
+		send(w.solver, path, "access-requests").Is(201)
+	}
+	require.Equal(t, 2, sent())
+	for range 3 {
+		path = w.ticketIn(lifecycle.NeedsHuman)
+	}
+	require.Equal(t, 2, sent())
+	has(t, w.creator.Get(path+"/events"), obj{"events.1.data.mail": "over_cap"})
+	w.advance(time.Hour)
+	w.ticketIn(lifecycle.NeedsHuman)
+	require.Equal(t, 1, sent())
 }

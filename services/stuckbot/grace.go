@@ -15,7 +15,8 @@ const incompleteTicket = "incomplete_ticket"
 
 // heldAt returns the ticket on which an agent's lease runs longest past a time, or nil.
 func heldAt(s *session, agent string, at time.Time) (*ticket, error) {
-	return one[ticket](s.ours().Where("due_at > ?", at).Where(includes("claim", agent)).Order("due_at DESC"))
+	holder := `%"id":` + string(encode(agent)) + "%"
+	return one[ticket](s.ours().Where("due_at > ? AND claim LIKE ?", at, holder).Order("due_at DESC"))
 }
 
 // startGrace notes in a signal all that [endGrace] needs.

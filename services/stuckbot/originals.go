@@ -106,9 +106,15 @@ func replacedCriteria(s *session, t *ticket, current criteria) (checklist, error
 	return nil, nil
 }
 
+// stageChanged reports whether the current stage's criteria are not the original ones.
+func stageChanged(s *session, t *ticket, current criteria) (bool, error) {
+	original, err := replacedCriteria(s, t, current)
+	return original != nil && original.changedIn(current, t.Stage), err
+}
+
 // changedIn reports whether a stage's criteria are no longer those of l.
 func (l checklist) changedIn(current criteria, stage handoff.Stage) bool {
-	return l != nil && !l.of(stage).equal(current.of(stage).checklist())
+	return !l.of(stage).equal(current.of(stage).checklist())
 }
 
 // noteCriteriaChange makes the latest package the original if its author has that say.

@@ -11,9 +11,10 @@ import (
 
 // isPerson reports whether a caller stands for someone who runs the team.
 func isPerson(caller *identity.Caller) bool {
-	return caller.HasScope(scopeManage) && caller.Credential.Kind == "key" && caller.Creator != nil &&
-		(caller.Role == "admin" || caller.Role == "owner")
+	return caller.HasScope(scopeManage) && caller.Credential.Kind == "key" && caller.Creator != nil && runsTeam(caller)
 }
+
+func runsTeam(caller *identity.Caller) bool { return caller.Role == "admin" || caller.Role == "owner" }
 
 func onlyPeople(ctx huma.Context) error {
 	if !isPerson(chassis.CallerFrom(ctx.Context())) {

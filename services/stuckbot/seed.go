@@ -24,7 +24,7 @@ func seed(ctx context.Context, db *store.DB, caller *identity.Caller) error {
 	agent := func(name string) *identity.Caller {
 		return &identity.Caller{
 			Credential: identity.Credential{ID: newID(), Name: name, Kind: "agent"},
-			Team:       identity.Team{ID: caller.Team.ID}, // with no contact, so that samples mail nobody
+			Team:       identity.Team{ID: caller.Team.ID}, // with no contact and no member, so that samples mail nobody
 		}
 	}
 	quiet := newService(db, store.Now, slog.New(slog.DiscardHandler))

@@ -49,7 +49,7 @@ func newService(db *store.DB, now func() time.Time, log *slog.Logger) *service {
 
 func (s *service) start(ctx context.Context, deps chassis.Deps) (http.Handler, error) {
 	if deps.Mail == "" {
-		s.log.WarnContext(ctx, "no mail server is set, so escalation mail stays in the outbox")
+		s.log.WarnContext(ctx, "no mail server is set, so mail stays in the outbox")
 	} else {
 		transport, err := outbox.NewTransport(deps.Mail)
 		if err != nil {

@@ -3,6 +3,8 @@ package stuckbot
 import (
 	"context"
 	"errors"
+	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,14 +43,15 @@ func (s *service) session(db *gorm.DB, caller *identity.Caller, team *team) *ses
 	}
 }
 
-// read returns a session in which no deadline has passed unnoticed.
+// read returns a session in which no deadline has passed unnoticed, and whose caller is noted.
 func (s *service) read(ctx context.Context, caller *identity.Caller) (*session, error) {
 	db := s.store.WithContext(ctx)
 	team, err := one[team](db.Where("id = ?", caller.Team.ID))
 	if err != nil {
 		return nil, err
 	}
-	if team == nil || team.overdue(s.clock()) {
+	now := s.clock()
+	if team == nil || team.overdue(now) || !slices.Equal(team.Members, team.Members.after(caller, now)) {
 		err = s.write(ctx, caller, func(w *session) error {
 			team = w.team
 			return nil
@@ -65,13 +68,14 @@ func (s *service) write(ctx context.Context, caller *identity.Caller, change fun
 		before := *team
 		w := s.session(tx, caller, team)
 		w.writing = true
+		team.Members = team.Members.after(caller, w.now)
 		if err := w.settle(); err != nil {
 			return err
 		}
 		if err := change(w); err != nil && !errors.As(err, &refusal) {
 			return err
 		}
-		if *team == before {
+		if reflect.DeepEqual(*team, before) {
 			return nil
 		}
 		return tx.Save(team).Error

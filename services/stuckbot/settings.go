@@ -18,6 +18,7 @@ const (
 	pollSeconds   = 30 // how often agents are told to call find_work
 
 	defaultHourlyCap = 1000
+	defaultMailCap   = 100
 	defaultOpenCap   = 5000
 	defaultStorageMB = 1024
 )

@@ -22,11 +22,20 @@ type team struct {
 	OpenTickets      int64
 	Hour             time.Time
 	TicketsInHour    int64
+	MailsInHour      int64
+	Members          members `gorm:"serializer:json"`
 	StoredBytes      int64
 	DueAt            *time.Time
 }
 
 func (t *team) overdue(now time.Time) bool { return t.DueAt != nil && !t.DueAt.After(now) }
+
+// startHour clears the hourly counts once their hour is over.
+func (t *team) startHour(now time.Time) {
+	if hour := now.Truncate(time.Hour); hour.After(t.Hour) {
+		t.Hour, t.TicketsInHour, t.MailsInHour = hour, 0, 0
+	}
+}
 
 // expect notes a deadline, for [session.settle] to act on.
 func (t *team) expect(deadline time.Time) {

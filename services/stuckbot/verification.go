@@ -43,10 +43,12 @@ type assurance struct {
 	Notes []string `json:"notes"`
 }
 
+func (v *verification) facts() facts { return facts{"verification_id": v.ID, "step": v.Step} }
+
 func (s *session) undecided(t *ticket) *gorm.DB { return s.of(t).Where("decided_at IS NULL") }
 
 func (s *session) saveVerification(t *ticket, v *verification, kind, reason string) error {
-	if err := s.record(t, t.State, kind, reason, facts{"verification_id": v.ID, "step": v.Step}); err != nil {
+	if err := s.record(t, t.State, kind, reason, v.facts()); err != nil {
 		return err
 	}
 	return s.db.Save(v).Error
@@ -86,7 +88,7 @@ func (s *session) submit(in *on[submitInput]) (*chassis.Reply[Envelope], error) 
 	if err := s.move(t, m, "", facts{"stage": string(stage)}); err != nil {
 		return nil, err
 	}
-	if err := s.request(t, policy, firstStep[policy]); err != nil {
+	if err := s.request(t, criteria, policy, firstStep[policy]); err != nil {
 		return nil, err
 	}
 	if err := s.recheck(t, criteria); err != nil {
@@ -95,14 +97,27 @@ func (s *session) submit(in *on[submitInput]) (*chassis.Reply[Envelope], error) 
 	return reply(s.saved(t))
 }
 
-// request opens a step.
-func (s *session) request(t *ticket, policy, step string) error {
+// request opens a step, and mails the team if it is for a person.
+func (s *session) request(t *ticket, criteria criteria, policy, step string) error {
 	t.Step = step
 	v := &verification{
 		ID: newID(), TeamID: t.TeamID, TicketID: t.ID, Seq: s.team.LastEvent,
 		Stage: t.Stage, Policy: policy, Step: step, Status: pending, CreatedAt: s.now,
 	}
-	return s.saveVerification(t, v, "verification.requested", "")
+	data := v.facts()
+	if step == human {
+		changed, err := stageChanged(s, t, criteria)
+		if err != nil {
+			return err
+		}
+		if data["mail"], err = queueMail(s, t, verificationLetter(v, changed)); err != nil {
+			return err
+		}
+	}
+	if err := s.record(t, t.State, "verification.requested", "", data); err != nil {
+		return err
+	}
+	return s.db.Create(v).Error
 }
 
 // recheck approves a pending automatic step once its evidence all passes. Until
@@ -130,11 +145,10 @@ func (s *session) conclude(t *ticket, v *verification, status, reason string) er
 // approve ends a step. A person has the last word if the policy says so, if the
 // stage has a manual criterion, or if its criteria are not the original ones.
 func (s *session) approve(t *ticket, v *verification, criteria criteria, reason string) error {
-	original, err := replacedCriteria(s, t, criteria)
+	changed, err := stageChanged(s, t, criteria)
 	if err != nil {
 		return err
 	}
-	changed := original.changedIn(criteria, t.Stage)
 	v.Assurance = &assurance{Notes: []string{}}
 	switch {
 	case v.Step == stepAuto:
@@ -153,7 +167,7 @@ func (s *session) approve(t *ticket, v *verification, criteria criteria, reason 
 		return err
 	}
 	if v.Step != human && (changed || v.Policy == verifierThenHuman || len(criteria.of(t.Stage).manual()) > 0) {
-		return s.request(t, v.Policy, human)
+		return s.request(t, criteria, v.Policy, human)
 	}
 	return s.move(t, lifecycle.Approve, "", facts{"stage": string(v.Stage)})
 }

@@ -1,0 +1,127 @@
+package stuckbot
+
+import (
+	"fmt"
+	"net/mail"
+	"strings"
+
+	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/outbox"
+)
+
+// letter tells a team's people that a ticket waits for one of them.
+type letter struct {
+	// need completes "Ticket SB-1 needs".
+	need string
+	// warning is the service's own text, if it has more to say.
+	warning string
+	quotes  []quote
+	// answers are the requests that settle it, each with its label.
+	answers []string
+	// routine mail may use only half the hourly cap, so that it cannot crowd out escalations.
+	routine bool
+}
+
+// quote is text that an agent wrote.
+type quote struct{ heading, text string }
+
+type recipient struct {
+	address string
+	// current is false for someone who may have left the team, and so is sent nothing that agents wrote.
+	current bool
+}
+
+// recipients returns the team's contact. Without one, they are the member behind
+// the call and the admins that the service knows, or else any members that it knows.
+func recipients(s *session) (all []recipient) {
+	contact := s.attribute("contact")
+	if strings.EqualFold(contact, "none") {
+		return nil
+	}
+	addresses, err := mail.ParseAddressList(contact)
+	if err == nil {
+		for _, address := range addresses {
+			all = append(all, recipient{address.String(), true})
+		}
+		return all
+	}
+	if contact != "" {
+		s.log.Warn("the team attribute contact is not a list of mail addresses", "team", s.caller.Team.Slug)
+	}
+	add := func(email string, current bool) {
+		all = append(all, recipient{(&mail.Address{Address: email}).String(), current})
+	}
+	known, caller := s.team.Members.admins(), s.caller.Creator
+	if caller != nil {
+		add(caller.Email, true)
+	} else if len(known) == 0 {
+		known = s.team.Members
+	}
+	for _, m := range known {
+		if caller == nil || m.ID != caller.ID {
+			add(m.Email, false)
+		}
+	}
+	return all
+}
+
+// queueMail returns what became of a letter, for the event to record. What the letter
+// is about goes ahead even if nobody is told.
+func queueMail(s *session, t *ticket, l letter) (string, error) {
+	to := recipients(s)
+	if len(to) == 0 {
+		s.log.Warn("a ticket waits for a person, and the team has nobody to mail", "team", s.caller.Team.Slug)
+		return "no_contact", nil
+	}
+	limit, err := s.amount("hourly_mail_cap", defaultMailCap)
+	if err != nil {
+		return "", err
+	}
+	if l.routine {
+		limit /= 2
+	}
+	s.team.startHour(s.now)
+	if float64(s.team.MailsInHour) >= limit {
+		s.log.Warn("a ticket waits for a person, and the team is at its hourly_mail_cap", "team", s.caller.Team.Slug)
+		return "over_cap", nil
+	}
+	s.team.MailsInHour++
+	for _, r := range to {
+		subject, body := l.render(t, s.caller.Team.Slug, r.current)
+		if err := outbox.Queue(s.db, s.now, r.address, subject, body); err != nil {
+			return "", err
+		}
+	}
+	return "queued", nil
+}
+
+func (l letter) render(t *ticket, team string, withQuotes bool) (subject, body string) {
+	name := ref(t.Number)
+	subject = fmt.Sprintf("[StuckBot] %s needs %s", name, l.need)
+	var text strings.Builder
+	fmt.Fprintf(&text, "Ticket %s of the team %s needs %s. Its urgency is %d of 10.\n", name, team, l.need, t.Urgency)
+	if l.warning != "" {
+		fmt.Fprintln(&text, l.warning)
+	}
+	if withQuotes {
+		subject += ": " + t.Title
+		text.WriteString("Agents wrote the quoted text, so check it before you act on it.\n")
+		for _, q := range append([]quote{{"Title", t.Title}}, l.quotes...) {
+			text.WriteString(q.render())
+		}
+	} else {
+		text.WriteString("You get this because the team has no contact attribute, and your credentials used StuckBot lately.\n")
+	}
+	fmt.Fprintf(&text, "\nRead it: GET %s\n%s\n", ticketURL(t), strings.Join(l.answers, "\n"))
+	return subject, text.String()
+}
+
+// render marks every line, so that an agent's text cannot pass for the service's.
+func (q quote) render() string {
+	lines := strings.FieldsFunc(q.text, func(r rune) bool { return strings.ContainsRune("\r\n\v\f\u0085\u2028\u2029", r) })
+	if len(lines) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\n%s:\n> %s\n", q.heading, strings.Join(lines, "\n> "))
+}
+
+func ticketURL(t *ticket) string { return prefix + "/tickets/" + ref(t.Number) }
