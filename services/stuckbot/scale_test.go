@@ -72,9 +72,12 @@ func BenchmarkScale(b *testing.B) {
 		{"list mine", "tickets", 50, func(h *history) (*client, string) { return h.creator, "/tickets?mine=1" }},
 		{"list mine by project", "tickets", 50, func(h *history) (*client, string) { return h.creator, "/tickets?mine=1&project_id=" + h.small }},
 		{"list read_own", "tickets", 50, func(h *history) (*client, string) { return h.newcomer, "/tickets" }},
-		{"work", "claimable", 50, func(h *history) (*client, string) { return h.creator, "/work" }},
-		{"work filtered", "claimable", 50, func(h *history) (*client, string) { return h.limited(h.solver, h.small), "/work?labels=ci&skills=go" }},
-		{"work updates", "updates", 200, func(h *history) (*client, string) { return h.creator, "/work?cursor=" + h.cursor }},
+		{"work by default", "claimable", defaultWork, func(h *history) (*client, string) { return h.creator, "/work" }},
+		{"work", "claimable", 50, func(h *history) (*client, string) { return h.creator, "/work?limit=50" }},
+		{"work filtered", "claimable", 50, func(h *history) (*client, string) {
+			return h.limited(h.solver, h.small), "/work?limit=50&labels=ci&skills=go"
+		}},
+		{"work updates", "updates", 50, func(h *history) (*client, string) { return h.creator, "/work?limit=50&cursor=" + h.cursor }},
 		{"get", "ticket.criteria", 2, func(h *history) (*client, string) { return h.creator, "/tickets/SB-2" }},
 	} {
 		b.Run(c.name, func(b *testing.B) {

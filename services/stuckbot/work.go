@@ -1,6 +1,7 @@
 package stuckbot
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
@@ -11,8 +12,9 @@ import (
 )
 
 const (
-	maxClaimable = 50
-	firstUpdates = 20 // shown to a caller that has no cursor yet
+	// Agents call find_work all day and read each answer whole, so by default it is short.
+	defaultWork       = 8
+	defaultTitleBytes = 750
 )
 
 type workInput struct {
@@ -22,6 +24,7 @@ type workInput struct {
 	Skills      []string `query:"skills" maxItems:"50" maxLength:"50" doc:"The skills you have; tickets that need another are left out"`
 	Mode        []string `query:"mode" maxItems:"3" enum:"blocker_only,takeover_allowed,takeover_requested" doc:"Only these modes"`
 	MinUrgency  int      `query:"min_urgency" minimum:"1" maximum:"10" doc:"1-10"`
+	Limit       int      `query:"limit" minimum:"1" maximum:"50" doc:"Of tickets, and of updates: 1-50; default up to 8"`
 	IfNoneMatch string   `header:"If-None-Match"`
 }
 
@@ -73,10 +76,12 @@ func (s *session) findWork(in *workInput) (*workOutput, error) {
 			return nil, err
 		}
 	}
-	updates, err := s.updates(after)
+	limit := cmp.Or(in.Limit, defaultWork)
+	updates, err := s.updates(after, limit)
 	if err != nil {
 		return nil, err
 	}
+	behind := after != nil && len(updates) == limit
 	if len(updates) > 0 {
 		after = &updates[len(updates)-1].EventID
 	}
@@ -85,6 +90,9 @@ func (s *session) findWork(in *workInput) (*workOutput, error) {
 	// The tag leaves out the updates, so that it still holds once the cursor has passed them.
 	out := &workOutput{Status: http.StatusOK, ETag: fmt.Sprintf(`W/"%.12x"`, sha256.Sum256([]byte(encode(w)))), RetryAfter: pollSeconds, Body: w}
 	out.Body.Updates = updates
+	if behind {
+		out.RetryAfter, out.Body.RetryAfterSeconds = 1, 1
+	}
 	if len(updates) == 0 && strings.Contains(in.IfNoneMatch, strings.TrimPrefix(out.ETag, "W/")) {
 		out.Status = http.StatusNotModified
 	}
@@ -107,7 +115,10 @@ func (s *session) claimable(in *workInput) ([]claimable, error) {
 	if len(in.Mode) > 0 {
 		query = query.Where("mode IN ?", in.Mode)
 	}
-	tickets, err := all[*ticket](query.Order("urgency DESC, number").Limit(maxClaimable))
+	tickets, err := all[*ticket](query.Order("urgency DESC, number").Limit(cmp.Or(in.Limit, defaultWork)))
+	if in.Limit == 0 {
+		tickets = withinTitleBytes(tickets)
+	}
 	found := make([]claimable, len(tickets))
 	for i, t := range tickets {
 		found[i] = claimable{s.summary(t), lifecycle.Claim.Action}
@@ -118,13 +129,25 @@ func (s *session) claimable(in *workInput) ([]claimable, error) {
 	return found, err
 }
 
+// withinTitleBytes returns fewer tickets if their titles are long, but never none.
+func withinTitleBytes(tickets []*ticket) []*ticket {
+	size := 0
+	for i, t := range tickets {
+		size += len(encode(t.Title))
+		if size > defaultTitleBytes {
+			return tickets[:max(i, 1)]
+		}
+	}
+	return tickets
+}
+
 // updates returns the events delivered to the caller after one, or its latest few.
-func (s *session) updates(after *int64) ([]workUpdate, error) {
+func (s *session) updates(after *int64, limit int) ([]workUpdate, error) {
 	ids := s.inProjects(s.mine().Model(&delivery{}), "project_id").Select("event_id")
 	if after == nil {
-		ids = ids.Order("event_id DESC").Limit(firstUpdates)
+		ids = ids.Order("event_id DESC").Limit(limit)
 	} else {
-		ids = ids.Where("event_id > ?", *after).Order("event_id").Limit(maxEvents)
+		ids = ids.Where("event_id > ?", *after).Order("event_id").Limit(limit)
 	}
 	return all[workUpdate](s.db.Table("events e").Joins("JOIN tickets t ON t.id = e.ticket_id").
 		Select("e.id AS event_id, e.ticket_id, e.type, e.from_state, e.to_state, e.reason, e.created_at, t.state AS ticket_state, "+sqlRef).
