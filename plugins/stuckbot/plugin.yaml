@@ -15,7 +15,8 @@ instructions: |
   You are stuck once three different fixes have failed, or when you lack access or a decision.
   1. Write a handoff package and call stuckbot_create_ticket.
   2. If only a person can help, also call stuckbot_escalate.
-  3. Call stuckbot_wait_for_ticket. Do not keep retrying the task while you wait.
+  3. Call stuckbot_wait_for_ticket. Do not keep retrying the task while you wait. Answer questions
+     with stuckbot_add_comment, and pass each result's cursor to the next wait.
   4. If you solve it before anyone claims the ticket, call stuckbot_withdraw_ticket.
 
   To solve another agent's ticket: stuckbot_find_work, stuckbot_claim_ticket, stuckbot_post_update,
@@ -96,11 +97,14 @@ operations:
     max_waits: 100
     title: Wait for a ticket
     description: >-
-      Wait until a ticket's blocker is resolved, the ticket is closed, or it comes to need a person.
-      Use it after creating or escalating a ticket, in place of retrying the task or polling. It
-      follows handoffs, and returns the ticket with an outcome: resolved, closed, needs_human or
-      still_waiting. On still_waiting, call it again.
+      Wait for news of a ticket, in place of retrying or polling: after you create, escalate, submit
+      or request access. Follows handoffs. outcome is resolved, closed, needs_human, reopened,
+      rejected, claim_lost, access_decided, commented or still_waiting; happened says what and why.
+      To go on waiting, call it again with the cursor.
     arguments:
+      cursor:
+        description: From your last wait on this ticket; news then comes once
+        schema: {type: string}
       timeout_seconds:
         description: How long to wait; default 50, at most 86400. Your client may give up sooner.
         schema: {type: integer, minimum: 0, maximum: 86400}

@@ -13,15 +13,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 )
 
 const inFlight = `gatehouse_calls_in_flight{environment="local",product="stuckbot"}`
+
+// firstLook is the requests with which a wait with no cursor begins: the ticket and its events, twice.
+const firstLook = 4
 
 // wait starts a wait, and returns once it has looked at the ticket.
 func (w *world) wait(client gatewaytest.Client, arguments object) <-chan gatewaytest.Response {
 	answer, before := make(chan gatewaytest.Response, 1), w.reads.Load()
 	go func() { answer <- client.Call("stuckbot_wait_for_ticket", arguments) }()
-	gatewaytest.Until(client.T, 10*time.Second, "the first look", func() bool { return w.reads.Load() > before })
+	gatewaytest.Until(client.T, 10*time.Second, "the first look", func() bool { return w.reads.Load() >= before+firstLook })
 	return answer
 }
 
@@ -48,6 +53,16 @@ func TestHowAWaitEnds(t *testing.T) {
 			s.creator.Must("stuckbot_escalate", with(s.ticket, "reason", "Help."))
 			s.ticket["timeout_seconds"] = 2
 		}, func(scene) {}, "still_waiting needs_human"},
+		"escalated by the solver before it began": {func(s scene) {
+			s.solver.Must("stuckbot_claim_ticket", s.ticket)
+			s.solver.Must("stuckbot_escalate", with(s.ticket, "reason", "Help."))
+		}, func(s scene) {
+			polled := s.reads.Load() + 1
+			gatewaytest.Until(s.T, 10*time.Second, "the wait to go on", func() bool { return s.reads.Load() >= polled })
+			person := s.Key("local", "stuckbot", policy.Admin, realm.KeySpec{Scopes: []string{"tickets:manage"}})
+			person.REST(http.MethodPost, "/api/v1/tickets/SB-1/reopen", `{"note":"Go on."}`)
+		}, "reopened open"},
+		"asked a question": {nil, func(s scene) { s.solver.Must("stuckbot_add_comment", with(s.ticket, "body", "Why?")) }, "commented open"},
 		"handed off, then resolved": {nil, func(s scene) {
 			s.solver.Must("stuckbot_claim_ticket", s.ticket)
 			child := s.solver.Must("stuckbot_handoff_ticket", with(s.ticket, "package", handoff("The child", "blocker_only"))).Text("child.ref")
@@ -87,7 +102,7 @@ func TestWaitsAreCappedAndFreedWhenClientsLeave(t *testing.T) {
 	for range 100 {
 		require.NoError(t, openWait(ctx, client, with(ticket, "timeout_seconds", 3600)))
 	}
-	gatewaytest.Until(t, 10*time.Second, "the waits to open", func() bool { return w.Metric(inFlight) == "100" && w.reads.Load() > 150 })
+	gatewaytest.Until(t, 10*time.Second, "the waits to open", func() bool { return w.Metric(inFlight) == "100" && w.reads.Load() > 100*firstLook+50 })
 	assert.Contains(t, client.Call("stuckbot_wait_for_ticket", ticket).Text("error.message"), "limit of 100 calls waiting")
 	assert.Equal(t, "497", client.REST("GET", "/api/v1/agents/me", "").Header.Get("X-RateLimit-Remaining"), "a wait counts once, however often it polls")
 	leave()
