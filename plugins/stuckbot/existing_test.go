@@ -32,7 +32,7 @@ func hosted(t *testing.T, g *gatewaytest.Gateway, org string, seen *sync.Map) ht
 	require.NoError(t, err)
 	keys := map[string]*identity.Caller{}
 	for secret, team := range map[string]string{"sbk_Creator1": org, "sba_Solver2": org, "sbk_Stranger": uuid.NewString()} {
-		keys[secret] = chassistest.NewCaller(identity.Team{ID: team}, "member", "tickets:create", "tickets:read_project", "tickets:claim")
+		keys[secret] = chassistest.NewCaller(identity.Team{ID: team}, "member", "tickets:create", "tickets:read_project", "tickets:claim", "tickets:update")
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		secret := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
@@ -71,6 +71,9 @@ environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", existi
 
 	solver := own.With(enrollment.REST("POST", "/api/v1/agents/register", `{"name":"fixer"}`).Text("token"))
 	solver.Must("stuckbot_claim_ticket", ticket)
+	solver.Must("stuckbot_escalate", with(ticket, "reason", "Help."))
+	assert.Equal(t, "still_waiting", summary(glance(solver, ticket, "")), "a wait knows the backend's id for its caller")
+	assert.Equal(t, "needs_human | needs_human Help.", summary(glance(creator, ticket, "")))
 	assert.Equal(t, "sba_Solver2", solver.REST("POST", "/api/v1/agents/me/token", "").Text("token"), "credential operations go to the backend")
 	assert.Equal(t, http.StatusUnauthorized, enrollment.REST("GET", "/api/v1/tickets", "").Status)
 

@@ -39,9 +39,13 @@ type world struct {
 }
 
 // start turns off only the address limit, since every client here has one address.
-func start(t testing.TB) *world {
+// Each of fronts stands between the gateway and the service.
+func start(t testing.TB, fronts ...func(http.Handler) http.Handler) *world {
 	w := &world{Gateway: gatewaytest.New(t)}
 	backend := w.Service("local", service.Service())
+	for _, front := range fronts {
+		backend = front(backend)
+	}
 	w.Start([]openapi.Folder{stuckbot.Folder(), steerd.Folder()}, `
 environments:
   local:
@@ -95,8 +99,9 @@ func solve(solver gatewaytest.Client, ticket object) {
 	solver.Must("stuckbot_submit_stage", with(ticket, "stage", "blocker"))
 }
 
-func TestTheLifeOfATicketUsesEveryTool(t *testing.T) {
-	w := start(t)
+func TestTheLifeOfATicketUsesEveryTool(t *testing.T) { useEveryTool(t, start(t)) }
+
+func useEveryTool(t *testing.T, w *world) {
 	for _, era := range gatewaytest.Eras {
 		_, err := w.Realm("local").CreateTeam(t.Context(), era, realm.TeamSettings{Attributes: map[string]string{"verification": "verifier_agent"}})
 		require.NoError(t, err)

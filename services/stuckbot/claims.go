@@ -20,7 +20,7 @@ type claim struct {
 }
 
 type claimInput struct {
-	ExecutionTarget string `json:"execution_target,omitempty" enum:"external,runner" doc:"Where you will work; default external"`
+	ExecutionTarget string `json:"execution_target,omitempty" enum:"external,runner" doc:"Default external"`
 }
 
 func (s *session) claim(in *on[*claimInput]) (*chassis.Reply[Envelope], error) {

@@ -15,8 +15,8 @@ import (
 const duplicateWindow = 24 * time.Hour
 
 type createInput struct {
-	Package   handoff.Package `json:"package" doc:"Everything a stranger needs to pick up your work"`
-	ProjectID string          `json:"project_id,omitempty" format:"uuid" doc:"Project UUID. Usually omitted"`
+	Package   handoff.Package `json:"package" doc:"For someone with none of your context"`
+	ProjectID string          `json:"project_id,omitempty" format:"uuid" doc:"Usually omitted"`
 }
 
 type createReply struct {

@@ -41,6 +41,7 @@ func TestBadPackagesAreRefusedWithTheCause(t *testing.T) {
 		"package.labels[0]":           {"labels": list("Has Space")},
 		"package.context.environment": {"context": obj{"environment": obj{"a": list()}}},
 		"package.blocker_criteria":    {"blocker_criteria": list()},
+		"package.remaining":           {"remaining": nil},
 		"at least one entry in task":  {"task_criteria": list()},
 		"two criteria have the key":   {"blocker_criteria": list(check("manual", obj{"key": "a"}), check("manual", obj{"key": "a"}))},
 		"has no attachments":          {"context": obj{"attachment_ids": list(newID())}},

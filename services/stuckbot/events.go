@@ -63,7 +63,7 @@ func (s *session) record(t *ticket, from lifecycle.State, kind, reason string, d
 
 type eventsInput struct {
 	TicketPath
-	After int64 `query:"after" minimum:"0" doc:"Only events with a higher id. Pass the last id you saw to get the next page"`
+	After int64 `query:"after" minimum:"0" doc:"The last event id that you saw"`
 }
 
 type eventList struct {

@@ -13,11 +13,11 @@ import (
 )
 
 type listInput struct {
-	Mine      bool     `query:"mine" doc:"true for only the tickets you created or claimed; otherwise omit"`
-	State     []string `query:"state" maxItems:"11" enum:"open,claimed,working,blocker_pending_verification,blocker_resolved,continuing,task_pending_verification,task_completed,handed_off,needs_human,cancelled" doc:"Only tickets in these states"`
-	ProjectID string   `query:"project_id" format:"uuid" doc:"Only this project's, by UUID"`
+	Mine      bool     `query:"mine" doc:"Only those you created or claimed"`
+	State     []string `query:"state" enum:"open,claimed,working,blocker_pending_verification,blocker_resolved,continuing,task_pending_verification,task_completed,handed_off,needs_human,cancelled"`
+	ProjectID string   `query:"project_id" format:"uuid"`
 	Limit     int      `query:"limit" minimum:"1" maximum:"100" default:"50" doc:"1-100; default 50"`
-	Cursor    string   `query:"cursor" doc:"next_cursor of the previous page, with the same filters"`
+	Cursor    string   `query:"cursor" doc:"The last next_cursor, with the same filters"`
 }
 
 type ticketList struct {

@@ -47,7 +47,7 @@ func (s *session) moveWithNote(t *ticket, m *lifecycle.Move, reason string, n *n
 
 type updateInput struct {
 	Body     string `json:"body" minLength:"1" maxLength:"20000" doc:"What you did or found"`
-	Progress object `json:"progress,omitempty" doc:"Optional figures for programs, under 8 KB"`
+	Progress object `json:"progress,omitempty" doc:"Figures for programs, under 8 KB"`
 }
 
 type updateReply struct {
@@ -73,7 +73,7 @@ func (s *session) postUpdate(in *on[updateInput]) (*chassis.Reply[updateReply], 
 }
 
 type commentInput struct {
-	Body string `json:"body" minLength:"1" maxLength:"20000" doc:"The comment"`
+	Body string `json:"body" minLength:"1" maxLength:"20000"`
 }
 
 type commentReply struct {

@@ -48,10 +48,10 @@ type evidenceResult struct {
 }
 
 type evidenceInput struct {
-	Criterion string        `json:"criterion" minLength:"1" maxLength:"64" doc:"The criterion's key, such as b1, or its id"`
+	Criterion string        `json:"criterion" minLength:"1" maxLength:"64" doc:"Its key, such as b1, or id"`
 	Type      evidence.Type `json:"type" enum:"command_run,test_report,log_match,artifact,external_check,human_note" doc:"The criterion's evidence_type. human_note is for people only"`
-	Payload   object        `json:"payload" doc:"By type (? is optional). command_run: {command, exit_code, output_excerpt?}. test_report: {passed, failed, skipped?, summary?}, counts as numbers. log_match: {excerpt, pattern?}. artifact: {url or attachment_id, description?}. external_check: {url, status such as ok, http_status?}. A command, pattern or url must equal the criterion's. At most 64 KB"`
-	Result    string        `json:"result,omitempty" enum:"fail" doc:"Set only to record a failure whatever the payload shows"`
+	Payload   object        `json:"payload" doc:"command_run: {command, exit_code, output_excerpt?}. test_report: {passed, failed, skipped?, summary?} as numbers. log_match: {excerpt, pattern?}. artifact: {url or attachment_id, description?}. external_check: {url, status such as ok, http_status?}. A command, pattern or url must equal the criterion's. At most 64 KB"`
+	Result    string        `json:"result,omitempty" enum:"fail" doc:"Forces a failure"`
 }
 
 type evidenceReply struct {

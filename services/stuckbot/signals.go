@@ -49,11 +49,11 @@ func (s *session) newSignal(kind, reason string) *signal {
 }
 
 type signalInput struct {
-	Type      string         `json:"type" enum:"self_report,watchdog,budget" doc:"budget: report spending; needs usage. watchdog: you are looping or stalled. self_report: file a ticket now; needs a whole package"`
-	Details   object         `json:"details,omitempty" doc:"Free-form, under 32 KB. Put the cause in its reason field"`
+	Type      string         `json:"type" enum:"self_report,watchdog,budget" doc:"budget needs usage. watchdog: looping or stalled. self_report files a ticket"`
+	Details   object         `json:"details,omitempty" doc:"Free-form, under 32 KB; put the cause in reason"`
 	Usage     *reportedUsage `json:"usage,omitempty" doc:"Totals so far"`
-	Package   object         `json:"package,omitempty" doc:"A handoff package, as for creating a ticket. With watchdog and budget, any part of one"`
-	ProjectID string         `json:"project_id,omitempty" format:"uuid" doc:"Project UUID for a resulting ticket. Usually omitted"`
+	Package   object         `json:"package,omitempty" doc:"As for creating a ticket: whole for self_report, else any part"`
+	ProjectID string         `json:"project_id,omitempty" format:"uuid" doc:"Usually omitted"`
 }
 
 type signalReply struct {

@@ -65,7 +65,7 @@ func (s *session) listHumanVerifications(in *jobsInput) (*chassis.Reply[jobList]
 
 // VerificationPath is the input of an operation on one verification.
 type VerificationPath struct {
-	VerificationID string `path:"verification_id" doc:"The verification's UUID (not the ticket's)"`
+	VerificationID string `path:"verification_id" doc:"Not the ticket's id"`
 }
 
 // job finds an undecided verification that is the caller's kind to decide.

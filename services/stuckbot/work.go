@@ -18,11 +18,11 @@ const (
 )
 
 type workInput struct {
-	Cursor      string   `query:"cursor" doc:"next_cursor of your last call, to get only the updates since then"`
-	ProjectID   []string `query:"project_id" maxItems:"50" format:"uuid" doc:"Only these projects, by UUID"`
-	Labels      []string `query:"labels" maxItems:"20" maxLength:"50" doc:"A ticket must have all of these"`
-	Skills      []string `query:"skills" maxItems:"50" maxLength:"50" doc:"The skills you have; tickets that need another are left out"`
-	Mode        []string `query:"mode" maxItems:"3" enum:"blocker_only,takeover_allowed,takeover_requested" doc:"Only these modes"`
+	Cursor      string   `query:"cursor" doc:"Your last next_cursor, for only newer updates"`
+	ProjectID   []string `query:"project_id" maxItems:"50" format:"uuid" doc:"Only these projects"`
+	Labels      []string `query:"labels" maxItems:"20" maxLength:"50" doc:"A ticket must have all"`
+	Skills      []string `query:"skills" maxItems:"50" maxLength:"50" doc:"Yours; tickets that need others are left out"`
+	Mode        []string `query:"mode" enum:"blocker_only,takeover_allowed,takeover_requested"`
 	MinUrgency  int      `query:"min_urgency" minimum:"1" maximum:"10" doc:"1-10"`
 	Limit       int      `query:"limit" minimum:"1" maximum:"50" doc:"Of tickets, and of updates: 1-50; default up to 8"`
 	IfNoneMatch string   `header:"If-None-Match"`

@@ -33,6 +33,9 @@ func (Repro) Schema(huma.Registry) *huma.Schema {
 	return anyOf(text(0, 20000), &huma.Schema{Type: huma.TypeArray, Items: text(0, 5000), MaxItems: new(100)})
 }
 
+// IsZero has a null left out of the stored package, as every other field's is.
+func (r Repro) IsZero() bool { return len(r.RawMessage) == 0 || string(r.RawMessage) == "null" }
+
 // Scalar is a string, a number or a boolean.
 type Scalar struct{ verbatim }
 
