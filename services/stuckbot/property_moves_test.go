@@ -43,8 +43,10 @@ type turn struct {
 }
 
 const (
-	atWork    = "prove prove prove prove submit submit submit fail swap swap handoff release escalate ask grant stall idle"
-	atVerdict = "approve approve approve approve-failing reject reject review review refuse prove fail release escalate handoff idle"
+	atWork = "prove prove prove prove prove prove submit submit submit submit " +
+		"fail swap handoff release escalate ask grant stall idle"
+	atVerdict = "approve approve approve-failing approve-failing reject reject review review refuse " +
+		"prove fail release escalate handoff idle"
 )
 
 // likely are the moves for each state, repeated by weight.

@@ -31,7 +31,7 @@ var seeds = flag.Int("seeds", 4, "how many seeds the property test plays")
 //     with passing evidence from the present attempt;
 //   - a person can close a ticket in every open state.
 func TestRandomPlay(t *testing.T) {
-	policies := []string{autoOnEvidence, verifierAgent, autoOnEvidence, verifierThenHuman}
+	policies := []string{autoOnEvidence, verifierAgent, verifierAgent, verifierThenHuman}
 	covered := make([]map[string]bool, *seeds)
 	t.Run("seed", func(t *testing.T) {
 		for seed := range *seeds {
