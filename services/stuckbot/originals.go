@@ -9,29 +9,30 @@ import (
 // stagedCriterion is a criterion apart from any progress on it.
 type stagedCriterion struct {
 	Stage handoff.Stage `json:"stage" enum:"blocker,task"`
+	SetOn string        `json:"set_on" doc:"The ref of the first ticket in the chain that had it"`
 	handoff.Criterion
 }
 
-// checklist is a set of criteria, in which keys and order make no difference.
+// checklist is a set of criteria, in which keys, origins and order make no difference.
 type checklist []stagedCriterion
 
 func checklistOf(p *handoff.Package) (list checklist) {
 	for stage, spec := range p.Criteria() {
-		list = append(list, stagedCriterion{stage, *spec})
+		list = append(list, stagedCriterion{Stage: stage, Criterion: *spec})
 	}
 	return list
 }
 
 func (cs criteria) checklist() (list checklist) {
 	for _, c := range cs {
-		list = append(list, stagedCriterion{c.Stage, c.Spec})
+		list = append(list, stagedCriterion{Stage: c.Stage, Criterion: c.Spec})
 	}
 	return list
 }
 
 func (l checklist) has(c stagedCriterion) bool {
 	return slices.ContainsFunc(l, func(other stagedCriterion) bool {
-		other.Key = c.Key
+		other.Key, other.SetOn = c.Key, c.SetOn
 		return other == c
 	})
 }
@@ -70,7 +71,10 @@ func originalCriteria(s *session, t *ticket) (checklist, error) {
 		if taskBegun {
 			owed.restage(own, link.Mode)
 		}
-		owed = append(owed, own.without(owed)...)
+		for _, c := range own.without(owed) {
+			c.SetOn = ref(link.Number)
+			owed = append(owed, c)
+		}
 		if link != t && link.Stage == handoff.Task {
 			owed, taskBegun = owed.of(handoff.Task), true
 		}

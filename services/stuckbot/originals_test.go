@@ -89,7 +89,10 @@ func TestAHandoffCannotShedCriteria(t *testing.T) {
 	w := newWorld(t)
 	child := w.handOn(w.ticketIn(lifecycle.Working), blocker(runTrue))
 	has(t, w.submit(child, "blocker", ranTrue), waitsForAPerson)
-	has(t, w.creator.Get(child), obj{"ticket.content.original_criteria.0.command": "make test"})
+	has(t, w.creator.Get(child), obj{
+		"ticket.content.original_criteria.0.command": "make test",
+		"ticket.content.original_criteria.*.set_on":  list("SB-1", "SB-1", "SB-2"),
+	})
 
 	grandchild := w.handOn(w.handOn(w.ticketIn(lifecycle.Working), blocker(runTrue)), blocker(runTrue))
 	has(t, w.submit(grandchild, "blocker", ranTrue), waitsForAPerson)
