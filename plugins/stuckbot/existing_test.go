@@ -32,7 +32,8 @@ func hosted(t *testing.T, g *gatewaytest.Gateway, org string, seen *sync.Map) ht
 	require.NoError(t, err)
 	keys := map[string]*identity.Caller{}
 	for secret, team := range map[string]string{"sbk_Creator1": org, "sba_Solver2": org, "sbk_Stranger": uuid.NewString()} {
-		keys[secret] = chassistest.NewCaller(identity.Team{ID: team}, "member", "tickets:create", "tickets:read_project", "tickets:claim", "tickets:update")
+		keys[secret] = chassistest.NewCaller(identity.Team{ID: team}, "member",
+			"tickets:create", "tickets:read_project", "tickets:claim", "tickets:update")
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		secret := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")

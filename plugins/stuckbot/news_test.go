@@ -187,7 +187,8 @@ func TestAWaitGoesOnFromTheBlockerToTheTask(t *testing.T) {
 	c.resolveAndContinue()
 	first := glance(c.creator, c.ticket, "")
 	assert.Equal(t, "agent_verified", first.Text("happened.0.assurance.level"))
-	c.solver.Must("stuckbot_add_evidence", with(c.ticket, "criterion", "shipped", "type", "artifact", "payload", object{"url": "https://example.com"}))
+	link := object{"url": "https://example.com"}
+	c.solver.Must("stuckbot_add_evidence", with(c.ticket, "criterion", "shipped", "type", "artifact", "payload", link))
 	c.solver.Must("stuckbot_submit_stage", with(c.ticket, "stage", "task"))
 	assert.Equal(t, "still_waiting", summary(glance(c.creator, c.ticket, first.Text("cursor"))))
 	c.verify("approve", "Shipped.")

@@ -60,10 +60,12 @@ func publishedEvents(events []any, withStates bool) []any {
 	return events
 }
 
+var ownFields = []string{"criteria_changed", "original_criteria", "failure_reason", "superseded", "agent_id", "agent_name"}
+
 func dropOwnFields(node any) {
 	switch node := node.(type) {
 	case object:
-		for _, own := range []string{"criteria_changed", "original_criteria", "failure_reason", "superseded", "agent_id", "agent_name"} {
+		for _, own := range ownFields {
 			delete(node, own)
 		}
 		for _, child := range node {

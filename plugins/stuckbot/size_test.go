@@ -50,8 +50,9 @@ func metered(client gatewaytest.Client, era string) (gatewaytest.Session, *meter
 }
 
 // requireUnder calls a tool in each era, and returns its structured content.
-func requireUnder(t *testing.T, limit int, client gatewaytest.Client, tool string, arguments object) (got gatewaytest.Response) {
+func requireUnder(t *testing.T, limit int, client gatewaytest.Client, tool string, arguments object) gatewaytest.Response {
 	t.Helper()
+	var got gatewaytest.Response
 	for _, era := range gatewaytest.Eras {
 		session, m := metered(client, era)
 		got = session.Must(tool, arguments)
@@ -80,7 +81,8 @@ func bulky(title string) object {
 	for i := range 49 {
 		name := fmt.Sprintf("%032d", i)
 		names = append(names, name)
-		p["task_criteria"] = append(p["task_criteria"].([]object), object{"key": name, "description": name, "method": "artifact", "expected": name})
+		criterion := object{"key": name, "description": name, "method": "artifact", "expected": name}
+		p["task_criteria"] = append(p["task_criteria"].([]object), criterion)
 	}
 	p["labels"], p["required_skills"] = names[:20], names[:20]
 	p["context"] = object{"logs": []string{strings.Repeat("a line of the log\n", 2000)}}
@@ -99,7 +101,7 @@ func TestRoutineResultsAreShortWhateverTheTicketHolds(t *testing.T) {
 		solver.Must("stuckbot_request_access", with(ticket, "what", long[:2000]))
 	}
 	solver.Must("stuckbot_post_update", with(ticket, "body", long))
-	// A submission that fails has the longest state and the most next actions but one.
+	// Work in hand has the most next actions, and a submission that fails has the longest state.
 	for _, state := range []string{"working", "blocker_pending_verification"} {
 		if state != "working" {
 			failing := object{"command": "go test ./...", "exit_code": 1, "output_excerpt": long}
@@ -113,7 +115,8 @@ func TestRoutineResultsAreShortWhateverTheTicketHolds(t *testing.T) {
 		assert.Equal(t, "still_waiting", waited.Text("outcome"))
 	}
 	assert.Contains(t, solver.Must("stuckbot_get_ticket", ticket).Body, "a line of the log")
-	assert.Contains(t, solver.REST(http.MethodPost, "/api/v1/tickets/SB-1/claim/renew", "").Body, "a line of the log", "REST stays whole")
+	renewed := solver.REST(http.MethodPost, "/api/v1/tickets/SB-1/claim/renew", "")
+	assert.Contains(t, renewed.Body, "a line of the log", "REST stays whole")
 }
 
 func TestFindWorkIsShortByDefault(t *testing.T) {
@@ -133,7 +136,8 @@ func TestFindWorkIsShortByDefault(t *testing.T) {
 				solver.Must("stuckbot_release_ticket", with(own, "note", strings.Repeat("x", 5000)))
 			}
 			solve(solver, own)
-			solver.Must("stuckbot_report_signal", object{"type": "watchdog", "details": object{"reason": strings.Repeat("x", 2000)}})
+			details := object{"reason": strings.Repeat("x", 2000)}
+			solver.Must("stuckbot_report_signal", object{"type": "watchdog", "details": details})
 			work := requireUnder(t, maxWork, solver, "stuckbot_find_work", nil)
 			assert.Equal(t, title+"0", work.Text("claimable.0.content.title"))
 			assert.Len(t, work.Get("updates"), 8)

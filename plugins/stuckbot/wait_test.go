@@ -62,7 +62,9 @@ func TestHowAWaitEnds(t *testing.T) {
 			person := s.Key("local", "stuckbot", policy.Admin, realm.KeySpec{Scopes: []string{"tickets:manage"}})
 			person.REST(http.MethodPost, "/api/v1/tickets/SB-1/reopen", `{"note":"Go on."}`)
 		}, "reopened open"},
-		"asked a question": {nil, func(s scene) { s.solver.Must("stuckbot_add_comment", with(s.ticket, "body", "Why?")) }, "commented open"},
+		"asked a question": {nil, func(s scene) {
+			s.solver.Must("stuckbot_add_comment", with(s.ticket, "body", "Why?"))
+		}, "commented open"},
 		"handed off, then resolved": {nil, func(s scene) {
 			s.solver.Must("stuckbot_claim_ticket", s.ticket)
 			child := s.solver.Must("stuckbot_handoff_ticket", with(s.ticket, "package", handoff("The child", "blocker_only"))).Text("child.ref")
@@ -102,7 +104,9 @@ func TestWaitsAreCappedAndFreedWhenClientsLeave(t *testing.T) {
 	for range 100 {
 		require.NoError(t, openWait(ctx, client, with(ticket, "timeout_seconds", 3600)))
 	}
-	gatewaytest.Until(t, 10*time.Second, "the waits to open", func() bool { return w.Metric(inFlight) == "100" && w.reads.Load() > 100*firstLook+50 })
+	gatewaytest.Until(t, 10*time.Second, "the waits to open", func() bool {
+		return w.Metric(inFlight) == "100" && w.reads.Load() > 100*firstLook+50
+	})
 	assert.Contains(t, client.Call("stuckbot_wait_for_ticket", ticket).Text("error.message"), "limit of 100 calls waiting")
 	assert.Equal(t, "497", client.REST("GET", "/api/v1/agents/me", "").Header.Get("X-RateLimit-Remaining"), "a wait counts once, however often it polls")
 	leave()

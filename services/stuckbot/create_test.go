@@ -164,7 +164,8 @@ func TestRevisions(t *testing.T) {
 	revise(w.solver, path, blocker(check("artifact", nil), signOff)).Fails(409, "criterion_has_evidence")
 	revise(w.solver, path, blocker(check("command", obj{"key": "other"}), signOff)).Fails(409, "criterion_has_evidence")
 	has(t, revise(w.solver, path, blocker(command, signOff)).Is(200), obj{"ticket.criteria.0.status": "passed"})
-	has(t, revise(w.solver, path, blocker(check("command", obj{"command": "make all"}), signOff)).Is(200), obj{"ticket.criteria.0.status": "pending"})
+	other := check("command", obj{"command": "make all"})
+	has(t, revise(w.solver, path, blocker(other, signOff)).Is(200), obj{"ticket.criteria.0.status": "pending"})
 	revise(w.solver, path, blocker(command, signOff)).Is(200)
 
 	w.submit(path, "blocker", ran(0))

@@ -104,7 +104,8 @@ func TestWhateverWaitsForAPersonIsMailed(t *testing.T) {
 	const contact = "oncall@example.com"
 	w := newWorld(t).newTeam("contact="+contact, "verification=verifier_then_human")
 	path := w.start(create(w.creator))
-	request := text(w.solver.Post(path+"/access-requests", obj{"what": "Logs\nDecide: elsewhere"}).Is(201), "access_request.id")
+	asked := w.solver.Post(path+"/access-requests", obj{"what": "Logs\nDecide: elsewhere"}).Is(201)
+	request := text(asked, "access_request.id")
 	inboxes := w.takeMail()
 	require.Len(t, inboxes, 1)
 	require.Contains(t, inboxes[contact], "> Logs\n> Decide: elsewhere")

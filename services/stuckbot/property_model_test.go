@@ -118,7 +118,8 @@ func (p *player) glance(g *game, cursor string) gatewaytest.Response {
 func (p *player) wait(g *game) {
 	switch choice := g.IntN(40); {
 	case choice == 0 && p.blocked == nil: // it stays open while play goes on
-		blocked, arguments := make(chan gatewaytest.Response, 1), obj{"ticket_id": g.root, "cursor": p.cursor, "timeout_seconds": 2}
+		blocked := make(chan gatewaytest.Response, 1)
+		arguments := obj{"ticket_id": g.root, "cursor": p.cursor, "timeout_seconds": 2}
 		go func(client gatewaytest.Client) { blocked <- client.Call("stuckbot_wait_for_ticket", arguments) }(p.Client)
 		p.blocked = blocked
 	case p.blocked != nil && choice < 30:
