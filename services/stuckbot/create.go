@@ -15,8 +15,8 @@ import (
 const duplicateWindow = 24 * time.Hour
 
 type createInput struct {
-	Package   handoff.Package `json:"package" doc:"Everything a stranger needs to pick up your work"`
-	ProjectID string          `json:"project_id,omitempty" format:"uuid" doc:"Project UUID. Usually omitted"`
+	Package   handoff.Package `json:"package" doc:"For someone with none of your context"`
+	ProjectID string          `json:"project_id,omitempty" format:"uuid" doc:"Usually omitted"`
 }
 
 type createReply struct {
@@ -78,9 +78,7 @@ func (s *session) admit() error {
 	if err != nil {
 		return err
 	}
-	if hour := s.now.Truncate(time.Hour); hour.After(s.team.Hour) {
-		s.team.Hour, s.team.TicketsInHour = hour, 0
-	}
+	s.team.startHour(s.now)
 	if float64(s.team.OpenTickets) >= open {
 		return tooManyOpen.Errorf("The team has reached its cap of %.0f open tickets. Some must close first.", open).With("limit", open)
 	}
@@ -100,7 +98,7 @@ func (s *session) file(t *ticket, p *handoff.Package) error {
 	t.ID, t.TeamID, t.Number, t.CreatedAt = newID(), s.team.ID, s.team.LastTicket, s.now
 	t.RootID = cmp.Or(t.RootID, t.ID)
 	t.State, t.Stage = lifecycle.Open, handoff.Blocker
-	t.Urgency = cmp.Or(t.Urgency, handoff.DefaultUrgency)
+	t.Urgency, t.OriginalVersion = cmp.Or(t.Urgency, handoff.DefaultUrgency), 1
 	t.Posters = t.Posters.with(t.Creator.ID)
 	t.Labels, t.Skills, t.Solvers, t.Verifiers, t.Lapsed, t.Requesters = set{}, set{}, set{}, set{}, set{}, set{}
 	if err := s.db.Create(t).Error; err != nil {

@@ -1,6 +1,7 @@
 package stuckbot
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -20,13 +21,14 @@ const (
 
 // Finding is what a piece of evidence showed.
 type Finding struct {
-	ID           string        `json:"id"`
-	CriterionKey string        `json:"criterion_key"`
-	Stage        handoff.Stage `json:"stage"`
-	Type         evidence.Type `json:"type"`
-	Passed       bool          `json:"passed"`
-	TrustLabel   string        `json:"trust_label" enum:"self_reported,verifier_confirmed,human_approved"`
-	CreatedAt    time.Time     `json:"created_at"`
+	ID            string        `json:"id"`
+	CriterionKey  string        `json:"criterion_key"`
+	Stage         handoff.Stage `json:"stage"`
+	Type          evidence.Type `json:"type"`
+	Passed        bool          `json:"passed"`
+	FailureReason *string       `json:"failure_reason,omitempty" doc:"Why it did not pass"`
+	TrustLabel    string        `json:"trust_label" enum:"self_reported,verifier_confirmed,human_approved"`
+	CreatedAt     time.Time     `json:"created_at"`
 }
 
 // proof is a stored piece of evidence.
@@ -35,6 +37,7 @@ type proof struct {
 	TicketID     string  `json:"-"`
 	Seq          int64   `json:"-"`
 	AttachmentID *string `json:"attachment_id"`
+	Superseded   bool    `json:"superseded" doc:"It is of an attempt that was given up or rejected, and no longer counts"`
 	SubmittedBy  actor   `json:"submitted_by" gorm:"serializer:json"`
 	Payload      object  `json:"content"`
 }
@@ -45,10 +48,10 @@ type evidenceResult struct {
 }
 
 type evidenceInput struct {
-	Criterion string        `json:"criterion" minLength:"1" maxLength:"64" doc:"The criterion's key, such as b1, or its id"`
+	Criterion string        `json:"criterion" minLength:"1" maxLength:"64" doc:"Its key, such as b1, or id"`
 	Type      evidence.Type `json:"type" enum:"command_run,test_report,log_match,artifact,external_check,human_note" doc:"The criterion's evidence_type. human_note is for people only"`
-	Payload   object        `json:"payload" doc:"By type (? is optional). command_run: {command, exit_code, output_excerpt?}. test_report: {passed, failed, skipped?, summary?}, counts as numbers. log_match: {excerpt, pattern?}. artifact: {url or attachment_id, description?}. external_check: {url, status such as ok, http_status?}. A command, pattern or url must equal the criterion's. At most 64 KB"`
-	Result    string        `json:"result,omitempty" enum:"fail" doc:"Set only to record a failure whatever the payload shows"`
+	Payload   object        `json:"payload" doc:"command_run: {command, exit_code, output_excerpt?}. test_report: {passed, failed, skipped?, summary?} as numbers. log_match: {excerpt, pattern?}. artifact: {url or attachment_id, description?}. external_check: {url, status such as ok, http_status?}. A command, pattern or url must equal the criterion's. At most 64 KB"`
+	Result    string        `json:"result,omitempty" enum:"fail" doc:"Forces a failure"`
 }
 
 type evidenceReply struct {
@@ -106,9 +109,13 @@ func (s *session) prove(t *ticket, criteria criteria, in evidenceInput, trust, p
 	if err := s.checkAttachments(path+"payload", verdict.Attachments, t.ID); err != nil {
 		return result, err
 	}
-	finding := Finding{newID(), c.Spec.Key, c.Stage, in.Type, verdict.Passed && in.Result != "fail", trust, s.now}
+	if in.Result == "fail" {
+		verdict.Failure = cmp.Or(verdict.Failure, "It was sent with result: fail.")
+	}
+	finding := Finding{newID(), c.Spec.Key, c.Stage, in.Type, verdict.Failure == "", orNil(verdict.Failure), trust, s.now}
 	status := map[bool]string{true: passed, false: failed}[finding.Passed]
-	if c.EvidenceCount++; verdict.Counts {
+	c.EvidenceCount++
+	if verdict.Counts {
 		c.Status = status
 	}
 	criteria.tally(t)

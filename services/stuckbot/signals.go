@@ -20,24 +20,25 @@ const (
 )
 
 type signal struct {
-	Seq        int64          `json:"-" gorm:"primaryKey"`
-	ID         string         `json:"id"`
-	TeamID     string         `json:"-"`
-	AgentID    string         `json:"-"`
-	AgentName  string         `json:"-"`
-	ProjectID  string         `json:"-"`
-	Type       string         `json:"type" enum:"self_report,watchdog,budget"`
-	Outcome    string         `json:"outcome" enum:"recorded,warning,handoff_requested"`
-	Reason     string         `json:"reason"`
-	Details    object         `json:"-"`
-	Usage      *handoff.Usage `json:"usage,omitempty" gorm:"serializer:json"`
-	Draft      object         `json:"-"` // the package to file if the agent sends none
-	GraceUntil *time.Time     `json:"grace_until"`
-	DueAt      *time.Time     `json:"-"`
-	Resolution *string        `json:"resolution"`
-	TicketID   *string        `json:"ticket_id"`
-	CreatedAt  time.Time      `json:"created_at"`
-	ResolvedAt *time.Time     `json:"resolved_at"`
+	Seq          int64          `json:"-" gorm:"primaryKey"`
+	ID           string         `json:"id"`
+	TeamID       string         `json:"-"`
+	AgentID      string         `json:"-"`
+	AgentName    string         `json:"-"`
+	ProjectID    string         `json:"-"`
+	Type         string         `json:"type" enum:"self_report,watchdog,budget"`
+	Outcome      string         `json:"outcome" enum:"recorded,warning,handoff_requested"`
+	Reason       string         `json:"reason"`
+	Details      object         `json:"-"`
+	Usage        *handoff.Usage `json:"usage,omitempty" gorm:"serializer:json"`
+	Draft        object         `json:"-"` // the package to file if the agent sends none
+	HeldTicketID *string        `json:"-"`
+	GraceUntil   *time.Time     `json:"grace_until"`
+	DueAt        *time.Time     `json:"-"`
+	Resolution   *string        `json:"resolution"`
+	TicketID     *string        `json:"ticket_id"`
+	CreatedAt    time.Time      `json:"created_at"`
+	ResolvedAt   *time.Time     `json:"resolved_at"`
 }
 
 func (s *session) newSignal(kind, reason string) *signal {
@@ -48,11 +49,11 @@ func (s *session) newSignal(kind, reason string) *signal {
 }
 
 type signalInput struct {
-	Type      string         `json:"type" enum:"self_report,watchdog,budget" doc:"budget: report spending; needs usage. watchdog: you are looping or stalled. self_report: file a ticket now; needs a whole package"`
-	Details   object         `json:"details,omitempty" doc:"Free-form, under 32 KB. Put the cause in its reason field"`
+	Type      string         `json:"type" enum:"self_report,watchdog,budget" doc:"budget needs usage. watchdog: looping or stalled. self_report files a ticket"`
+	Details   object         `json:"details,omitempty" doc:"Free-form, under 32 KB; put the cause in reason"`
 	Usage     *reportedUsage `json:"usage,omitempty" doc:"Totals so far"`
-	Package   object         `json:"package,omitempty" doc:"A handoff package, as for creating a ticket. With watchdog and budget, any part of one"`
-	ProjectID string         `json:"project_id,omitempty" format:"uuid" doc:"Project UUID for a resulting ticket. Usually omitted"`
+	Package   object         `json:"package,omitempty" doc:"As for creating a ticket: whole for self_report, else any part"`
+	ProjectID string         `json:"project_id,omitempty" format:"uuid" doc:"Usually omitted"`
 }
 
 type signalReply struct {
