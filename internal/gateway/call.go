@@ -67,3 +67,12 @@ func (r *Result) TakeMemory() (memory *limit.Hold) {
 func (c *Call) isHandled() bool {
 	return c.Operation.Handler != nil && (c.Caller.source.existing == "" || c.Operation.Path == "")
 }
+
+// addMCPDefaults fills in the arguments that a model left out, or passed as null.
+func (c *Call) addMCPDefaults() {
+	for name, value := range c.Operation.MCPDefaults {
+		if c.Arguments != nil && c.Arguments[name] == nil {
+			c.Arguments[name] = value
+		}
+	}
+}

@@ -230,6 +230,11 @@ func (e *Endpoint) equip(ctx context.Context, c *Caller) (subject policy.Subject
 		return subject, err
 	}
 	c.identity, c.calls = c.Identity(c.grant.Scopes), e.metrics.Team(c.Team.Slug)
+	if e.Plugin.NeedsOwners {
+		if c.identity.Team.Owners, err = e.realm().OwnerEmails(ctx, c.Team); err != nil {
+			return subject, err
+		}
+	}
 	c.log = e.gateway.Log.Calls(e.Environment, e.Plugin.Name, c.Team.Slug, c.Credential.ID)
 	limits := c.Team.Limits[e.Plugin.Name].Or(e.Limits)
 	c.quotas = slices.Clip(slices.DeleteFunc([]limit.Quota{

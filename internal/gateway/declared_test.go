@@ -1,13 +1,18 @@
 package gateway_test
 
 import (
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
+	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 )
@@ -50,5 +55,43 @@ func TestAWriteIsDestructiveUnlessItsPluginSaysNot(t *testing.T) {
 	list := g.Key("local", "app", policy.Service, realm.KeySpec{}).Post(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
 	for i, want := range []bool{false, true, false} {
 		assert.Equal(t, want, list.Get(fmt.Sprintf("result.tools.%d.annotations.destructiveHint", i)), i)
+	}
+}
+
+func TestAnMCPDefaultIsPublishedAndSentOnlyForAModel(t *testing.T) {
+	g := gatewaytest.StartPlugin(t, `operations:
+  list: {route: GET /list, scopes: all, arguments: {limit: {schema: {type: integer}, mcp_default: 8}}}`, gatewaytest.Echo, "")
+	key := g.Key("local", "app", policy.Service, realm.KeySpec{})
+	list := key.Post(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
+	assert.Equal(t, "Default 8.", list.Text("result.tools.0.inputSchema.properties.limit.description"))
+	for arguments, want := range map[string]string{`{}`: "8", `null`: "8", `{"limit":null}`: "8", `{"limit":50}`: "50"} {
+		assert.Equal(t, "GET /list?limit="+want, key.Must("list", arguments).Text("request"), arguments)
+	}
+	assert.Equal(t, "GET /list", key.REST(http.MethodGet, "/api/list", "").Text("request"))
+}
+
+func TestOnlyAPluginThatNeedsOwnersIsToldWhoTheyAreNow(t *testing.T) {
+	for setting, told := range map[string]bool{"": false, "needs_owners: true": true} {
+		g := gatewaytest.StartPlugin(t, setting+"\noperations: {echo: {route: GET /echo, scopes: all}}", gatewaytest.Echo, "")
+		g.Key("local", "app", policy.Owner, realm.KeySpec{Team: "other", Creator: "other@example.com"})
+		g.Key("local", "app", policy.Admin, realm.KeySpec{})
+		g.Key("local", "app", policy.Owner, realm.KeySpec{Creator: "first@example.com"})
+		g.Key("local", "app", policy.Owner, realm.KeySpec{Creator: "second@example.com"})
+		robot := g.Key("local", "app", policy.Service, realm.KeySpec{})
+		owners := func() string {
+			token := robot.Must("echo", "{}").Text("header.Authorization.0")
+			payload, err := base64.RawURLEncoding.DecodeString(strings.Split(token, ".")[1])
+			require.NoError(t, err)
+			var caller identity.Caller
+			require.NoError(t, json.Unmarshal(payload, &caller))
+			return strings.Join(caller.Team.Owners, " ")
+		}
+		if !told {
+			assert.Empty(t, owners())
+			continue
+		}
+		assert.Equal(t, "first@example.com second@example.com", owners())
+		require.NoError(t, g.Realm("local").RemoveMember(t.Context(), "acme", "first@example.com", false))
+		gatewaytest.Within(t, "the owner who left is named no more", func() bool { return owners() == "second@example.com" })
 	}
 }

@@ -21,6 +21,9 @@ func (e *Endpoint) Run(ctx context.Context, call *Call) (result Result) {
 	e.metrics.InFlight.Inc()
 	defer e.metrics.InFlight.Dec()
 	span := e.startSpan(call)
+	if call.Door == policy.MCP {
+		call.addMCPDefaults()
+	}
 
 	result.Limit = e.gateway.Limiter.Take(ctx, quotas(call))
 	if result.Err = fault.From(OverLimit(result.Limit)); result.Err == nil {

@@ -48,6 +48,8 @@ type Team struct {
 	Slug       string            `json:"slug"`
 	ExternalID string            `json:"external_id,omitempty"`
 	Attributes map[string]string `json:"attributes,omitempty"`
+	// Owners are the emails of its first few owners, if the plugin asks for them.
+	Owners []string `json:"owners,omitempty"`
 }
 
 // Creator is the member who made the credential.

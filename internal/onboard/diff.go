@@ -161,6 +161,7 @@ func (d *differ) request(old, current *plugin.Operation, overREST bool) {
 		}
 		return byWire
 	}
+	d.add(!maps.Equal(old.MCPDefaults, current.MCPDefaults), Other, "its defaults over MCP change")
 	were, are := presets(old), presets(current)
 	for _, wire := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Reserved, current.Reserved)))) {
 		d.add(were[wire] != are[wire], Other, "%s was %s, and is %s", wire, cmp.Or(were[wire], "not preset"), cmp.Or(are[wire], "not preset"))

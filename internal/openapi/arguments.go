@@ -132,6 +132,13 @@ func (b *builder) change(a *argument, change argumentEntry, at yamlfile.Place) e
 	if change.Description != "" {
 		a.schema["description"] = strings.TrimSpace(change.Description)
 	}
+	if !change.MCPDefault.IsZero() {
+		value, err := b.literal(&change.MCPDefault)
+		if err != nil {
+			return err
+		}
+		a.mcpDefault = value
+	}
 	switch hide, fix, bind := *cmp.Or(change.Hide, new(false)), !change.Fixed.IsZero(), change.Bind != ""; {
 	case hide && (fix || bind) || fix && bind:
 		return at.Errorf("choose one of hide, fixed and bind")

@@ -54,6 +54,7 @@ type argument struct {
 	at             yamlfile.Place // of its entry, if it is listed
 	listed, hidden bool           // by the manifest
 	fixed          any
+	mcpDefault     any
 	bound          binding
 }
 

@@ -1,6 +1,8 @@
 package openapi
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
@@ -45,6 +47,9 @@ func compile(d *draft, _ operationEntry, at yamlfile.Place) (err error) {
 	var needed, together, fields []string
 	var presets []preset
 	for _, a := range d.arguments {
+		if err := d.addMCPDefault(a); err != nil {
+			return a.at.At("mcp_default").Errorf("%w", err)
+		}
 		if a.hidden {
 			continue
 		}
@@ -89,5 +94,32 @@ func compile(d *draft, _ operationEntry, at yamlfile.Place) (err error) {
 	if d.Input, err = schema.Compile(root); err != nil {
 		return at.Errorf("its schema does not compile: %w", err)
 	}
+	return nil
+}
+
+// addMCPDefault notes an argument's mcp_default, and publishes it as the default.
+func (d *draft) addMCPDefault(a *argument) error {
+	if a.mcpDefault == nil {
+		return nil
+	}
+	if a.guarded() || a.required {
+		return errors.New("it is only for an argument that callers may pass or leave out")
+	}
+	check, err := a.checker()
+	if err != nil {
+		return err
+	}
+	value, err := check(a.mcpDefault)
+	if err != nil {
+		return fmt.Errorf("it does not fit the argument. %w", err)
+	}
+	switch value.(type) {
+	case object, []any: // calls would share it, and validation changes values in place
+		return errors.New("expected a string, a number or a boolean")
+	}
+	if d.MCPDefaults == nil {
+		d.MCPDefaults = schema.Arguments{}
+	}
+	d.MCPDefaults[a.Name], a.schema["default"] = value, value
 	return nil
 }

@@ -88,6 +88,9 @@ type argumentEntry struct {
 	// Explode writes each item or field as a pair of its own.
 	Explode *bool `yaml:"explode"`
 
+	// MCPDefault is sent when a model leaves it out. REST keeps the backend's default.
+	MCPDefault yaml.Node `yaml:"mcp_default"`
+
 	// Hide takes it away: it is never sent.
 	Hide *bool `yaml:"hide"`
 	// Fixed is the value that is always sent.

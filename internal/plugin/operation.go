@@ -47,6 +47,8 @@ type Operation struct {
 	// Preset, if set, adds the arguments that are fixed or bound to the caller.
 	// It runs after validation, and its error refuses the call.
 	Preset func(schema.Arguments, *identity.Caller) error
+	// MCPDefaults are the values of the arguments that a call over MCP leaves out.
+	MCPDefaults schema.Arguments
 	// Filter, if set, takes out the fields that callers may not see. MCPFilter,
 	// if set, then takes out those that a model does not need.
 	Filter, MCPFilter *Filter

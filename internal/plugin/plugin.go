@@ -37,6 +37,8 @@ type Settings struct {
 	MultiTenant bool `yaml:"multi_tenant"`
 	// Projects says that the backend honours a credential's list of projects.
 	Projects bool `yaml:"projects"`
+	// NeedsOwners puts the emails of a team's owners in the identity token.
+	NeedsOwners bool `yaml:"needs_owners"`
 	// KeyPrefixes start the secrets of each kind of credential that the product has.
 	KeyPrefixes map[Kind]string `yaml:"key_prefixes"`
 	Paths       Paths           `yaml:"paths"`

@@ -46,6 +46,16 @@ func (r Realm) Members(ctx context.Context, slug string) ([]Member, error) {
 	return list[Member](r.db.WithContext(ctx).Where("team_id = ?", team.ID).Order("email"))
 }
 
+// maxOwnerEmails keeps an identity token small.
+const maxOwnerEmails = 5
+
+// OwnerEmails returns those of a team's longest-standing owners.
+func (r Realm) OwnerEmails(ctx context.Context, team *Team) (emails []string, _ error) {
+	owners := r.db.WithContext(ctx).Model(&Member{}).Where("team_id = ? AND role = ?", team.ID, policy.Owner)
+	err := owners.Order("created_at, email").Limit(maxOwnerEmails).Pluck("email", &emails).Error
+	return emails, err
+}
+
 func (c *change) member(team *Team, email string) (*Member, error) {
 	return take[Member](c.Where("team_id = ? AND email = ?", team.ID, fold(email)), "%.80q is not a member of %s", email, team.Slug)
 }

@@ -21,7 +21,8 @@ func published(t *testing.T, withStates bool) func(http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if strings.HasSuffix(r.URL.Path, "/work") {
 				query := r.URL.Query()
-				query.Set("limit", "50")
+				query.Del("limit")
+				query.Del("brief")
 				r.URL.RawQuery = query.Encode()
 			}
 			reply := httptest.NewRecorder()

@@ -143,6 +143,7 @@ func TestFindWorkIsShortByDefault(t *testing.T) {
 			assert.Len(t, work.Get("updates"), 8)
 			assert.NotEmpty(t, work.Text("handoff_requested.grace_until"))
 			assert.Len(t, solver.Must("stuckbot_find_work", object{"limit": 50}).Get("claimable"), 50)
+			assert.Len(t, solver.REST(http.MethodGet, "/api/v1/work", "").Get("claimable"), 50)
 		})
 	}
 }

@@ -61,43 +61,26 @@ func (w *world) takeMail() map[string]string {
 
 func email(c *client) string { return c.Caller.Creator.Email }
 
-func TestWithNoContactTheTeamsMembersAreMailed(t *testing.T) {
+func TestWithNoContactTheOwnersAndTheCallerAreMailed(t *testing.T) {
 	service := newWorld(t)
 	for _, contact := range []string{"", "not an address"} {
 		w := service.newTeam("contact=" + contact)
-		w.admin.Get("/tickets").Is(200)
-		w.solver.Get("/tickets").Is(200)
-		send(w.creator, create(w.creator, obj{"title": "Private"}), "escalate").Is(200)
+		w.team.Owners = []string{"owner@example.com"}
+		creator := w.agent()
+		send(creator, create(creator, obj{"title": "Private"}), "escalate").Is(200)
 		inboxes := w.takeMail()
 		require.Len(t, inboxes, 2)
-		require.Contains(t, inboxes[email(w.creator)], "SB-1 needs a person: Private")
-		require.Contains(t, inboxes[email(w.admin)], "SB-1 needs a person")
-		require.NotContains(t, inboxes[email(w.admin)], "Private", "it may have left the team since")
+		require.Contains(t, inboxes[email(creator)], "SB-1 needs a person: Private")
+		require.Contains(t, inboxes["owner@example.com"], "SB-1 needs a person: Private")
 	}
 }
 
-func TestAServiceKeysEscalationReachesWhoeverIsKnown(t *testing.T) {
+func TestAnEscalationWithNobodyToMailSaysSo(t *testing.T) {
 	w := newWorld(t)
 	robot := w.as(chassistest.NewCaller(w.team, "service", agentScopes...))
-	escalate := func() map[string]string {
-		send(robot, create(robot), "escalate").Is(200)
-		return w.takeMail()
-	}
-	require.Empty(t, escalate())
+	send(robot, create(robot), "escalate").Is(200)
+	require.Empty(t, w.takeMail())
 	has(t, robot.Get("/tickets/SB-1/events"), obj{"events.1.data.mail": "no_contact"})
-
-	for range 2 * maxMembers {
-		w.agent().Get("/tickets").Is(200)
-	}
-	require.Len(t, escalate(), maxMembers)
-	w.admin.Get("/tickets").Is(200)
-	inboxes := escalate()
-	require.Len(t, inboxes, 1)
-	require.Contains(t, inboxes, email(w.admin))
-
-	w.newTeam().admin.Get("/tickets").Is(200)
-	w.advance(memberMemory)
-	require.Empty(t, escalate())
 }
 
 func TestWhateverWaitsForAPersonIsMailed(t *testing.T) {

@@ -79,18 +79,20 @@ func TestFindWorkReportsEachUpdateOnce(t *testing.T) {
 	has(t, poll().Is(200), obj{"updates": list(), "claimable.*.ref": list("SB-2")})
 }
 
-func TestFindWorkKeepsItsPagesShort(t *testing.T) {
+func TestFindWorkIsWholeUnlessAskedToBeShort(t *testing.T) {
 	w := newWorld(t)
 	cursor := text(w.creator.Get("/work"), "next_cursor")
 	for range 12 {
 		create(w.creator)
 	}
-	require.Len(t, at(w.solver.Get("/work"), "claimable"), defaultWork)
+	require.Len(t, at(w.solver.Get("/work"), "claimable"), 12)
+	require.Len(t, at(w.creator.Get("/work?cursor="+cursor), "updates"), 12)
+	require.Len(t, at(w.solver.Get("/work?brief=true"), "claimable"), briefWork)
 	has(t, w.solver.Get("/work?limit=2"), obj{"claimable.*.ref": list("SB-1", "SB-2")})
-	require.Len(t, at(w.solver.Get("/work?limit=50"), "claimable"), 12)
+	require.Len(t, at(w.solver.Get("/work?brief=true&limit=50"), "claimable"), 12)
 	w.solver.Get("/work?limit=51").Fails(422, "invalid_request")
 
-	first := has(t, w.creator.Get("/work?cursor="+cursor), obj{"updates.7.ticket_ref": "SB-8", "retry_after_seconds": 1})
+	first := has(t, w.creator.Get("/work?brief=true&cursor="+cursor), obj{"updates.7.ticket_ref": "SB-8", "retry_after_seconds": 1})
 	has(t, w.creator.Get("/work?cursor="+text(first, "next_cursor")), obj{
 		"updates.*.ticket_ref": list("SB-9", "SB-10", "SB-11", "SB-12"), "retry_after_seconds": pollSeconds,
 	})
@@ -98,6 +100,6 @@ func TestFindWorkKeepsItsPagesShort(t *testing.T) {
 	for i := range 5 {
 		create(w.creator, obj{"title": long(200 - i), "urgency": 9})
 	}
-	has(t, w.solver.Get("/work"), obj{"claimable.*.ref": list("SB-13", "SB-14", "SB-15")})
+	has(t, w.solver.Get("/work?brief=true"), obj{"claimable.*.ref": list("SB-13", "SB-14", "SB-15")})
 	require.Len(t, at(w.solver.Get("/work?limit=8"), "claimable"), 8)
 }

@@ -3,6 +3,7 @@ package stuckbot
 import (
 	"fmt"
 	"net/mail"
+	"slices"
 	"strings"
 
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/outbox"
@@ -24,42 +25,28 @@ type letter struct {
 // quote is text that an agent wrote.
 type quote struct{ heading, text string }
 
-type recipient struct {
-	address string
-	// current is false for someone who may have left the team, and so is sent nothing that agents wrote.
-	current bool
-}
-
-// recipients returns the team's contact. Without one, they are the member behind
-// the call and the admins that the service knows, or else any members that it knows.
-func recipients(s *session) (all []recipient) {
+// recipients returns the team's contact. Without one, they are the team's owners
+// and the member behind the call.
+func recipients(s *session) []string {
 	contact := s.attribute("contact")
 	if strings.EqualFold(contact, "none") {
 		return nil
 	}
 	addresses, err := mail.ParseAddressList(contact)
-	if err == nil {
-		for _, address := range addresses {
-			all = append(all, recipient{address.String(), true})
+	if err != nil {
+		if contact != "" {
+			s.log.Warn("the team attribute contact is not a list of mail addresses", "team", s.caller.Team.Slug)
 		}
-		return all
-	}
-	if contact != "" {
-		s.log.Warn("the team attribute contact is not a list of mail addresses", "team", s.caller.Team.Slug)
-	}
-	add := func(email string, current bool) {
-		all = append(all, recipient{(&mail.Address{Address: email}).String(), current})
-	}
-	known, caller := s.team.Members.admins(), s.caller.Creator
-	if caller != nil {
-		add(caller.Email, true)
-	} else if len(known) == 0 {
-		known = s.team.Members
-	}
-	for _, m := range known {
-		if caller == nil || m.ID != caller.ID {
-			add(m.Email, false)
+		for _, email := range s.caller.Team.Owners {
+			addresses = append(addresses, &mail.Address{Address: email})
 		}
+		if creator := s.caller.Creator; creator != nil && !slices.Contains(s.caller.Team.Owners, creator.Email) {
+			addresses = append(addresses, &mail.Address{Address: creator.Email})
+		}
+	}
+	var all []string
+	for _, address := range addresses {
+		all = append(all, address.String())
 	}
 	return all
 }
@@ -85,31 +72,26 @@ func queueMail(s *session, t *ticket, l letter) (string, error) {
 		return "over_cap", nil
 	}
 	s.team.MailsInHour++
-	for _, r := range to {
-		subject, body := l.render(t, s.caller.Team.Slug, r.current)
-		if err := outbox.Queue(s.db, s.now, r.address, subject, body); err != nil {
+	subject, body := l.render(t, s.caller.Team.Slug)
+	for _, address := range to {
+		if err := outbox.Queue(s.db, s.now, address, subject, body); err != nil {
 			return "", err
 		}
 	}
 	return "queued", nil
 }
 
-func (l letter) render(t *ticket, team string, withQuotes bool) (subject, body string) {
+func (l letter) render(t *ticket, team string) (subject, body string) {
 	name := ref(t.Number)
-	subject = fmt.Sprintf("[StuckBot] %s needs %s", name, l.need)
+	subject = fmt.Sprintf("[StuckBot] %s needs %s: %s", name, l.need, t.Title)
 	var text strings.Builder
 	fmt.Fprintf(&text, "Ticket %s of the team %s needs %s. Its urgency is %d of 10.\n", name, team, l.need, t.Urgency)
 	if l.warning != "" {
 		fmt.Fprintln(&text, l.warning)
 	}
-	if withQuotes {
-		subject += ": " + t.Title
-		text.WriteString("Agents wrote the quoted text, so check it before you act on it.\n")
-		for _, q := range append([]quote{{"Title", t.Title}}, l.quotes...) {
-			text.WriteString(q.render())
-		}
-	} else {
-		text.WriteString("You get this because the team has no contact attribute, and your credentials used StuckBot lately.\n")
+	text.WriteString("Agents wrote the quoted text, so check it before you act on it.\n")
+	for _, q := range append([]quote{{"Title", t.Title}}, l.quotes...) {
+		text.WriteString(q.render())
 	}
 	fmt.Fprintf(&text, "\nRead it: GET %s\n%s\n", ticketURL(t), strings.Join(l.answers, "\n"))
 	return subject, text.String()

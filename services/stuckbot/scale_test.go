@@ -72,7 +72,7 @@ func BenchmarkScale(b *testing.B) {
 		{"list mine", "tickets", 50, func(h *history) (*client, string) { return h.creator, "/tickets?mine=1" }},
 		{"list mine by project", "tickets", 50, func(h *history) (*client, string) { return h.creator, "/tickets?mine=1&project_id=" + h.small }},
 		{"list read_own", "tickets", 50, func(h *history) (*client, string) { return h.newcomer, "/tickets" }},
-		{"work by default", "claimable", defaultWork, func(h *history) (*client, string) { return h.creator, "/work" }},
+		{"brief work", "claimable", briefWork, func(h *history) (*client, string) { return h.creator, "/work?brief=true" }},
 		{"work", "claimable", 50, func(h *history) (*client, string) { return h.creator, "/work?limit=50" }},
 		{"work filtered", "claimable", 50, func(h *history) (*client, string) {
 			return h.limited(h.solver, h.small), "/work?limit=50&labels=ci&skills=go"

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -43,7 +42,7 @@ func (s *service) session(db *gorm.DB, caller *identity.Caller, team *team) *ses
 	}
 }
 
-// read returns a session in which no deadline has passed unnoticed, and whose caller is noted.
+// read returns a session in which no deadline has passed unnoticed.
 func (s *service) read(ctx context.Context, caller *identity.Caller) (*session, error) {
 	db := s.store.WithContext(ctx)
 	team, err := one[team](db.Where("id = ?", caller.Team.ID))
@@ -51,7 +50,7 @@ func (s *service) read(ctx context.Context, caller *identity.Caller) (*session, 
 		return nil, err
 	}
 	now := s.clock()
-	if team == nil || team.overdue(now) || !slices.Equal(team.Members, team.Members.after(caller, now)) {
+	if team == nil || team.overdue(now) {
 		err = s.write(ctx, caller, func(w *session) error {
 			team = w.team
 			return nil
@@ -68,7 +67,6 @@ func (s *service) write(ctx context.Context, caller *identity.Caller, change fun
 		before := *team
 		w := s.session(tx, caller, team)
 		w.writing = true
-		team.Members = team.Members.after(caller, w.now)
 		if err := w.settle(); err != nil {
 			return err
 		}

@@ -23,7 +23,6 @@ type team struct {
 	Hour             time.Time
 	TicketsInHour    int64
 	MailsInHour      int64
-	Members          members `gorm:"serializer:json"`
 	StoredBytes      int64
 	DueAt            *time.Time
 }

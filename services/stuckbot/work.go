@@ -12,9 +12,11 @@ import (
 )
 
 const (
-	// Agents call find_work all day and read each answer whole, so by default it is short.
-	defaultWork       = 8
-	defaultTitleBytes = 750
+	maxClaimable = 50
+	firstUpdates = 20 // shown to a caller that has no cursor yet
+	// A model calls find_work all day and reads each answer whole, so it asks for a brief one.
+	briefWork       = 8
+	briefTitleBytes = 750
 )
 
 type workInput struct {
@@ -24,8 +26,17 @@ type workInput struct {
 	Skills      []string `query:"skills" maxItems:"50" maxLength:"50" doc:"Yours; tickets that need others are left out"`
 	Mode        []string `query:"mode" enum:"blocker_only,takeover_allowed,takeover_requested"`
 	MinUrgency  int      `query:"min_urgency" minimum:"1" maximum:"10" doc:"1-10"`
-	Limit       int      `query:"limit" minimum:"1" maximum:"50" doc:"Of tickets, and of updates: 1-50; default up to 8"`
+	Limit       int      `query:"limit" minimum:"1" maximum:"50" doc:"Of tickets, and of updates: 1-50"`
+	Brief       bool     `query:"brief" doc:"With no limit, up to 8 of each"`
 	IfNoneMatch string   `header:"If-None-Match"`
+}
+
+// limit returns how many tickets or updates the caller wants, given how many a whole answer has.
+func (in *workInput) limit(whole int) int {
+	if in.Brief {
+		whole = briefWork
+	}
+	return cmp.Or(in.Limit, whole)
 }
 
 type claimable struct {
@@ -76,7 +87,10 @@ func (s *session) findWork(in *workInput) (*workOutput, error) {
 			return nil, err
 		}
 	}
-	limit := cmp.Or(in.Limit, defaultWork)
+	limit := in.limit(maxEvents)
+	if after == nil {
+		limit = in.limit(firstUpdates)
+	}
 	updates, err := s.updates(after, limit)
 	if err != nil {
 		return nil, err
@@ -115,8 +129,8 @@ func (s *session) claimable(in *workInput) ([]claimable, error) {
 	if len(in.Mode) > 0 {
 		query = query.Where("mode IN ?", in.Mode)
 	}
-	tickets, err := all[*ticket](query.Order("urgency DESC, number").Limit(cmp.Or(in.Limit, defaultWork)))
-	if in.Limit == 0 {
+	tickets, err := all[*ticket](query.Order("urgency DESC, number").Limit(in.limit(maxClaimable)))
+	if in.Brief && in.Limit == 0 {
 		tickets = withinTitleBytes(tickets)
 	}
 	found := make([]claimable, len(tickets))
@@ -134,7 +148,7 @@ func withinTitleBytes(tickets []*ticket) []*ticket {
 	size := 0
 	for i, t := range tickets {
 		size += len(encode(t.Title))
-		if size > defaultTitleBytes {
+		if size > briefTitleBytes {
 			return tickets[:max(i, 1)]
 		}
 	}

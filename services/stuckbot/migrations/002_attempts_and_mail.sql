@@ -39,6 +39,5 @@ ALTER TABLE tickets ADD COLUMN criteria_reset BOOLEAN NOT NULL DEFAULT FALSE;
 -- The ticket that an agent held when it was asked to hand off.
 ALTER TABLE signals ADD COLUMN held_ticket_id TEXT;
 
--- Whom to mail if the team names no contact, as JSON, and how much has been mailed.
-ALTER TABLE teams ADD COLUMN members TEXT;
+-- How much has been mailed.
 ALTER TABLE teams ADD COLUMN mails_in_hour BIGINT NOT NULL DEFAULT 0;
