@@ -39,6 +39,14 @@ groups:
           summary: "{{ $labels.instance }} refused its new configuration, and would not survive a restart."
           runbook_url: https://github.com/gatehouse-mcp/gatehouse/blob/main/docs/alerts.md#gatehouseconfigreloadfailed
 
+      - alert: GatehouseRulesToReview
+        expr: max by (namespace) (gatehouse_rules_to_review{job="gatehouse"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Rules that deny new tools until they are reviewed: {{ $value }}."
+          runbook_url: https://github.com/gatehouse-mcp/gatehouse/blob/main/docs/alerts.md#gatehouserulestoreview
+
       - alert: GatehouseRedisDown
         expr: gatehouse_redis_up{job="gatehouse"} == 0
         for: 5m
@@ -51,7 +59,7 @@ groups:
         expr: sum by (record) (increase(gatehouse_records_dropped_total{job="gatehouse"}[10m])) > 0
         labels: {severity: warning}
         annotations:
-          summary: "Records of the kind {{ $labels.record }} were lost while waiting for the database."
+          summary: "Records of the kind {{ $labels.record }} were dropped."
           runbook_url: https://github.com/gatehouse-mcp/gatehouse/blob/main/docs/alerts.md#gatehouserecordsdropped
 
       # A waiting tool's whole wait counts as backend time.

@@ -67,6 +67,22 @@ tests:
               summary: a refused its new configuration, and would not survive a restart.
               runbook_url: https://github.com/gatehouse-mcp/gatehouse/blob/main/docs/alerts.md#gatehouseconfigreloadfailed
 
+  - name: replicas that count the same rules raise one alert
+    interval: 1m
+    input_series:
+      - {series: 'gatehouse_rules_to_review{job="gatehouse", namespace="staging", instance="a"}', values: 0 2x20}
+      - {series: 'gatehouse_rules_to_review{job="gatehouse", namespace="staging", instance="b"}', values: 0 2x20}
+      - {series: 'gatehouse_rules_to_review{job="gatehouse", namespace="production", instance="c"}', values: 0 1x5 0x15}
+    alert_rule_test:
+      - {alertname: GatehouseRulesToReview, eval_time: 6m, exp_alerts: []}
+      - alertname: GatehouseRulesToReview
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: staging}
+            exp_annotations:
+              summary: "Rules that deny new tools until they are reviewed: 2."
+              runbook_url: https://github.com/gatehouse-mcp/gatehouse/blob/main/docs/alerts.md#gatehouserulestoreview
+
   - name: a short failover is no alert
     interval: 1m
     input_series:
@@ -95,7 +111,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, record: usage}
             exp_annotations:
-              summary: Records of the kind usage were lost while waiting for the database.
+              summary: Records of the kind usage were dropped.
               runbook_url: https://github.com/gatehouse-mcp/gatehouse/blob/main/docs/alerts.md#gatehouserecordsdropped
 
   - name: a waiting tool is not slow

@@ -102,6 +102,8 @@ func TestATokenReachesOneEnvironmentAndAPathOneTeam(t *testing.T) {
 	must(staging, 200, "PUT", "/teams/1", `{"slug":"acme"}`)
 	must(staging, 404, "DELETE", "/teams/1/keys/"+key.Text("id"), "")
 	must(staging, 404, "DELETE", "/rules/"+rule.Text("id"), "")
+	must(staging, 404, "POST", "/rules/"+rule.Text("id")+"/review", "")
+	must(production, 204, "POST", "/rules/"+rule.Text("id")+"/review", "")
 	must(staging, 204, "DELETE", "/teams/1", "")
 	must(production, 404, "POST", "/teams/2/keys/"+key.Text("id")+"/rotate", "")
 	must(production, 404, "DELETE", "/teams/1/rules/"+rule.Text("id"), "")
