@@ -23,8 +23,10 @@ func capped(args ...string) []string {
 	settings := [][2]string{{"memory.max", limit}, {"memory.swap.max", "0"}}
 	if _, err := os.Stat(filepath.Join(*cgroup, "memory.max")); err != nil {
 		settings = [][2]string{
-			{"memory.limit_in_bytes", limit}, {"memory.swappiness", "0"},
-			{"memory.kmem.tcp.limit_in_bytes", limit}, {"memory.kmem.tcp.max_usage_in_bytes", "0"},
+			{"memory.limit_in_bytes", limit},
+			{"memory.swappiness", "0"},
+			{"memory.kmem.tcp.limit_in_bytes", limit},
+			{"memory.kmem.tcp.max_usage_in_bytes", "0"},
 		}
 	}
 	for _, setting := range settings {

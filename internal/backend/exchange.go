@@ -98,7 +98,7 @@ func (x *exchange) Read(p []byte) (int, error) {
 	}
 	n, err := x.body.Read(p)
 	x.read += n
-	x.ended = err == io.EOF //nolint:errorlint // a reader's own end is never wrapped
+	x.ended = err == io.EOF
 	return n, err
 }
 

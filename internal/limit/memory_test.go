@@ -76,7 +76,7 @@ func TestTeamsTakeTurnsAtALane(t *testing.T) {
 		lanes := limit.NewLanes(1, 1)
 		var order []string
 		var jobs sync.WaitGroup
-		for _, team := range strings.Fields("a a a a b") {
+		for team := range strings.FieldsSeq("a a a a b") {
 			jobs.Go(func() {
 				assert.NoError(t, lanes.Run(t.Context(), team, func() error {
 					order = append(order, team)

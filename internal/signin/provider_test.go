@@ -113,4 +113,8 @@ func TestAnAddressThatPassesToAnotherAccountOpensNothing(t *testing.T) {
 	g.Member("live", "acme", email, policy.Member)
 	assert.True(t, as("second"), "the address has been given a membership of its own")
 	assert.False(t, as("first"))
+
+	require.NoError(t, g.Realm("live").Unbind(t.Context(), email))
+	assert.True(t, as("third"), "an operator has let it go")
+	assert.False(t, as("second"))
 }
