@@ -59,7 +59,7 @@ linters:
             - {pkg: github.com/gatehouse-mcp/gatehouse/internal/cli, desc: the commands import the gateway}
         stages-know-no-pipeline:
           files:
-            - "**/internal/{realm,policy,limit,backend,audit,telemetry,config,openapi,plugin,store,identity}/*.go"
+            - "**/internal/{realm,policy,limit,backend,audit,replay,inbound,telemetry,config,openapi,plugin,store,identity}/*.go"
             - "!$test"
           deny:
             - {pkg: github.com/gatehouse-mcp/gatehouse/internal/gateway, desc: the gateway imports its stages}
