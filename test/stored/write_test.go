@@ -31,6 +31,7 @@ func write(t *testing.T, dir string) {
 	require.NoError(t, err)
 	crm, agent := w.seed(0), w.seed(1)
 	kept := held{Steerd: crm.Secret, StuckBot: agent.Secret, Contact: w.addContact(crm).Text("id")}
+	w.voidTime(crm)
 	w.work(agent)
 	kept.Revoked = w.govern()
 	kept.Client, kept.Access, kept.Refresh = w.signIn(crm.URL)
@@ -59,6 +60,13 @@ func (w *world) seed(index int) gatewaytest.Client {
 	return key
 }
 
+// voidTime logs time and voids it.
+func (w *world) voidTime(crm gatewaytest.Client) {
+	project := crm.Must("list_time_entries", "{}").Text("items.0.projectId")
+	entry := crm.Must("create_time_entry", object{"projectId": project, "date": "2020-01-01", "minutes": 5})
+	crm.Must("update_time_entry", object{"id": entry.Text("id"), "voided": true})
+}
+
 // work takes a sample ticket as far as its verification, and escalates it.
 func (w *world) work(agent gatewaytest.Client) {
 	for _, step := range [][2]string{
@@ -77,7 +85,7 @@ func (w *world) work(agent gatewaytest.Client) {
 	}
 }
 
-// govern adds a rule and a backend secret, and returns a key that it has revoked.
+// govern adds a rule, a backend secret and a provider's account, and returns a key that it has revoked.
 func (w *world) govern() string {
 	t, local := w.t, w.Realm(environment)
 	endpoint, err := w.Config.Endpoint(environment, "steerd")
@@ -85,6 +93,9 @@ func (w *world) govern() string {
 	_, err = local.Deny(t.Context(), endpoint.Plugin, realm.Rule{Team: "acme", Pattern: deniedTool})
 	require.NoError(t, err)
 	require.NoError(t, local.SetBackendSecret(t.Context(), w.keyring(), realm.SecretHolder{Team: "acme", Product: "stuckbot"}, backendSecret))
+	account := realm.Account{Email: "owner@example.com", Provider: "https://id.example.com gatehouse", Subject: "1"}
+	_, err = local.SignIn(t.Context(), origin, account, "a sample proof")
+	require.NoError(t, err)
 	key := w.Key(environment, "steerd", policy.Service, realm.KeySpec{})
 	require.NoError(t, local.Revoke(t.Context(), key.ID))
 	return key.Secret
