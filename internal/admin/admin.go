@@ -55,7 +55,7 @@ type request struct {
 
 // Handler returns the API, with its OpenAPI document at /admin/v1/openapi.json.
 func (a API) Handler() http.Handler {
-	a.reports = limit.NewLanes(maxReports, maxReports)
+	a.reports = limit.NewLanes(maxReports, maxReports-1)
 	mux := http.NewServeMux()
 	for _, route := range routes() {
 		mux.HandleFunc(route.method+" "+prefix+route.path, func(w http.ResponseWriter, r *http.Request) { a.serve(w, r, route) })
@@ -72,8 +72,8 @@ func (a API) serve(w http.ResponseWriter, r *http.Request, route route) {
 	r.Body = http.MaxBytesReader(w, r.Body, gateway.MaxBody)
 	call := &request{Request: r, ctx: ctx, api: a, config: a.Config()}
 	err := call.authenticate(id)
-	if err == nil && route.out.Implements(reflect.TypeFor[stream]()) {
-		err = a.reports.Run(ctx, "", func() error { return call.answer(w, route) })
+	if err == nil && route.out == reflect.TypeFor[report]() {
+		err = a.reports.Run(ctx, call.environment, func() error { return call.answer(w, route) })
 	} else if err == nil {
 		err = call.answer(w, route)
 	}

@@ -9,9 +9,6 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
-// maxReports is how many lists are read at once. The rest wait their turn.
-const maxReports = 2
-
 // list is the reply of a route that lists. It is written as it is read, so its length costs no memory.
 type list[Item any] struct {
 	// Items is here for the document.

@@ -9,7 +9,13 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 )
 
-func usage(r *request, _ none) (totals list[audit.Total], _ error) {
+// report is a list that holds a database connection while it is written.
+type report = list[audit.Total]
+
+// maxReports is how many are read at once. One environment may have all but one, and the rest wait their turn.
+const maxReports = 3
+
+func usage(r *request, _ none) (totals report, _ error) {
 	query := r.URL.Query()
 	filter := audit.Filter{Environment: r.environment, Product: query.Get("product")}
 	if r.PathValue("team") != "" {
@@ -25,5 +31,5 @@ func usage(r *request, _ none) (totals list[audit.Total], _ error) {
 		}
 	}
 	by := strings.Split(cmp.Or(query.Get("by"), "team,product,tool"), ",")
-	return list[audit.Total]{each: audit.Totals(r.ctx, r.api.Gateway.DB, filter, by)}, nil
+	return report{each: audit.Totals(r.ctx, r.api.Gateway.DB, filter, by)}, nil
 }

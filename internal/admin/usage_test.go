@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -38,4 +39,23 @@ func TestUsageIsSentAsItIsRead(t *testing.T) {
 	require.NoError(t, json.NewDecoder(response.Body).Decode(&reply))
 	assert.Len(t, reply.Items, rows)
 	must(api, http.StatusBadRequest, "GET", "/usage?by=colour", "")
+}
+
+func TestSlowReportsInOneEnvironmentDoNotStopListsInAnother(t *testing.T) {
+	g, staging, production := start(t)
+	require.NoError(t, g.DB.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
+		INSERT INTO usage SELECT 't', CURRENT_TIMESTAMP, 'c' || i || ?, 'tool', 'ok', 'staging', 'acme', 'notes', 1, 1 FROM n`,
+		strings.Repeat("c", 1300)).Error)
+	must(production, http.StatusOK, "PUT", "/teams/org", `{"slug":"acme"}`)
+	for range 2 {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, staging.Origin+"/usage?by=credential", nil)
+		require.NoError(t, err)
+		request.Header.Set("Authorization", "Bearer "+staging.Secret)
+		response, err := staging.HTTP.Do(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+	}
+	production.HTTP = &http.Client{Timeout: 5 * time.Second}
+	_, err := production.Try(http.MethodGet, production.Origin+"/teams/org/keys", nil)
+	assert.NoError(t, err, "listing keys, to find the one to revoke")
 }

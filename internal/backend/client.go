@@ -54,7 +54,10 @@ func New(backend config.Backend, shared Shared) (*Client, error) {
 		return nil, err
 	}
 	secure := base.Scheme == "https"
-	connections := &pool{address: fasthttp.AddMissingPort(base.Host, secure), most: backend.MaxConcurrent, log: shared.Log}
+	connections := &pool{
+		address: fasthttp.AddMissingPort(base.Host, secure), idle: map[string][]*conn{},
+		most: backend.MaxConcurrent, rest: usualRest, log: shared.Log,
+	}
 	if secure {
 		if connections.settings, err = backend.TLS.Client(); err != nil {
 			return nil, err
@@ -71,7 +74,10 @@ func New(backend config.Backend, shared Shared) (*Client, error) {
 // of the caller's does.
 type Envelope struct {
 	// Account says whose shares of memory and slots the request takes.
-	Account   *limit.Account
+	Account *limit.Account
+	// Team says whose reply it is. Without one, the request shares a connection
+	// with others only if the backend echoes request ids.
+	Team      string
 	RequestID string
 	Auth      Header
 	Passed
@@ -98,7 +104,8 @@ func (c *Client) Do(ctx context.Context, request *Request, envelope *Envelope) (
 		}
 	}
 	reply := replies.Get().(*Reply)
-	reply.exchange.pool, reply.slots, reply.team = c.pool, c.slots, envelope.Account.Team
+	reply.exchange = exchange{pool: c.pool, team: envelope.Team}
+	reply.slots, reply.team = c.slots, envelope.Account.Team
 	if err := c.fetch(ctx, request, envelope, reply); err != nil {
 		reply.Close()
 		return nil, c.explain(ctx, request.operation, err)

@@ -35,11 +35,15 @@ func newClient(t *testing.T, server *httptest.Server) *backend.Client {
 
 // get makes a read, and returns its body.
 func get(ctx context.Context, client *backend.Client, path string) (string, error) {
+	return getAs(ctx, client, path, "acme", rand.Text())
+}
+
+func getAs(ctx context.Context, client *backend.Client, path, team, id string) (string, error) {
 	request, err := backend.Encode(&plugin.Operation{Method: http.MethodGet, Path: path, Access: plugin.Read}, nil)
 	if err != nil {
 		return "", err
 	}
-	reply, err := client.Do(ctx, request, &backend.Envelope{Account: &limit.Account{Team: "acme"}, RequestID: rand.Text()})
+	reply, err := client.Do(ctx, request, &backend.Envelope{Account: &limit.Account{Team: team}, Team: team, RequestID: id})
 	if err != nil {
 		return "", err
 	}
@@ -117,6 +121,7 @@ func TestAConnectionIsKeptOnlyWhileItIsInStep(t *testing.T) {
 		}))
 		newServer(server)
 		client := newClient(t, server)
+		client.SetRest(0)
 		if server.TLS != nil {
 			client.Trust(server.Certificate())
 		}
@@ -128,5 +133,41 @@ func TestAConnectionIsKeptOnlyWhileItIsInStep(t *testing.T) {
 		}
 		assert.Equal(t, bodies[0], bodies[1], name)
 		assert.Len(t, slices.Compact(bodies), 4, "%s: after a stray reply, no connection is used again", name)
+	}
+}
+
+func TestOnlyAConnectionThatEchoesIsSharedOrUsedAgainAtOnce(t *testing.T) {
+	// A call is a path, a team and a request id. The backend echoes at /echo.
+	for name, c := range map[string]struct {
+		rest        time.Duration
+		calls       string
+		connections string
+	}{
+		"echoes":           {time.Hour, "echo a 1, echo b 2, echo - 3", "A A A"},
+		"teams":            {0, "mute a 1, mute b 2, mute a 3, mute b 4", "A B A B"},
+		"no team":          {0, "mute - 1, mute - 2, mute a 3", "A B C"},
+		"not rested":       {time.Hour, "mute a 1, mute a 2", "A B"},
+		"stops echoing":    {0, "echo a 1, mute a 2, echo b 3", "A A B"},
+		"starts to echo":   {0, "mute a 1, echo a 2, echo b 3", "A A B"},
+		"one id, repeated": {0, "echo a 1, echo a 1, echo a 1, echo b 1, echo b 1", "A B B C C"},
+	} {
+		client := newClient(t, httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/echo" {
+				w.Header().Set("X-Request-Id", r.Header.Get("X-Request-Id"))
+			}
+			fmt.Fprint(w, r.RemoteAddr)
+		})))
+		client.SetRest(c.rest)
+		var addresses, used []string
+		for call := range strings.SplitSeq(c.calls, ",") {
+			words := strings.Fields(call)
+			address, err := getAs(t.Context(), client, "/"+words[0], strings.Trim(words[1], "-"), words[2])
+			require.NoError(t, err)
+			if !slices.Contains(addresses, address) {
+				addresses = append(addresses, address)
+			}
+			used = append(used, string(rune('A'+slices.Index(addresses, address))))
+		}
+		assert.Equal(t, c.connections, strings.Join(used, " "), name)
 	}
 }

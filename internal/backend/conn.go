@@ -36,13 +36,18 @@ type unsentError struct{ error }
 // their order, so a connection must prove that it is in step before each use.
 type conn struct {
 	net.Conn
+	tcp    *net.TCPConn
 	raw    syscall.RawConn
 	reader *bufio.Reader
 	writer *bufio.Writer
 	born   time.Time
-	// sent are the hashes of its requests' ids, and echoes says that the backend repeats those.
-	sent   []uint64
-	echoes bool
+	// sent are the hashes of its requests' ids.
+	sent []uint64
+
+	// These are the [pool]'s. A pinned connection keeps its owner.
+	owner     string
+	pinned    bool
+	idleSince time.Time
 }
 
 // dial connects, with TLS unless settings is nil.
@@ -53,8 +58,8 @@ func dial(ctx context.Context, address string, settings *tls.Config, deadline ti
 	if err != nil {
 		return nil, unsentError{err}
 	}
-	c := &conn{Conn: tolerant{plain}, born: time.Now()}
-	c.raw, err = plain.(syscall.Conn).SyscallConn()
+	c := &conn{Conn: tolerant{plain}, tcp: plain.(*net.TCPConn), born: time.Now()}
+	c.raw, err = c.tcp.SyscallConn()
 	if err == nil && settings != nil {
 		encrypted := tls.Client(c.Conn, settings)
 		c.Conn, err = encrypted, encrypted.HandshakeContext(ctx)
@@ -87,20 +92,23 @@ func (c *conn) inspect() (clean, stray bool) {
 	return clean, bytes.HasPrefix(start, []byte("HTTP/1.")) && !bytes.HasSuffix(start, []byte(" 408"))
 }
 
-// confuses reports whether a reply to a request with this id could not be told from an earlier one.
-func (c *conn) confuses(id uint64) bool { return c.echoes && slices.Contains(c.sent, id) }
-
-// answersEarlier reports whether a reply that echoes this id is for an earlier request than the last.
-func (c *conn) answersEarlier(echoed []byte) bool {
+// readEcho reports whether a reply's request id is that of the last request, or of an earlier one.
+func (c *conn) readEcho(echoed []byte) (last, earlier bool) {
 	if len(echoed) == 0 {
-		return false
+		return false, false
 	}
-	id, last := maphash.Bytes(seed, echoed), len(c.sent)-1
-	if id == c.sent[last] {
-		c.echoes = true
-		return false
+	id := maphash.Bytes(seed, echoed)
+	if id == c.sent[len(c.sent)-1] {
+		return true, false
 	}
-	return slices.Contains(c.sent[:last], id)
+	return false, slices.Contains(c.sent, id)
+}
+
+// abort closes an idle connection and frees its port at once. Where teams outnumber
+// the idle connections, ports that linger would run out.
+func (c *conn) abort() {
+	_ = c.tcp.SetLinger(0)
+	_ = c.Close()
 }
 
 // tolerant goes on writing past a broken pipe. A backend may refuse an upload and

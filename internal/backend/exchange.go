@@ -25,19 +25,21 @@ var (
 // exchange is one request's use of a connection, up to the end of its reply.
 type exchange struct {
 	pool *pool
+	// team is [Envelope.Team].
+	team string
 	conn *conn
 	// detach stops the caller's leaving from closing the connection. It reports false if that has happened.
 	detach func() bool
 
-	body         io.Reader
-	read         int
-	ended, reuse bool
+	body                 io.Reader
+	read                 int
+	ended, reuse, echoed bool
 }
 
 // start sends the request and reads the head of its reply.
 func (x *exchange) start(ctx context.Context, out *fasthttp.Request, in *fasthttp.Response, deadline time.Time) (err error) {
 	id := maphash.Bytes(seed, out.Header.Peek(requestIDHeader))
-	if x.conn, err = x.pool.take(ctx, id, deadline); err != nil {
+	if x.conn, err = x.pool.take(ctx, x.team, id, deadline); err != nil {
 		return err
 	}
 	c := x.conn
@@ -66,13 +68,14 @@ func (x *exchange) start(ctx context.Context, out *fasthttp.Request, in *fasthtt
 	if err := in.Read(c.reader); err != nil {
 		return errUnreadable(err)
 	}
-	if c.answersEarlier(in.Header.Peek(requestIDHeader)) {
+	last, earlier := c.readEcho(in.Header.Peek(requestIDHeader))
+	if earlier {
 		return errOutOfStep
 	}
 	if in.StatusCode() == fasthttp.StatusRequestTimeout {
 		return errGaveUp
 	}
-	x.body = in.BodyStream()
+	x.body, x.echoed = in.BodyStream(), last
 	x.ended = x.body == nil
 	x.reuse = !in.ConnectionClose() && !out.ConnectionClose() && in.StatusCode() != fasthttp.StatusSwitchingProtocols
 	return nil
@@ -109,9 +112,9 @@ func (x *exchange) finish() {
 	}
 	attached := x.detach == nil || x.detach()
 	if attached && x.ended && x.reuse && x.read <= keptAfter {
-		x.pool.keep(x.conn)
+		x.pool.keep(x.conn, x.echoed)
 	} else {
 		_ = x.conn.Close()
 	}
-	*x = exchange{pool: x.pool}
+	*x = exchange{pool: x.pool, team: x.team}
 }

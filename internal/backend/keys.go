@@ -69,7 +69,11 @@ func checkNested(operation *plugin.Operation, from *plugin.Parameter, value any)
 	guard := keyGuard{operation: operation, from: from}
 	guard.prepare()
 	held := slices.DeleteFunc(guard.reserved, guard.isFree)
-	if key, found := findKey(value, held, within(held, plugin.Spell(from.Wire))); found {
+	own := plugin.Spell(from.Wire)
+	if slices.ContainsFunc(held, own.Contains) {
+		return mustNotSet(from.Name, from.Wire)
+	}
+	if key, found := findKey(value, held, within(held, own)); found {
 		return mustNotSet(from.Name, key)
 	}
 	return nil

@@ -25,12 +25,17 @@ func newTurns(pacer *limit.Pacer) turns {
 
 // inTurn serves a page within its team's shares.
 func (v *visit) inTurn(turns turns, callsBackend bool, serve func() error) error {
-	r, team := v.r, v.Team.ID
+	// The shares are not those of the team's calls, so that a busy key cannot keep anyone
+	// from revoking it. For the same reason, those who run the team have their own.
+	r, team := v.r, v.Team.ID+"/console"
+	if v.Manages() {
+		team += "/admins"
+	}
 	if err := v.Endpoint.Hold(r.Fiber, &r.Request, team); err != nil {
 		return err
 	}
 	if r.Posted() {
-		quota := limit.Quota{Name: "console", Key: team + "/console", Team: team, Rate: changeRate}
+		quota := limit.Quota{Name: "console", Key: team, Team: v.Team.ID, Rate: changeRate}
 		if err := gateway.OverLimit(r.Site.Gateway.Limiter.Take(r.Ctx, []limit.Quota{quota})); err != nil {
 			return err
 		}

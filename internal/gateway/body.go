@@ -32,31 +32,35 @@ const (
 // Body is a request's body, in a reused buffer.
 type Body []byte
 
-// ReadForm returns the body of a request whose sender is not known, and so
-// shares memory as if its address were a team. The server leaves every body
-// unread until a handler wants it.
+// ReadForm returns the body of a request whose sender is not known. Such senders
+// share memory of their own, each address as if it were a team. The server
+// leaves every body unread until a handler wants it.
 func (g *Gateway) ReadForm(c *fiber.Ctx, request *Request) (string, error) {
-	budget := limit.Budget{Memory: g.Memory, Free: freeBody, Most: SmallBody, Weight: 4}
-	asker := limit.Asker{
-		Context: inbound.Of(c.Context().Conn()).Context(), Account: &limit.Account{Team: request.Address.String()},
-		Deadline: request.Start.Add(bodyPatience),
-	}
+	budget := limit.Budget{Memory: g.Strangers, Free: freeBody, Most: SmallBody, Weight: 1}
+	sender := &limit.Account{Team: limit.Client(request.Address).String()}
+	asker := limit.Asker{Context: inbound.Of(c.Context().Conn()).Context(), Account: sender, Deadline: request.Start.Add(bodyPatience)}
 	body, memory, err := readBody(c, budget, asker)
 	defer memory.Release()
 	defer body.Close()
 	return string(body.Bytes()), explainBody(err, "32 KiB")
 }
 
-// ReadBody reads an admitted request's body. A large one may wait for memory.
+// ReadBody reads an admitted request's body. A large one may wait for memory: for its
+// bytes and, once they are all here, for decoding them. So a slow sender holds little.
 func (e *Endpoint) ReadBody(c *fiber.Ctx, request *Request) (Body, error) {
-	budget := limit.Budget{Memory: e.gateway.Memory, Free: freeBody, Most: MaxBody, Weight: bodyWeight}
-	asker := limit.Asker{Context: request.Context(), Account: request.account(), Deadline: request.Start.Add(bodyPatience)}
-	body, memory, err := readBody(c, budget, asker)
-	if err == nil {
-		size := len(body) + objectSize*bytes.Count(body, []byte("{"))
-		request.held.large = size > SmallBody
-		memory, err = budget.Grow(asker, memory, min(size, 3*MaxBody))
+	arriving := limit.Budget{Memory: e.gateway.Arriving, Free: freeBody, Most: MaxBody, Weight: 1}
+	sender := &limit.Account{Team: request.account().Team}
+	asker := limit.Asker{Context: request.Context(), Account: sender, Deadline: request.Start.Add(bodyPatience)}
+	body, raw, err := readBody(c, arriving, asker)
+	defer raw.Release()
+	if err != nil {
+		return body, explainBody(err, "1 MiB")
 	}
+	size := len(body) + objectSize*bytes.Count(body, []byte("{"))
+	request.held.large = size > SmallBody
+	decoding := limit.Budget{Memory: e.gateway.Memory, Free: freeBody, Weight: bodyWeight}
+	asker.Account, asker.Deadline = request.account(), time.Now().Add(bodyPatience)
+	memory, err := decoding.Grow(asker, nil, min(size, 3*MaxBody))
 	request.Keep(memory)
 	return body, explainBody(err, "1 MiB")
 }

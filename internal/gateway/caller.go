@@ -84,6 +84,12 @@ func (c *Caller) May(operation *Operation, door policy.Door) bool {
 	return c.blocked == nil && c.grant.Allows(operation.index, door)
 }
 
+// unattributed reports whether the caller's team is unknown, as that of the
+// product's own enrollment secret is. Its agents are checked when they call.
+func (c *Caller) unattributed() bool {
+	return c.source.existing != "" && c.Credential.Kind == plugin.Enrollment
+}
+
 var errUnknownSecret = fault.New(fault.InvalidToken, "This credential is not valid. It may have been mistyped, replaced or deleted.")
 
 func (e *Endpoint) authenticate(secret []byte, now time.Time) (*Caller, error) {
@@ -156,11 +162,11 @@ func (e *Endpoint) current(from source, caller *Caller, now time.Time) (_ *Calle
 		return nil, fault.Unavailable(err)
 	}
 	if caller == nil || !caller.fresh(now) {
-		if caller != nil {
-			e.callers.Invalidate(from.Ref)
+		caller, err = e.reload(from, caller)
+		if err == nil && !caller.stamp.Current() { // it changed while the read waited its turn
+			caller, err = e.reload(from, caller)
 		}
-		load := otter.LoaderFunc[realm.Ref, *Caller](func(ctx context.Context, _ realm.Ref) (*Caller, error) { return e.load(ctx, from) })
-		if caller, err = e.callers.Get(context.Background(), from.Ref, load); err != nil {
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -168,6 +174,15 @@ func (e *Endpoint) current(from source, caller *Caller, now time.Time) (_ *Calle
 		return nil, caller.refusal
 	}
 	return caller, caller.Check(now)
+}
+
+// reload replaces a cache entry, which may be nil. Calls that come together share one read.
+func (e *Endpoint) reload(from source, stale *Caller) (*Caller, error) {
+	if stale != nil {
+		e.callers.Invalidate(from.Ref)
+	}
+	load := func(ctx context.Context, _ realm.Ref) (*Caller, error) { return e.load(ctx, from) }
+	return e.callers.Get(context.Background(), from.Ref, otter.LoaderFunc[realm.Ref, *Caller](load))
 }
 
 func (e *Endpoint) realm() realm.Realm { return e.gateway.Realms.Realm(e.Environment, realm.Actor{}) }
@@ -217,15 +232,15 @@ func (e *Endpoint) equip(ctx context.Context, c *Caller) (subject policy.Subject
 	if subject, err = c.Subject(ctx, e.History); err != nil {
 		return subject, err
 	}
-	unattributed := c.source.existing != "" && c.Credential.Kind == plugin.Enrollment // its agents are checked when they call
-	if !e.Admits(c.Team.Slug) && !unattributed {
+	if !e.Admits(c.Team.Slug) && !c.unattributed() {
 		c.refusal = fault.New(fault.Forbidden, "The team %s is not among this endpoint's teams.", c.Team.Slug).With("layer", "endpoint")
 		return subject, nil
 	}
 	if err := e.introduce(ctx, c, &subject); err != nil {
 		return subject, err
 	}
-	e.InTurn(&Request{Caller: c}, len(subject.Rules) > fewRules, func() { c.grant, err = e.policy.Grant(subject) })
+	heavy := len(subject.Rules) > fewRules && !e.policy.Knows(subject)
+	e.InTurn(&Request{Caller: c}, heavy, func() { c.grant, err = e.policy.Grant(subject) })
 	if err != nil {
 		return subject, err
 	}

@@ -95,3 +95,20 @@ func TestOnlyAPluginThatNeedsOwnersIsToldWhoTheyAreNow(t *testing.T) {
 		gatewaytest.Within(t, "the owner who left is named no more", func() bool { return owners() == "second@example.com" })
 	}
 }
+
+func TestABoundNameHoldsInADeclaredBracketedArgument(t *testing.T) {
+	g := gatewaytest.StartPlugin(t, `arguments: {account_id: {bind: team.slug, in: query}}
+operations:
+  find:
+    route: GET /find
+    scopes: all
+    arguments:
+      by: {from: "filter[account_id]", in: query}
+      among: {from: "account_id[in]", in: query}
+      partner: {from: partner.account_id, in: query, free: [account_id]}`, gatewaytest.Echo, "")
+	key := g.Key("local", "app", policy.Service, realm.KeySpec{})
+	for _, argument := range []string{"by", "among"} {
+		assert.Equal(t, "invalid_request", key.Call("find", gatewaytest.Object{argument: "other"}).Code(), argument)
+	}
+	assert.Contains(t, key.Must("find", `{"partner":"other"}`).Text("request"), "partner.account_id=other")
+}

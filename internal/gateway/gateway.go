@@ -38,9 +38,12 @@ type Gateway struct {
 	Cores    *limit.Lanes
 	Pacer    *limit.Pacer
 	Requests *limit.Pool
-	Replays  *replay.Store
-	Records  *audit.Recorder
-	Metrics  *telemetry.Metrics
+	// Arriving is for teams' bodies until they are whole, and Strangers for those of unknown senders.
+	Arriving, Strangers *limit.Memory
+
+	Replays *replay.Store
+	Records *audit.Recorder
+	Metrics *telemetry.Metrics
 	// Tracer is nil when traces are off.
 	Tracer *telemetry.Tracer
 	Log    *telemetry.Log

@@ -79,15 +79,25 @@ func (e *Endpoint) authorize(call *Call) (*Endpoint, error) {
 }
 
 func (e *Endpoint) authorizeArguments(call *Call) (err error) {
-	grant, operation := call.Caller.grant, call.Operation
-	heavy := grant.Conditional(operation.index, call.Door) && (call.Large() || grant.Slow())
+	grant, team, operation := call.Caller.grant, call.Caller.Team.ID, call.Operation
+	heavy := grant.Conditional(operation.index, call.Door) && (call.Large() || grant.Slow(team))
 	e.InTurn(&call.Request, heavy, func() {
-		err = grant.AuthorizeArguments(operation.index, operation.Operation, call.Door, call.Arguments)
+		err = grant.AuthorizeArguments(team, operation.index, operation.Operation, call.Door, call.Arguments)
 	})
 	if err == nil && (heavy || call.Large()) { // it may have waited long for its turns
-		_, err = e.authorize(new(*call))
+		err = e.reauthorize(new(*call))
 	}
 	return err
+}
+
+// reauthorize brings a call that was authorized, and has since waited, up to date.
+func (e *Endpoint) reauthorize(call *Call) error {
+	before := call.Caller.grant
+	now, err := e.authorize(call)
+	if err != nil || call.Caller.grant == before {
+		return err
+	}
+	return now.authorizeArguments(call)
 }
 
 // prepare validates the arguments, and leaves them as the backend will see them.
@@ -145,6 +155,9 @@ func quotas(call *Call) []limit.Quota {
 
 func (e *Endpoint) send(ctx context.Context, call *Call, request *backend.Request, now time.Time) (reply *backend.Reply, err error) {
 	envelope := backend.Envelope{Account: call.account(), RequestID: call.ID, Passed: call.Passed}
+	if !call.Caller.unattributed() {
+		envelope.Team = call.Caller.Team.ID
+	}
 	if envelope.Auth, err = e.authorization(call.Caller, now); err != nil {
 		return nil, err
 	}

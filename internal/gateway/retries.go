@@ -47,6 +47,10 @@ func (e *Endpoint) writeOnce(ctx context.Context, call *Call, request *backend.R
 	} else if claim == nil {
 		return e.repeat(ctx, call, key, size, upload, result)
 	}
+	if err := e.reauthorize(new(*call)); err != nil { // it may have waited for a call that freed the key
+		claim.Release()
+		return err
+	}
 	err = e.execute(ctx, call, request, result)
 	settle(claim, call, result.Reply, fault.From(err), upload())
 	return err
@@ -72,10 +76,7 @@ func (e *Endpoint) repeat(ctx context.Context, call *Call, key replay.Key, size 
 		return err
 	}
 	defer func() { memory.Release() }()
-	if _, err := e.authorize(call); err != nil { // it may have waited long
-		return err
-	}
-	if err := e.authorizeArguments(call); err != nil {
+	if err := e.reauthorize(call); err != nil {
 		return err
 	}
 	stored, err := e.gateway.Replays.Read(ctx, key)

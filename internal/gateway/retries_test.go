@@ -126,3 +126,29 @@ func TestARepeatThatWaitedMeetsTheRulesOfItsAnswer(t *testing.T) {
 	calls.Wait()
 	assert.Equal(t, []string{"", "forbidden"}, []string{first.Code(), repeat.Code()})
 }
+
+func TestARepeatThatWaitedIsAuthorizedBeforeItIsSent(t *testing.T) {
+	var writes atomic.Int64
+	refuse := make(chan struct{})
+	g, client := startWith(t, "", "", func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost && writes.Add(1) == 1 {
+			<-refuse
+			w.WriteHeader(http.StatusConflict)
+			return
+		}
+		gatewaytest.Echo(w, r)
+	})
+	const arguments = `{"text":"a","idempotency_key":"k"}`
+	var calls sync.WaitGroup
+	calls.Go(func() { client.Call("create_note", arguments) })
+	gatewaytest.Until(t, 5*time.Second, "the first call", func() bool { return writes.Load() == 1 })
+	var repeat gatewaytest.Response
+	calls.Go(func() { repeat = client.Call("create_note", arguments) })
+	gatewaytest.Within(t, "the repeat", func() bool { return g.Metric(`gatehouse_calls_in_flight{environment="local",product="notes"}`) == "2" })
+	require.NoError(t, g.Realm("local").Revoke(t.Context(), client.ID))
+	gatewaytest.Within(t, "the revocation", func() bool { return client.Call("list_notes", "{}").Code() == "token_revoked" })
+	close(refuse)
+	calls.Wait()
+	assert.Equal(t, "token_revoked", repeat.Code())
+	assert.EqualValues(t, 1, writes.Load())
+}

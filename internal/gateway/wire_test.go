@@ -1,6 +1,7 @@
 package gateway_test
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net"
@@ -60,9 +61,10 @@ func TestAReplyThatIsSentTwiceReachesNobodyElse(t *testing.T) {
 			other.Tools()
 			first.Must("get_note", `{"id":"twice"}`)
 			<-sent
+			time.Sleep(20 * time.Millisecond) // for which a connection rests
 			for i := range 100 {
-				id := fmt.Sprint("note", i)
-				require.Equal(t, "/api/notes/"+id, other.Must("get_note", gatewaytest.Object{"id": id}).Text("path"))
+				id, client := fmt.Sprint("note", i), []gatewaytest.Client{other, first}[i%2]
+				require.Equal(t, "/api/notes/"+id, client.Must("get_note", gatewaytest.Object{"id": id}).Text("path"))
 			}
 			assert.Contains(t, g.Log(), "a reply to no request")
 		})
@@ -97,18 +99,38 @@ func TestABackendsTimeoutOfAnIdleConnectionIsNotTheCallersFault(t *testing.T) {
 	const goodbye = "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
 	var tired sync.Map
 	_, client := startRaw(t, func(conn net.Conn, r *http.Request) {
+		reply := rawReply(r, "X-Request-Id: "+r.Header.Get("X-Request-Id")+"\r\n")
 		switch _, crosses := tired.Load(conn); {
 		case crosses:
 			fmt.Fprint(conn, goodbye)
 		case r.URL.Path == "/api/notes/idle":
-			fmt.Fprint(conn, rawReply(r, "")+goodbye)
+			fmt.Fprint(conn, reply+goodbye)
 		default:
 			tired.Store(conn, true)
-			fmt.Fprint(conn, rawReply(r, ""))
+			fmt.Fprint(conn, reply)
 		}
 	})
 	client.Must("get_note", `{"id":"idle"}`)
 	client.Must("create_note", `{"text":"the goodbye came first"}`)
 	client.Must("list_notes", "{}")
 	assert.Equal(t, "backend_unavailable", client.Call("create_note", `{"text":"the goodbye crosses it"}`).Code())
+}
+
+func TestALateDuplicateUnderSteadyTrafficStaysWithinItsTeam(t *testing.T) {
+	var again sync.Map // by connection: the reply that it is behind by
+	g, first := startRaw(t, func(conn net.Conn, r *http.Request) {
+		reply := rawReply(r, "")
+		if _, behind := again.Load(conn); behind || r.URL.Path == "/api/notes/twice" {
+			earlier, _ := again.Swap(conn, reply)
+			reply, _ = earlier.(string)
+		}
+		fmt.Fprint(conn, cmp.Or(reply, rawReply(r, "")))
+	})
+	other := g.Key("local", "notes", policy.Service, realm.KeySpec{Team: "other"})
+	first.Must("get_note", `{"id":"twice"}`)
+	for i := range 100 {
+		id := fmt.Sprint("note", i)
+		require.Equal(t, "/api/notes/"+id, other.Must("get_note", gatewaytest.Object{"id": id}).Text("path"))
+		require.NotContains(t, first.Must("get_note", `{"id":"own"}`).Text("path"), "/note"+fmt.Sprint(i))
+	}
 }

@@ -38,14 +38,20 @@ func NewAddresses(rate Rate, burst int) *Addresses {
 	}
 }
 
-// Take counts one request. An IPv6 client is its whole /64, which it may roam.
+// Client returns what an address counts as. An IPv6 client is its whole /64, which it may roam.
+func Client(address netip.Addr) netip.Addr {
+	if address.Is6() {
+		return netip.PrefixFrom(address, 64).Masked().Addr()
+	}
+	return address
+}
+
+// Take counts one request.
 func (a *Addresses) Take(address netip.Addr, now time.Time) Verdict {
 	if !a.rate.Enforced() {
 		return Verdict{}
 	}
-	if address.Is6() {
-		address = netip.PrefixFrom(address, 64).Masked().Addr()
-	}
+	address = Client(address)
 	counter, found := a.counters.GetIfPresent(address)
 	if !found {
 		counter, _ = a.counters.SetIfAbsent(address, &addressCounter{bucket: rate.NewLimiter(rate.Limit(a.rate.Count), a.burst)})

@@ -15,8 +15,8 @@ const (
 	pacedBurst = time.Second
 	// maxRest is the longest that one job is put off.
 	maxRest = 2 * time.Second
-	// sharedFor is how long after two teams were both active the process counts as shared.
-	sharedFor = 10 * time.Second
+	// callingFor is how long after its last request a team counts as calling.
+	callingFor = 250 * time.Millisecond
 )
 
 // Pacer spaces out a team's heavy work while other teams are calling. Even on a
@@ -25,9 +25,14 @@ type Pacer struct {
 	rate    rate.Limit // in microseconds of work a second
 	buckets *otter.Cache[string, *rate.Limiter]
 
-	mu       sync.Mutex
-	lastTeam string
-	sharedAt time.Time
+	mu sync.Mutex
+	// last is the team that called last, and before the one that called last among the others.
+	last, before sighting
+}
+
+type sighting struct {
+	team string
+	at   time.Time
 }
 
 // NewPacer gives each team this percentage of the process's cores.
@@ -42,21 +47,26 @@ func NewPacer(percent int) *Pacer {
 func (p *Pacer) Saw(team string, now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if team != p.lastTeam && p.lastTeam != "" {
-		p.sharedAt = now
+	if team != p.last.team {
+		p.before = p.last
 	}
-	p.lastTeam = team
+	p.last = sighting{team, now}
+}
+
+// othersCalling returns how much longer some other team counts as calling.
+func (p *Pacer) othersCalling(team string) time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	other := p.last
+	if other.team == team {
+		other = p.before
+	}
+	return time.Until(other.at.Add(callingFor))
 }
 
 // bucket returns the team's allowance, or nil while there is nobody to spare.
 func (p *Pacer) bucket(team string) *rate.Limiter {
-	if p == nil {
-		return nil
-	}
-	p.mu.Lock()
-	shared := time.Since(p.sharedAt) < sharedFor
-	p.mu.Unlock()
-	if !shared {
+	if p == nil || p.othersCalling(team) <= 0 {
 		return nil
 	}
 	bucket, _ := p.buckets.ComputeIfAbsent(team, func() (*rate.Limiter, bool) {
@@ -65,15 +75,24 @@ func (p *Pacer) bucket(team string) *rate.Limiter {
 	return bucket
 }
 
-// rest waits until the team has made up for the work that it has done.
+// rest waits until the team has made up for the work that it has done, or the others have stopped calling.
 func (p *Pacer) rest(ctx context.Context, team string) {
 	bucket := p.bucket(team)
 	if bucket == nil || bucket.Tokens() >= 0 {
 		return
 	}
-	select {
-	case <-time.After(min(time.Duration(-bucket.Tokens()/float64(p.rate)*float64(time.Second)), maxRest)):
-	case <-ctx.Done():
+	owed := time.Duration(-bucket.Tokens() / float64(p.rate) * float64(time.Second))
+	end := time.Now().Add(min(owed, maxRest))
+	for {
+		wait := min(time.Until(end), p.othersCalling(team))
+		if wait <= 0 {
+			return
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return
+		}
 	}
 }
 

@@ -39,9 +39,7 @@ func TestHeavyWorkIsPacedOnlyWhileAnotherTeamIsCalling(t *testing.T) {
 		assert.InEpsilon(t, pastBurst.Seconds()/share, took("busy", jobs, "busy", "quiet").Seconds(), 0.05, "beside another")
 		assert.Equal(t, job, took("quiet", 1, "busy", "quiet"), "the other has its own allowance")
 
-		time.Sleep(10 * time.Second)
-		pacer.Saw("busy", time.Now())
-		time.Sleep(10 * time.Second)
-		assert.Equal(t, jobs*job, took("busy", jobs, "busy"), "alone again")
+		pacer.Saw("quiet", time.Now())
+		assert.InDelta(t, jobs*job, took("busy", jobs, "busy"), float64(250*time.Millisecond), "after one call of the other's")
 	})
 }

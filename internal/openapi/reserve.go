@@ -88,6 +88,9 @@ func free(d *draft, entry operationEntry, at yamlfile.Place) error {
 		}
 		for _, name := range d.Reserved {
 			path := a.nested(name)
+			if plugin.Spell(a.Wire).Contains(plugin.Spell(name)) {
+				path = a.Wire
+			}
 			switch {
 			case path == "" || a.guarded() || slices.ContainsFunc(a.Free, func(free string) bool { return sameName(free, name) }):
 			case listed && reflect.ValueOf(own).IsZero():

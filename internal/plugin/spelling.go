@@ -65,6 +65,9 @@ func (s Spelling) Sets(name Spelling) bool {
 	return false
 }
 
+// Contains is [Spelling.Sets] for a key that is more than the name, as filter[account] is.
+func (s Spelling) Contains(name Spelling) bool { return s.Sets(name) && !s.Same(name) }
+
 // Overlaps is [Spelling.Sets], or that the key could replace the object that holds the name.
 func (s Spelling) Overlaps(name Spelling) bool {
 	return s.Sets(name) || strings.HasPrefix(name.steps, s.steps+".")

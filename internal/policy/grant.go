@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -104,8 +105,9 @@ type Grant struct {
 	mcp, rest []refusal
 	// judge is kept only if some answer depends on the arguments.
 	judge *judge
-	// quickFrom is when its conditions count as quick again, in Unix nanoseconds. They start as slow.
-	quickFrom atomic.Int64
+	// Its conditions are slow until their first use has compiled them, and for a team until its time in slowUntil.
+	compiled  atomic.Bool
+	slowUntil sync.Map
 }
 
 type refusal uint8
@@ -151,6 +153,12 @@ func (p *Policy) Grant(subject Subject) (*Grant, error) {
 	})
 }
 
+// Knows reports whether [Policy.Grant] has the subject's answers at hand.
+func (p *Policy) Knows(subject Subject) bool {
+	_, known := p.grants.GetIfPresent(subject.digest())
+	return known
+}
+
 func (s Subject) digest() [sha256.Size]byte {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %q %q", s.Role, s.Kind, s.Scopes)
@@ -164,10 +172,10 @@ func (s Subject) digest() [sha256.Size]byte {
 func (g *Grant) Conditional(index int, door Door) bool { return g.refusal(index, door) == conditional }
 
 // Slow reports whether [Grant.AuthorizeArguments] may take long, so that it should
-// wait its turn with other heavy work. It goes by what the rules have lately taken.
-func (g *Grant) Slow() bool {
-	from := g.quickFrom.Load()
-	return from == 0 || time.Now().UnixNano() < from
+// wait its turn with other heavy work. It goes by what the team's calls have lately taken.
+func (g *Grant) Slow(team string) bool {
+	until, wasSlow := g.slowUntil.Load(team)
+	return !g.compiled.Load() || wasSlow && time.Now().Before(until.(time.Time))
 }
 
 // Explain returns each layer's verdict, from the code that makes a [Grant].
@@ -207,15 +215,15 @@ func (g *Grant) Authorize(index int, operation *plugin.Operation, door Door) err
 
 // AuthorizeArguments applies the rules with conditions to an authorized call.
 // An operation without such rules pays nothing.
-func (g *Grant) AuthorizeArguments(index int, operation *plugin.Operation, door Door, arguments schema.Arguments) error {
+func (g *Grant) AuthorizeArguments(team string, index int, operation *plugin.Operation, door Door, arguments schema.Arguments) error {
 	if !g.Conditional(index, door) {
 		return nil
 	}
 	start := time.Now()
 	d := g.judge.decide(operation, door, arguments)
-	first := g.quickFrom.CompareAndSwap(0, start.UnixNano()) // it also compiles them
+	first := g.compiled.CompareAndSwap(false, true)
 	if time.Since(start) > quickDecision && !first {
-		g.quickFrom.Store(time.Now().Add(slowFor).UnixNano())
+		g.slowUntil.Store(team, time.Now().Add(slowFor))
 	}
 	if d.refusal == allowed {
 		return nil

@@ -49,7 +49,7 @@ func guarded(t testing.TB, conditions ...string) func(schema.Arguments) error {
 	grant, err := decider.Grant(subject)
 	require.NoError(t, err)
 	return func(arguments schema.Arguments) error {
-		return grant.AuthorizeArguments(0, p.Operations[0], policy.MCP, arguments)
+		return grant.AuthorizeArguments("acme", 0, p.Operations[0], policy.MCP, arguments)
 	}
 }
 

@@ -16,8 +16,9 @@ import (
 const (
 	// pollInterval is how soon a change made by another process is seen.
 	pollInterval = 250 * time.Millisecond
-	// A server that has fallen silent is given up quickly. A new connection gets longer.
-	pollTimeout, redialTimeout = time.Second, 3 * time.Second
+	// A server that has fallen silent is given up quickly, and so is a new connection
+	// to it, since the address may be about to move. Once calls get 503 there is no hurry.
+	pollTimeout, redialTimeout, lostTimeout = time.Second, 1500 * time.Millisecond, 5 * time.Second
 )
 
 // The reasons why nothing cached can be trusted.
@@ -69,11 +70,12 @@ func (f *Feed) Close() error { return f.db.Close() }
 
 // Run polls until ctx ends.
 func (f *Feed) Run(ctx context.Context) {
+	ticks := time.Tick(pollInterval)
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(pollInterval):
+		case <-ticks:
 			f.Poll(ctx)
 		}
 	}
@@ -89,7 +91,9 @@ func (f *Feed) Poll(ctx context.Context) {
 		return
 	}
 	timeout := pollTimeout
-	if f.failing {
+	if f.failing && f.Age(asked) > f.grace {
+		timeout = lostTimeout
+	} else if f.failing {
 		timeout = redialTimeout
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
@@ -136,6 +140,7 @@ func (f *Feed) read(ctx context.Context) error {
 		// Its past may not be the one that this process has seen.
 		if f.server != "" && head.Server != f.server {
 			f.log.Warn("the database has restarted, failed over or been restored; every credential is read afresh")
+			f.db.Abandon()
 		}
 		f.db.Redial()
 		f.everything.Store(f.generation.Add(1))

@@ -30,7 +30,7 @@ func (row changeRow) narrowSince(position int64) bool {
 func (c *change) advanceFeed() (position int64, _ error) {
 	now := store.Now().UnixMicro()
 	const advance = "UPDATE feed SET position = CASE WHEN position < ? THEN ? ELSE position + 1 END RETURNING position"
-	err := c.Raw(advance, now, now).Scan(&position).Error
+	err := c.db.WaitFor(c.Statement.Context, "feed", func() error { return c.Raw(advance, now, now).Scan(&position).Error })
 	return position, err
 }
 

@@ -18,6 +18,7 @@ import (
 func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.WaitGroup) (err error) {
 	c, g := s.config, &gateway.Gateway{DB: db, Log: s.Log, Metrics: telemetry.NewMetrics(s.Version)}
 	g.Memory, g.Requests = limit.NewMemory(c.BufferMiB<<20), limit.NewPool(c.MaxConnections)
+	g.Arriving, g.Strangers = limit.NewMemory(c.BufferMiB<<20/8), limit.NewMemory(c.BufferMiB<<20/32)
 	g.Pacer = limit.NewPacer(c.HeavyPercent)
 	g.Cores = limit.NewCores().Paced(g.Pacer)
 	g.Waits = gateway.NewWaits()

@@ -3,8 +3,8 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"database/sql/driver"
-	"slices"
 	"strings"
 	"time"
 
@@ -40,12 +40,8 @@ func postgresConfig(address string) (*pgx.ConnConfig, error) {
 		// A named statement lives in one server session, which a pooler does not keep.
 		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
-	another := func(f *pgconn.FallbackConfig) bool { return f.Host != config.Host || f.Port != config.Port }
-	if slices.ContainsFunc(config.Fallbacks, another) {
-		config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 2*time.Second) // for each host
-		if config.ValidateConnect == nil {
-			config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
-		}
+	if len(byHost(config)) > 1 && config.ValidateConnect == nil {
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
 	return config, nil
@@ -64,12 +60,13 @@ func (db *DB) openPostgres() (gorm.Dialector, error) {
 		}
 		return keepsConnection(conn, failure)
 	}
-	current := func(conn *pgx.Conn) bool { return conn.PgConn().CustomData()[epochKey] == db.epoch.Load() }
-	conns := stdlib.OpenDB(*config,
+	current := func(conn *pgx.Conn) bool { return conn.PgConn().CustomData()[epochKey] == db.links.epoch.Load() }
+	options := []stdlib.OptionOpenDB{
 		stdlib.OptionBeforeConnect(func(_ context.Context, next *pgx.ConnConfig) error {
-			epoch := db.epoch.Load()
+			epoch := db.links.epoch.Load()
 			next.AfterConnect = func(_ context.Context, conn *pgconn.PgConn) error {
 				conn.CustomData()[epochKey] = epoch
+				go closeIfAbandoned(conn, *db.links.abandoned.Load())
 				return nil
 			}
 			if db.primaryOnly.Load() {
@@ -86,14 +83,15 @@ func (db *DB) openPostgres() (gorm.Dialector, error) {
 			}
 			return nil
 		}),
-	)
+	}
+	hosts := &hosts{last: &db.links.host}
+	for _, host := range byHost(config) {
+		hosts.connectors = append(hosts.connectors, stdlib.GetConnector(*host, options...))
+	}
+	conns := sql.OpenDB(hosts)
 	conns.SetConnMaxLifetime(connectionLife)
 	return postgres.New(postgres.Config{Conn: conns}), nil
 }
-
-// Redial has every later statement use a new connection, and so reach whichever
-// server now has the address.
-func (db *DB) Redial() { db.epoch.Add(1) }
 
 // RequirePrimary has new connections refuse a read-only server, whose rows may be out of date.
 func (db *DB) RequirePrimary() { db.primaryOnly.Store(true) }
@@ -120,6 +118,32 @@ func (db *DB) Atomically(ctx context.Context, work func(tx *gorm.DB) error) erro
 		}
 		return work(tx)
 	})
+}
+
+// endStalled ends the sessions that have written to a table, and have since been stuck sending rows.
+const endStalled = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity JOIN pg_locks USING (pid)
+	WHERE datname = current_database() AND relation = ?::regclass AND mode = 'RowExclusiveLock'
+	AND wait_event = 'ClientWrite' AND query_start < now() - interval '5 seconds'`
+
+// WaitFor runs a statement that waits for a lock in a table. Over a Unix socket, no
+// setting ends a holder whose client has stopped reading, so those who wait end it.
+func (db *DB) WaitFor(ctx context.Context, table string, statement func() error) error {
+	if !db.Postgres() {
+		return statement()
+	}
+	ctx, done := context.WithCancel(ctx)
+	defer done()
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(time.Second):
+				db.WithContext(ctx).Exec(endStalled, table) // if it may not, the wait times out
+			}
+		}
+	}()
+	return statement()
 }
 
 // lockPostgres takes the lock on migrations. It belongs to a transaction on a

@@ -34,8 +34,8 @@ type DB struct {
 	*gorm.DB
 
 	address     string
-	file        string        // the SQLite file; empty for PostgreSQL
-	epoch       *atomic.Int64 // of the connections that may be used
+	file        string // the SQLite file; empty for PostgreSQL
+	links       *links
 	primaryOnly atomic.Bool
 }
 
@@ -57,13 +57,13 @@ func Connect(ctx context.Context, address string, pool int) (*DB, error) {
 	if err := CheckAddress(address); err != nil {
 		return nil, err
 	}
-	return connect(ctx, &DB{address: address, epoch: new(atomic.Int64)}, cmp.Or(pool, DefaultPool))
+	return connect(ctx, &DB{address: address, links: newLinks()}, cmp.Or(pool, DefaultPool))
 }
 
 // Aside opens one more connection to the same database, for work that must never
 // queue behind the rest. [DB.Redial] on either holds for both.
 func (db *DB) Aside(ctx context.Context) (*DB, error) {
-	return connect(ctx, &DB{address: db.address, epoch: db.epoch}, 1)
+	return connect(ctx, &DB{address: db.address, links: db.links}, 1)
 }
 
 func connect(ctx context.Context, db *DB, pool int) (*DB, error) {

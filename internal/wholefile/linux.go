@@ -19,8 +19,12 @@ func beingWritten(file *os.File) bool {
 	if unix.Fstatfs(int(file.Fd()), &system) != nil || slices.Contains(remote, uint32(system.Type)) {
 		return false
 	}
+	return errors.Is(lease(file), unix.EAGAIN)
+}
+
+func lease(file *os.File) error {
 	_, err := unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_RDLCK)
-	return errors.Is(err, unix.EAGAIN)
+	return err
 }
 
 // remote are the file systems that refuse a lease in the same words when nobody is writing.
@@ -52,11 +56,24 @@ func (w *Writers) Busy(paths iter.Seq[string]) (busy string) {
 		if folder, err := unix.InotifyAddWatch(w.events, filepath.Dir(target), unix.IN_MODIFY|ends); err == nil {
 			w.folders[int32(folder)] = filepath.Dir(target)
 		}
+		if w.open[target] && hasNoWriter(target) { // truncating a file by its name is a write with no close
+			delete(w.open, target)
+		}
 		if w.open[target] {
 			busy = path
 		}
 	}
 	return busy
+}
+
+// hasNoWriter reports whether a read lease proves it.
+func hasNoWriter(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return lease(file) == nil
 }
 
 func (w *Writers) catchUp() {

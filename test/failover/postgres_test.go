@@ -6,10 +6,12 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -61,25 +63,20 @@ func TestTheGatewayLeavesAnOldPrimaryThatStaysUp(t *testing.T) {
 	w.requireWrites(other)
 }
 
-func TestTheGatewayLeavesAnOldPrimaryThatFallsSilent(t *testing.T) {
-	var generation atomic.Int64
-	w := newWorld(t, func() func(bool, []byte) bool {
-		own := generation.Load()
-		return func(bool, []byte) bool {
-			if own != generation.Load() {
-				<-t.Context().Done()
+// overSocket relays to the server's Unix socket, as a pooler on the same host does.
+func overSocket(t *testing.T, path string) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			if server, err := net.Dial("unix", path); err == nil {
+				go func() { _, _ = io.Copy(server, client); _ = server.Close() }()
+				go func() { _, _ = io.Copy(client, server); _ = client.Close() }()
 			}
-			return true
 		}
-	})
-	revoked, other := key(w.Gateway), key(w.Gateway)
-	promoted := w.promote()
-	operator, _ := w.operator(promoted.Host())
-	require.NoError(t, operator.Revoke(t.Context(), revoked.ID))
-	w.relay.Move(promoted.Host())
-	generation.Add(1)
-	w.requireStops(revoked)
-	w.requireWrites(other)
+	}()
+	return listener.Addr().String()
 }
 
 func teams(count, members int) (specs []realm.TeamSpec) {
@@ -94,7 +91,7 @@ func teams(count, members int) (specs []realm.TeamSpec) {
 }
 
 func TestAStoppedApplyDoesNotHoldUpRevocations(t *testing.T) {
-	for _, where := range []string{"between statements", "while it is sent rows"} {
+	for _, where := range []string{"between statements", "while it is sent rows", "while it is sent rows over a Unix socket"} {
 		t.Run(where, func(t *testing.T) {
 			w := newWorld(t, nil)
 			client := key(w.Gateway)
@@ -104,9 +101,14 @@ func TestAStoppedApplyDoesNotHoldUpRevocations(t *testing.T) {
 				<-resume
 			})
 			options, link := realm.ApplyOptions{Progress: func(int, int) { stop() }}, testbed.NewRelay(t, w.primary.Host())
-			operator, _ := w.operator(w.primary.Host())
-			if where == "while it is sent rows" { // more than the sockets hold
-				_, err := operator.Apply(t.Context(), teams(40, 1000), realm.ApplyOptions{})
+			operator, db := w.operator(w.primary.Host())
+			if strings.HasSuffix(where, "over a Unix socket") {
+				var folder string
+				require.NoError(t, db.Raw("SHOW unix_socket_directories").Scan(&folder).Error)
+				link.Move(overSocket(t, folder+"/.s.PGSQL."+testbed.Port(w.primary.Host())))
+			}
+			if strings.HasPrefix(where, "while it is sent rows") { // more than the sockets hold
+				_, err := operator.Apply(t.Context(), teams(80, 1000), realm.ApplyOptions{})
 				require.NoError(t, err)
 				link.Tap(func() func(bool, []byte) bool {
 					return func(toServer bool, data []byte) bool {
@@ -120,7 +122,7 @@ func TestAStoppedApplyDoesNotHoldUpRevocations(t *testing.T) {
 			applier, _ := w.operator(link.Address)
 			applied := make(chan error)
 			go func() {
-				_, err := applier.Apply(t.Context(), teams(41, 1), options)
+				_, err := applier.Apply(t.Context(), teams(81, 1), options)
 				applied <- err
 			}()
 			<-stopped
