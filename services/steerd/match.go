@@ -53,7 +53,7 @@ func (s *session) match(queries []string, after *place, limit int) (matches []en
 		principal, newest := ranks[rank].principal, last
 		paged := after != nil && rank <= after.Rank
 		if paged {
-			newest = floorOf(last) + int64(after.Count) - 1
+			newest = min(last, floorOf(last)+int64(after.Count)-1)
 		}
 		var entries []entry
 		if rank >= first && queries[rank] != "" {

@@ -14,14 +14,14 @@ import (
 type loader struct {
 	*session
 
-	b      *testing.B
+	tb     testing.TB
 	macros *strings.Replacer
 }
 
-func load(b *testing.B, c client, rows int) {
+func load(tb testing.TB, c client, rows int) {
 	c.add("/organizations", object{"name": "Client"})
-	_, err := write(newSession(b.Context(), c.server.DB, c.Caller), func(s *session) (struct{}, error) {
-		l := loader{session: s, b: b, macros: strings.NewReplacer(
+	_, err := write(newSession(tb.Context(), c.server.DB, c.Caller), func(s *session) (struct{}, error) {
+		l := loader{session: s, tb: tb, macros: strings.NewReplacer(
 			"$numbers", "WITH RECURSIVE numbers (n) AS "+
 				fmt.Sprintf("(SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < %d)", rows-1),
 			"$columns", "team_id, id, created_at, updated_at",
@@ -40,18 +40,18 @@ func load(b *testing.B, c client, rows int) {
 		l.addIndex()
 		return struct{}{}, nil
 	})
-	require.NoError(b, err)
+	require.NoError(tb, err)
 	for range 25 {
 		c.add("/tasks", object{"title": "fresh"})
 	}
 	if c.server.DB.Postgres() {
-		require.NoError(b, c.server.DB.Exec("VACUUM ANALYZE").Error) // as autovacuum would have
+		require.NoError(tb, c.server.DB.Exec("VACUUM ANALYZE").Error) // as autovacuum would have
 	}
 }
 
 func (l loader) exec(statement string, args ...any) {
 	expanded := strings.ReplaceAll(l.macros.Replace(statement), "$team", "'"+l.team+"'")
-	require.NoError(l.b, l.db.Exec(expanded, args...).Error, statement)
+	require.NoError(l.tb, l.db.Exec(expanded, args...).Error, statement)
 }
 
 // addFixtures gives the client o10 the 30 rare contacts and a busy project, and o11 the rare project.
@@ -127,17 +127,20 @@ func (l loader) addSamples() {
 }
 
 // addIndex indexes every task (kind 0) and contact (kind 1) in turn. The older half
-// of the tasks also have the word "imported".
+// of the tasks also have the word "imported", and the oldest fiftieth "legacy".
 func (l loader) addIndex() {
 	l.addSamples()
 	last, err := l.lastSeq()
-	require.NoError(l.b, err)
+	require.NoError(l.tb, err)
 	seq := fmt.Sprintf("(CAST(%d AS BIGINT) + 2 * n + kind)", last+1)
 	entry := "$numbers INSERT INTO search_entries SELECT " + seq +
 		", $team, CASE kind WHEN 0 THEN 'task' ELSE 'contact' END, CAST(1000000000 * (kind + 1) + n AS TEXT)"
 	const from = " FROM numbers CROSS JOIN samples WHERE k = CASE WHEN n = 0 THEN 366 WHEN n < 30 THEN 365 ELSE n % 365 END"
-	imported := strings.Join(tasks.termsOf(l.team, &task{Notes: new("imported")}), " ")
-	words := "words || CASE WHEN kind = 0 AND n < $rows / 2 THEN ' " + imported + "' ELSE '' END"
+	words := "words"
+	for word, share := range map[string]int{"imported": 2, "legacy": 50} {
+		terms := strings.Join(tasks.termsOf(l.team, &task{Notes: &word}), " ")
+		words += fmt.Sprintf(" || CASE WHEN kind = 0 AND n < $rows / %d THEN ' %s' ELSE '' END", share, terms)
+	}
 	if l.postgres {
 		for _, size := range runSizes {
 			words += fmt.Sprintf(" || ' r%d_' || to_hex(%s >> %[1]d)", size, seq)

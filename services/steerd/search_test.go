@@ -87,7 +87,7 @@ func TestSearchFindsTheNewestOfManyOldMatches(t *testing.T) {
 	c := start(t)
 	var want []string
 	_, err := write(newSession(t.Context(), c.server.DB, c.Caller), func(s *session) (struct{}, error) {
-		for _, count := range []int{crowd + 100, 3, 1} {
+		for _, count := range []int{1100, 3, 1} {
 			for range count {
 				item := &task{Title: "item", Status: "open"}
 				require.NoError(t, tasks.save(s, nil, item))
