@@ -24,6 +24,9 @@ var (
 	digraphs      = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "ø", "oe", "å", "aa")
 	numberPattern = regexp.MustCompile(`\d(?:[ ()./\p{Pd}]{0,3}\d){1,19}`)
 	nonDigits     = regexp.MustCompile(`\D`)
+	// abroad is how a number starts if it has a country code, and countryCode is that code.
+	abroad      = regexp.MustCompile(`^[ (]*(\+|00)`)
+	countryCode = regexp.MustCompile(`^([17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})`)
 )
 
 // spellings returns text, and text with "ü" as "ue" and the like if that differs.
@@ -106,13 +109,24 @@ func readings(query string) (found [][]string) {
 			}
 		}
 	}
-	if !strings.ContainsFunc(query, unicode.IsLetter) {
-		// Leading zeros depend on where a number is dialled from.
-		digits := nonDigits.ReplaceAllString(strings.ReplaceAll(query, "(0)", ""), "")
-		if digits = strings.TrimLeft(digits, "0"); len(digits) >= minNumber && len(digits) <= maxWord {
-			found = append(found, []string{digits})
-		}
+	for _, number := range dialled(query) {
+		found = append(found, []string{number})
 	}
 	slices.SortFunc(found, slices.Compare)
 	return slices.CompactFunc(found, slices.Equal)
+}
+
+// dialled reads a query as a phone number. It leaves out what depends on where the
+// number is dialled from: leading zeros, and then a country code.
+func dialled(query string) []string {
+	if strings.ContainsFunc(query, unicode.IsLetter) {
+		return nil
+	}
+	digits := nonDigits.ReplaceAllString(strings.ReplaceAll(query, "(0)", ""), "")
+	digits = strings.TrimLeft(digits, "0")
+	numbers := []string{digits}
+	if abroad.MatchString(query) {
+		numbers = append(numbers, countryCode.ReplaceAllString(digits, ""))
+	}
+	return slices.DeleteFunc(numbers, func(number string) bool { return len(number) < minNumber || len(number) > maxWord })
 }
