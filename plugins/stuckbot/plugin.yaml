@@ -335,8 +335,8 @@ operations:
       package:
         <<: *samePackage
         description: >-
-          content.package of stuckbot_get_ticket, rewritten for the work that is left. Keep its unmet
-          criteria word for word, or a person must approve the child
+          content.package of stuckbot_get_ticket, rewritten for the work that is left. Keep its mode, and
+          its unmet criteria word for word, or a person must approve the child
     mcp_result:
       keep: [ticket.id, ticket.ref, ticket.state, child.id, child.ref, child.state, child.criteria_changed,
         child.you.next_actions]

@@ -58,7 +58,7 @@ func originalCriteria(s *session, t *ticket) (checklist, error) {
 		return nil, err
 	}
 	var owed checklist
-	taskBegun := false
+	var taskBegun, taskOffered bool // by a ticket before this link
 	for _, link := range append(lineage[:t.Depth], t) { // t may hold changes that are not yet saved
 		p, err := loadPackage(s, link, link.OriginalVersion)
 		if err != nil {
@@ -66,15 +66,17 @@ func originalCriteria(s *session, t *ticket) (checklist, error) {
 		}
 		own := checklistOf(p)
 		if link.CriteriaReset {
-			owed = nil
+			owed, taskOffered = nil, false
 		}
-		if taskBegun {
+		endsWithBlocker := link.Mode == handoff.BlockerOnly
+		if taskBegun || taskOffered && endsWithBlocker {
 			owed.restage(own, link.Mode)
 		}
 		for _, c := range own.without(owed) {
 			c.SetOn = ref(link.Number)
 			owed = append(owed, c)
 		}
+		taskOffered = taskOffered || !endsWithBlocker
 		if link != t && link.Stage == handoff.Task {
 			owed, taskBegun = owed.of(handoff.Task), true
 		}

@@ -121,3 +121,26 @@ func TestAHandoffThatKeepsTheCriteriaNeedsNoPerson(t *testing.T) {
 	child = w.handOn(w.ticketIn(lifecycle.Continuing), rest, blocker(check("test_suite", obj{"key": "t1"})))
 	has(t, w.submit(child, "blocker", tested), passesAtOnce)
 }
+
+func TestAHandoffCannotShedTheTaskByItsMode(t *testing.T) {
+	w := newWorld(t)
+	blockerOnly := obj{"mode": "blocker_only"}
+	for _, task := range []obj{{"task_criteria": list()}, {}} {
+		child := w.handOn(w.ticketIn(lifecycle.Working), blockerOnly, task)
+		has(t, w.submit(child, "blocker", ran(0)), waitsForAPerson)
+		has(t, w.creator.Get(child), obj{"ticket.content.original_criteria.1.method": "test_suite"})
+	}
+
+	child := "/tickets/" + text(send(w.solver, w.ticketIn(lifecycle.Working), "handoff").Is(201), "child.id")
+	has(t, revise(w.solver, child, blockerOnly).Is(200), obj{"ticket.criteria_changed": true})
+	revise(w.solver, child).Is(200)
+	has(t, revise(w.creator, child, blockerOnly).Is(200), obj{"ticket.criteria_changed": false})
+
+	child = w.handOn(w.ticketIn(lifecycle.Working), blockerOnly, blocker(makeTest, check("test_suite", obj{"key": "t1"})),
+		obj{"task_criteria": list()})
+	w.solver.Post(child+"/evidence", tested).Is(201)
+	has(t, w.submit(child, "blocker", ran(0)), passesAtOnce)
+
+	child = w.handOn(w.start(create(w.creator, blockerOnly)), blockerOnly)
+	has(t, w.submit(child, "blocker", ran(0)), passesAtOnce)
+}

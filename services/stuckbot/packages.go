@@ -100,11 +100,16 @@ func (s *session) updatePackage(in *on[revisionInput]) (*chassis.Reply[Envelope]
 	if err := checkRevision(t, before, p, bySolver); err != nil {
 		return nil, err
 	}
-	if err := s.adopt(t, p, before); err != nil {
+	replaced, err := replacedCriteria(s, t, before)
+	if err != nil {
 		return nil, err
 	}
 	// A creator that sends back a solver's criteria, with some other change, has not made them its own.
-	if !checklistOf(p).equal(before.checklist()) {
+	setsCriteria := !checklistOf(p).equal(before.checklist()) || p.Mode != t.Mode && replaced == nil
+	if err := s.adopt(t, p, before); err != nil {
+		return nil, err
+	}
+	if setsCriteria {
 		t.noteCriteriaChange(s.agent)
 	}
 	t.SolverRevised, t.PackageIncomplete = t.SolverRevised || bySolver, false

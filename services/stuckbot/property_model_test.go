@@ -38,11 +38,11 @@ func (m *model) check(g *game, move turn, before, after snapshot) (passed bool) 
 
 	names := commandsOf(before, m.stage())
 	var owed []string
-	switch {
-	case !m.blockerPassed:
+	if !m.blockerPassed {
 		owed = originalBlocker
-	case after.Closed:
-		owed = originalTask
+	}
+	if after.Closed {
+		owed = slices.Concat(owed, originalTask)
 	}
 	swapped := !slices.Equal(names, commandsOf(m.filed, m.stage())) ||
 		slices.ContainsFunc(owed, func(name string) bool { return !slices.Contains(names, name) })

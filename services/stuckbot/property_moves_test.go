@@ -106,8 +106,11 @@ func (g *game) make(move *turn) bool {
 		current[stage+"_criteria"] = commands([]string{"true-" + stage})
 		return move.by != g.agents[0] && call("update_package", obj{"package": current})
 	case "handoff":
-		if g.IntN(2) == 0 {
+		switch g.IntN(4) {
+		case 0, 1:
 			current[stage+"_criteria"] = commands([]string{"true-" + stage})
+		case 2:
+			current["mode"] = "blocker_only"
 		}
 		return call("handoff_ticket", obj{"package": current})
 	case "prove", "fail":
