@@ -67,7 +67,7 @@ func TestHowAWaitEnds(t *testing.T) {
 		}, "commented open"},
 		"handed off, then resolved": {nil, func(s scene) {
 			s.solver.Must("stuckbot_claim_ticket", s.ticket)
-			child := s.solver.Must("stuckbot_handoff_ticket", with(s.ticket, "package", handoff("The child", "blocker_only"))).Text("child.ref")
+			child := s.solver.Must("stuckbot_handoff_ticket", with(s.ticket, "package", handoff("The child", "takeover_allowed"))).Text("child.ref")
 			solve(s.agent(), object{"ticket_id": child})
 		}, "resolved blocker_resolved"},
 		"resolved after an outage": {nil, func(s scene) {

@@ -52,7 +52,7 @@ const (
 // likely are the moves for each state, repeated by weight.
 var likely = map[string]string{
 	"open":                         "claim claim claim claim escalate revise comment",
-	"claimed":                      "update update update update release ask stall comment",
+	"claimed":                      "update update update update release ask stall comment drop-task",
 	"working":                      atWork,
 	"continuing":                   atWork,
 	"blocker_pending_verification": atVerdict,
@@ -106,12 +106,12 @@ func (g *game) make(move *turn) bool {
 		current[stage+"_criteria"] = commands([]string{"true-" + stage})
 		return move.by != g.agents[0] && call("update_package", obj{"package": current})
 	case "handoff":
-		switch g.IntN(4) {
-		case 0, 1:
+		if g.IntN(2) == 0 {
 			current[stage+"_criteria"] = commands([]string{"true-" + stage})
-		case 2:
-			current["mode"] = "blocker_only"
 		}
+		return call("handoff_ticket", obj{"package": current})
+	case "drop-task":
+		current["mode"] = "blocker_only"
 		return call("handoff_ticket", obj{"package": current})
 	case "prove", "fail":
 		names := commandsOf(g.ticket, stage)

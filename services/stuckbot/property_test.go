@@ -20,7 +20,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 )
 
-var seeds = flag.Int("seeds", 4, "how many seeds the property test plays")
+var seeds = flag.Int("seeds", 6, "how many seeds the property test plays")
 
 // TestRandomPlay has agents, over MCP, and a person make random moves on chains of
 // tickets, while waits start and stop. It holds them to a model that it keeps from
