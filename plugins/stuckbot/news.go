@@ -32,6 +32,9 @@ type happening struct {
 	AccessRequestID string     `json:"access_request_id,omitempty"`
 	Status          string     `json:"status,omitempty"` // of the access request
 	Content         content    `json:"content,omitzero"`
+
+	// unlisted is set if this stands for so many comments that the ticket no longer shows.
+	unlisted int
 }
 
 func (h happening) isMove() bool    { return h.ToState != "" }
@@ -126,10 +129,16 @@ func (h *happening) explain(t *ticket) {
 }
 
 func (n *news) readComments(t *ticket) {
-	for _, c := range last(t.Comments, t.CommentsTotal-n.comments) {
-		// A person's note on a move is a comment as well.
+	added := t.CommentsTotal - n.comments
+	listed := last(t.Comments, added)
+	if unlisted := int(added) - len(listed); unlisted > 0 && len(listed) > 0 {
+		n.happened = append(n.happened, happening{Type: commented, At: listed[0].CreatedAt, unlisted: unlisted})
+	}
+	for _, c := range listed {
+		// A person's note on a move is a comment as well, and one on a parent is also on its child.
 		told := slices.ContainsFunc(n.happened, func(h happening) bool {
-			return h.isMove() && h.By == c.By && h.Content.Text == c.Content.Body
+			copied := h.TicketRef != t.Ref && h.At.Equal(c.CreatedAt)
+			return (h.isMove() || copied) && h.By == c.By && h.Content.Text == c.Content.Body
 		})
 		switch own := n.isWaiter(c.By); {
 		case own && n.uncertain:
@@ -164,12 +173,10 @@ func (n *news) readDecisions(t *ticket) {
 }
 
 // catchUp ends the reading of the past. A waiter with no cursor is taken to know
-// all up to its own last move or, if it made none, all but a resolution.
+// all up to its own last move, and nothing if it made none.
 func (n *news) catchUp() {
 	if n.uncertain {
-		n.forget(func(h happening) bool {
-			return h.Type != resolved && (n.lastMove.IsZero() || !h.isMove() && h.At.Before(n.lastMove))
-		})
+		n.forget(func(h happening) bool { return !h.isMove() && h.At.Before(n.lastMove) })
 	}
 	n.live, n.uncertain = true, false
 }

@@ -65,6 +65,14 @@ func (c cast) comment(by gatewaytest.Client, body string) {
 	by.Must("stuckbot_add_comment", with(c.ticket, "body", body))
 }
 
+// handOff has the solver claim the ticket and hand it off, and returns the cast of the child.
+func (c cast) handOff() cast {
+	c.claim()
+	reply := c.solver.Must("stuckbot_handoff_ticket", with(c.ticket, "package", handoff("The child", "takeover_allowed")))
+	c.ticket = object{"ticket_id": reply.Text("child.ref")}
+	return c
+}
+
 func (c cast) reopen() { c.manage("/tickets/SB-1/reopen", object{"note": "Use staging."}) }
 
 func (c cast) decideAccess(decision string) {
@@ -121,10 +129,7 @@ var gaps = map[string]struct {
 	},
 	"a question on a child": {
 		func(c cast) {
-			c.claim()
-			c.solver.Must("stuckbot_handoff_ticket", with(c.ticket, "package", handoff("The child", "takeover_allowed")))
-			c.ticket = object{"ticket_id": "SB-2"}
-			c.comment(c.verifier, "Why?")
+			c.handOff().comment(c.verifier, "Why?")
 		},
 		"commented | commented Why?", "commented | commented Why?",
 	},
@@ -208,12 +213,12 @@ func TestOnlyACursorRepeatsAQuestionThatWasAnswered(t *testing.T) {
 
 func TestAWaitShowsOnlySoManyComments(t *testing.T) {
 	c := start(t).newCast(t, "acme")
-	for range 12 {
+	for range 60 { // more than a ticket shows
 		c.comment(c.solver, strings.Repeat("é", 20000))
 	}
 	got := glance(c.creator, c.ticket, "")
 	assert.Len(t, got.Get("happened"), 5)
-	assert.Equal(t, "7", got.Text("comments_omitted"))
+	assert.Equal(t, "55", got.Text("comments_omitted"))
 	assert.Equal(t, object{"text": strings.Repeat("é", 2000), "truncated": true}, got.Get("happened.4.content"))
 }
 
@@ -229,4 +234,42 @@ func TestACursorBelongsToOneChain(t *testing.T) {
 		assert.Equal(t, "invalid_request", refusal.Code())
 		assert.Contains(t, refusal.Text("error.message"), cause)
 	}
+}
+
+func TestAWaitWithNoCursorTellsThoseWhoMadeNoMove(t *testing.T) {
+	child := start(t).newCast(t, "acme").handOff()
+	id := child.verifier.Must("stuckbot_request_access", with(child.ticket, "what", "The log")).Text("access_request.id")
+	child.manage("/access-requests/"+id+"/decision", object{"decision": "deny", "note": "Ask Monday."})
+	assert.Equal(t, "access_decided | access_decided Ask Monday.", summary(glance(child.verifier, child.ticket, "")))
+
+	child.comment(child.solver, "Which branch?")
+	child.escalate(child.solver)
+	assert.Equal(t, "needs_human | needs_human Which account? | commented Which branch?",
+		summary(glance(child.creator, child.ticket, "")))
+}
+
+func TestAnAccessRequestIsAnsweredAfterAHandoff(t *testing.T) {
+	c := start(t).newCast(t, "acme")
+	id := c.creator.Must("stuckbot_request_access", with(c.ticket, "what", "The log")).Text("access_request.id")
+	c.handOff()
+	cursor := glance(c.creator, c.ticket, "").Text("cursor")
+	assert.Equal(t, id, c.person.REST(http.MethodGet, "/api/v1/access-requests", "").Text("access_requests.0.id"))
+	c.manage("/access-requests/"+id+"/decision", object{"decision": "approve", "note": "Take it."})
+	for _, cursor := range []string{cursor, ""} {
+		assert.Equal(t, "access_decided | access_decided Take it.", summary(glance(c.creator, c.ticket, cursor)))
+	}
+}
+
+func TestAnAnswerOnTheFirstTicketReachesTheSolverOfItsChild(t *testing.T) {
+	c := start(t).newCast(t, "acme")
+	early := glance(c.verifier, c.ticket, "").Text("cursor")
+	child := c.handOff()
+	child.verifier.Must("stuckbot_claim_ticket", child.ticket)
+	child.comment(child.verifier, "Which branch?")
+	late := glance(child.verifier, child.ticket, "").Text("cursor")
+	c.comment(c.creator, "Main.")
+	for _, cursor := range []string{early, late, ""} {
+		assert.Equal(t, "commented | commented Main.", summary(glance(c.verifier, c.ticket, cursor)), cursor)
+	}
+	assert.Equal(t, "still_waiting", summary(glance(c.creator, c.ticket, "")))
 }

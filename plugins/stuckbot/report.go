@@ -40,8 +40,8 @@ func newReport(n *news, t brief) report {
 		if h.isComment() {
 			comments++
 		}
-		if h.isComment() && comments > maxComments {
-			r.CommentsOmitted++
+		if h.unlisted > 0 || h.isComment() && comments > maxComments {
+			r.CommentsOmitted += max(h.unlisted, 1)
 			continue
 		}
 		h.Content = h.Content.shortened()

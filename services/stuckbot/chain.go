@@ -1,7 +1,6 @@
 package stuckbot
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
@@ -42,27 +41,47 @@ func (s *session) chain(t *ticket) ([]link, error) {
 	return links, err
 }
 
-// pointToChild adds to a refusal on a ticket that was handed off where its work is now.
-func pointToChild(s *session, t *ticket, cause error) error {
-	refusal, refused := errors.AsType[*chassis.Error](cause)
-	if !refused || t.State != lifecycle.HandedOff {
-		return cause
+// lastOfChain returns the ticket that has t's work now, which is t unless it was handed off.
+func lastOfChain(s *session, t *ticket) (*ticket, error) {
+	if t.State != lifecycle.HandedOff {
+		return t, nil
 	}
 	lineage, err := s.lineage(t)
 	if err != nil {
+		return nil, err
+	}
+	return lineage[len(lineage)-1], nil
+}
+
+// pointToChild adds to a refusal on a ticket that was handed off where its work is now.
+func pointToChild(s *session, t *ticket, refusal *chassis.Error) error {
+	last, err := lastOfChain(s, t)
+	if err != nil {
 		return err
 	}
-	current := ref(lineage[len(lineage)-1].Number)
-	refusal.Message += " The work goes on in " + current + "."
-	return refusal.With("current_ticket", current)
+	if last == t {
+		return refusal
+	}
+	refusal.Message += " The work goes on in " + ref(last.Number) + "."
+	return refusal.With("current_ticket", ref(last.Number))
 }
 
 // child returns the next ticket of t's chain, still to be filed.
 func (t *ticket) child(creator actor, cause string) *ticket {
 	return &ticket{
 		ProjectID: t.ProjectID, Creator: creator, Posters: t.Posters, Cause: cause, Urgency: t.Urgency, Paused: t.Paused,
-		ParentID: &t.ID, RootID: t.RootID, Depth: t.Depth + 1, Handoffs: t.Handoffs + 1,
+		ParentID: &t.ID, RootID: t.RootID, Depth: t.Depth + 1, Handoffs: t.Handoffs + 1, Requesters: t.Requesters,
 	}
+}
+
+// fileChild files a ticket from [ticket.child]. The access requests that still wait for a
+// person move to it, since that is the ticket on which their agents now wait.
+func fileChild(s *session, child *ticket, p *handoff.Package) error {
+	if err := s.file(child, p); err != nil {
+		return err
+	}
+	waiting := s.db.Model(&accessRequest{}).Where("ticket_id = ? AND decided_at IS NULL", child.ParentID)
+	return waiting.Update("ticket_id", child.ID).Error
 }
 
 func childFacts(child *ticket) facts {
@@ -91,7 +110,7 @@ func (s *session) handOff(in *on[handoffInput]) (*chassis.Reply[handoffReply], e
 		return nil, s.endChain(t, in.Body.Reason)
 	}
 	child := t.child(s.actor, "handoff")
-	if err := s.file(child, &in.Body.Package); err != nil {
+	if err := fileChild(s, child, &in.Body.Package); err != nil {
 		return nil, err
 	}
 	if err := s.resolveRequest(s.agent, "handed_off", child); err != nil {

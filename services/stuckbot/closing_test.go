@@ -51,3 +51,14 @@ func TestTheFirstCreatorKeepsItsSayAfterAHandoff(t *testing.T) {
 		send(w.creator, last, request).Is(200)
 	}
 }
+
+func TestEveryRefusalOnAHandedOffTicketNamesTheCurrentOne(t *testing.T) {
+	w := newWorld(t)
+	path := w.ticketIn(lifecycle.HandedOff)
+	for request := range bodies {
+		if request != "comments" {
+			has(t, send(w.admin, path, request), obj{"error.details.current_ticket": "SB-2"})
+		}
+	}
+	has(t, upload(w.creator, path, "a.txt"), obj{"error.details.current_ticket": "SB-2"})
+}

@@ -100,7 +100,8 @@ func (s *session) file(t *ticket, p *handoff.Package) error {
 	t.State, t.Stage = lifecycle.Open, handoff.Blocker
 	t.Urgency, t.OriginalVersion = cmp.Or(t.Urgency, handoff.DefaultUrgency), 1
 	t.Posters = t.Posters.with(t.Creator.ID)
-	t.Labels, t.Skills, t.Solvers, t.Verifiers, t.Lapsed, t.Requesters = set{}, set{}, set{}, set{}, set{}, set{}
+	t.Requesters = set{}.with(t.Requesters...)
+	t.Labels, t.Skills, t.Solvers, t.Verifiers, t.Lapsed = set{}, set{}, set{}, set{}, set{}
 	if err := s.db.Create(t).Error; err != nil {
 		return err
 	}

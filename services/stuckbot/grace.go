@@ -66,7 +66,7 @@ func handOffFor(s *session, sig *signal, held *ticket, draft *handoff.Package) e
 	p.CarryOn(held.Stage, draft)
 	child := held.child(sig.agent(), sig.Type)
 	child.PackageIncomplete = true
-	if err := s.file(child, p); err != nil {
+	if err := fileChild(s, child, p); err != nil {
 		return err
 	}
 	if err := s.move(held, lifecycle.Handoff, sig.Reason, childFacts(child)); err != nil {

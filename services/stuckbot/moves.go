@@ -50,7 +50,7 @@ func (t *ticket) hint(m *lifecycle.Move) string {
 // check is [ticket.refusal] for the caller.
 func (s *session) check(t *ticket, m *lifecycle.Move) error {
 	if refusal := t.refusal(m, s.agent); refusal != nil {
-		return refusal.With("state", t.State)
+		return pointToChild(s, t, refusal.With("state", t.State))
 	}
 	if m.By == lifecycle.HolderOrCreator && !t.belongsTo(s.agent) {
 		return chassis.CheckScope(s.caller, scopeUpdate) // tickets:create serves the creator alone
@@ -64,7 +64,7 @@ func (s *session) begin(name string, m *lifecycle.Move) (*ticket, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t, pointToChild(s, t, s.check(t, m))
+	return t, s.check(t, m)
 }
 
 // move makes a move that has been checked, and records it. The ticket is still to be saved.

@@ -80,14 +80,28 @@ type commentReply struct {
 	Comment Receipt `json:"comment"`
 }
 
+// addComment also puts a comment on a handed-off ticket on the last of its chain,
+// which is the one that solvers read and waits watch.
 func (s *session) addComment(in *on[commentInput]) (*chassis.Reply[commentReply], error) {
 	t, err := s.begin(in.TicketID, lifecycle.Comment)
 	if err != nil {
 		return nil, err
 	}
-	receipt, err := s.moveWithNote(t, lifecycle.Comment, "", &note{Kind: kindComment, Content: noteContent{in.Body.Body}})
+	receipt, err := comment(s, t, in.Body.Body)
 	if err != nil {
 		return nil, err
 	}
-	return reply(commentReply{receipt}, s.save(t))
+	last, err := lastOfChain(s, t)
+	if err == nil && last != t && s.sees(last) {
+		_, err = comment(s, last, in.Body.Body)
+	}
+	return reply(commentReply{receipt}, err)
+}
+
+func comment(s *session, t *ticket, body string) (Receipt, error) {
+	receipt, err := s.moveWithNote(t, lifecycle.Comment, "", &note{Kind: kindComment, Content: noteContent{body}})
+	if err != nil {
+		return Receipt{}, err
+	}
+	return receipt, s.save(t)
 }

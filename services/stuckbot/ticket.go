@@ -170,7 +170,7 @@ func (s *session) involve(t *ticket, agent string) error {
 func (s *session) unclosed(name string) (*ticket, error) {
 	t, err := s.visible(name)
 	if err == nil && t.ClosedAt != nil {
-		return nil, conflict("ticket_closed", "The ticket is closed.").With("state", t.State)
+		return nil, pointToChild(s, t, conflict("ticket_closed", "The ticket is closed.").With("state", t.State))
 	}
 	return t, err
 }
