@@ -25,10 +25,7 @@ func TestAnEscalationIsMailedAsText(t *testing.T) {
 	send(w.creator, path, "escalate").Is(409)
 
 	dir := t.TempDir()
-	transport, err := outbox.NewTransport("file:" + dir)
-	require.NoError(t, err)
-	courier := outbox.Courier{DB: w.server.DB.DB, Transport: transport, Now: w.now, Log: slog.Default()}
-	require.NoError(t, courier.Deliver(t.Context()))
+	require.NoError(t, w.courier(dir).Deliver(t.Context()))
 	files, err := filepath.Glob(filepath.Join(dir, "*.eml"))
 	require.NoError(t, err)
 	require.Len(t, files, 1)
@@ -124,4 +121,45 @@ func TestATeamsMailIsCappedWithRoomForEscalations(t *testing.T) {
 	w.advance(time.Hour)
 	w.ticketIn(lifecycle.NeedsHuman)
 	require.Equal(t, 1, sent())
+}
+
+// courier returns a courier that delivers to a folder.
+func (w *world) courier(dir string) *outbox.Courier {
+	transport, err := outbox.NewTransport("file:" + dir)
+	require.NoError(w.t, err)
+	return &outbox.Courier{DB: w.server.DB.DB, Transport: transport, Now: w.now, Log: slog.New(slog.DiscardHandler)}
+}
+
+func TestMailThatCannotBeDeliveredIsGivenUp(t *testing.T) {
+	w := newWorld(t).newTeam("contact=oncall@example.com")
+	gone := filepath.Join(t.TempDir(), "gone")
+	failing, unset := w.courier(gone), w.courier(gone)
+	unset.Transport = nil
+	require.NoError(t, os.Remove(gone))
+	for _, courier := range []*outbox.Courier{failing, unset} {
+		w.ticketIn(lifecycle.NeedsHuman)
+		for day, want := range []int64{1, 1, 1, 1, 1, 0} {
+			require.NoError(t, courier.Deliver(t.Context()))
+			var queued int64
+			require.NoError(t, w.server.DB.Table("outbox").Count(&queued).Error)
+			require.Equal(t, want, queued, "day %d", day)
+			w.advance(24 * time.Hour)
+		}
+	}
+}
+
+func TestNewMailGoesBeforeMailThatKeepsFailing(t *testing.T) {
+	w := newWorld(t).newTeam("contact=oncall@example.com")
+	dir := t.TempDir()
+	courier := w.courier(dir)
+	for range 100 {
+		require.NoError(t, outbox.Queue(w.server.DB.DB, w.now(), "no address", "Subject", "Body"))
+	}
+	require.NoError(t, courier.Deliver(t.Context()))
+	w.advance(time.Hour)
+	w.ticketIn(lifecycle.NeedsHuman)
+	require.NoError(t, courier.Deliver(t.Context()))
+	files, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	require.Len(t, files, 1)
 }

@@ -48,15 +48,16 @@ func newService(db *store.DB, now func() time.Time, log *slog.Logger) *service {
 }
 
 func (s *service) start(ctx context.Context, deps chassis.Deps) (http.Handler, error) {
+	courier := &outbox.Courier{DB: s.store.DB, Now: s.clock, Log: s.log}
 	if deps.Mail == "" {
-		s.log.WarnContext(ctx, "no mail server is set, so mail stays in the outbox")
+		s.log.WarnContext(ctx, "no mail server is set, so mail stays in the outbox until it expires")
 	} else {
 		transport, err := outbox.NewTransport(deps.Mail)
 		if err != nil {
 			return nil, err
 		}
-		courier := &outbox.Courier{DB: s.store.DB, Transport: transport, Now: s.clock, Log: s.log}
-		go courier.Run(ctx)
+		courier.Transport = transport
 	}
+	go courier.Run(ctx)
 	return s.api().Handler(deps, s.idempotent), nil
 }

@@ -1,6 +1,6 @@
 // Package outbox delivers mail from a table. A message is queued in the
-// transaction that causes it and retried until it is accepted, so none is lost;
-// a crash in mid-delivery may send one twice.
+// transaction that causes it, and retried until it is accepted or five days old.
+// A crash in mid-delivery may send one twice.
 package outbox
 
 import (
@@ -16,6 +16,8 @@ const (
 	pollInterval = time.Second
 	sendTimeout  = 30 * time.Second
 	longestPause = 5 * time.Minute
+	lifetime     = 5 * 24 * time.Hour
+	batch        = 100
 )
 
 type message struct {
@@ -38,7 +40,7 @@ func Queue(tx *gorm.DB, now time.Time, recipient, subject, body string) error {
 // Courier empties the outbox. Any number of them may share one.
 type Courier struct {
 	DB        *gorm.DB
-	Transport *Transport
+	Transport *Transport // if nil, messages only expire
 	Now       func() time.Time
 	Log       *slog.Logger
 }
@@ -59,14 +61,20 @@ func (c *Courier) Run(ctx context.Context) {
 	}
 }
 
-// Deliver tries once each of a batch of the messages that are due.
+// Deliver tries once each of a batch of the messages that are due. New ones go
+// first, so that those which keep failing hold up no others.
 func (c *Courier) Deliver(ctx context.Context) error {
+	dueBy, handle := c.Now(), c.attempt
+	if c.Transport == nil {
+		dueBy, handle = dueBy.Add(-lifetime), c.giveUp
+	}
 	var due []message
-	if err := c.DB.WithContext(ctx).Where("due_at <= ?", c.Now()).Order("due_at").Limit(100).Find(&due).Error; err != nil {
+	err := c.DB.WithContext(ctx).Where("due_at <= ?", dueBy).Order("attempts, due_at").Limit(batch).Find(&due).Error
+	if err != nil {
 		return err
 	}
 	for _, m := range due {
-		if err := c.attempt(ctx, m); err != nil {
+		if err := handle(ctx, m); err != nil {
 			return err
 		}
 	}
@@ -87,7 +95,15 @@ func (c *Courier) attempt(ctx context.Context, m message) error {
 	if err == nil {
 		return db.Delete(&m).Error
 	}
+	c.Log.WarnContext(ctx, "mail was not delivered", "message", m.ID, "attempts", m.Attempts, "error", err)
+	if ctx.Err() == nil && c.Now().Sub(m.CreatedAt) >= lifetime {
+		return c.giveUp(ctx, m)
+	}
 	pause := min(time.Second<<min(m.Attempts-1, 16), longestPause)
-	c.Log.WarnContext(ctx, "mail was not delivered", "message", m.ID, "attempts", m.Attempts, "retry_in", pause, "error", err)
 	return db.Model(&m).Update("due_at", c.Now().Add(pause)).Error
+}
+
+func (c *Courier) giveUp(ctx context.Context, m message) error {
+	c.Log.ErrorContext(ctx, "mail was given up", "message", m.ID, "attempts", m.Attempts, "queued_at", m.CreatedAt)
+	return c.DB.WithContext(ctx).Delete(&m).Error
 }
