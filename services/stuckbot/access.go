@@ -78,6 +78,9 @@ func (s *session) saveRequest(t *ticket, r *accessRequest, kind string, data fac
 	if err := s.record(t, t.State, kind, "", data); err != nil {
 		return err
 	}
+	if err := countHistory(s, len(encode(r.Content))); err != nil {
+		return err
+	}
 	r.Seq = cmp.Or(r.Seq, s.team.LastEvent)
 	if err := s.db.Save(r).Error; err != nil {
 		return err

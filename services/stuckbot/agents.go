@@ -18,6 +18,8 @@ type heartbeat struct {
 	Status     string
 	Usage      handoff.Usage `gorm:"serializer:json"`
 	ReceivedAt *time.Time
+
+	first bool // of its agent, and so a new row
 }
 
 // reportedUsage is cumulative.
@@ -28,10 +30,15 @@ type reportedUsage struct {
 
 func (s *session) lastHeartbeat() (*heartbeat, error) {
 	last, err := one[heartbeat](s.mine())
-	return cmp.Or(last, &heartbeat{TeamID: s.team.ID, AgentID: s.agent}), err
+	return cmp.Or(last, &heartbeat{TeamID: s.team.ID, AgentID: s.agent, first: true}), err
 }
 
 func (s *session) saveHeartbeat(h *heartbeat) error {
+	if h.first {
+		if err := countHistory(s, len(h.Status)); err != nil {
+			return err
+		}
+	}
 	return s.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(h).Error
 }
 

@@ -136,7 +136,7 @@ func (s *session) reserve(t *ticket, size int64) error {
 	if count >= maxAttachments {
 		return storageFull.Errorf("A ticket may have at most %d attachments.", maxAttachments)
 	}
-	if s.team.StoredBytes += size; float64(s.team.StoredBytes) > megabytes*(1<<20) {
+	if s.team.StoredBytes += size; float64(s.team.StoredBytes) > megabytes*megabyte {
 		return storageFull.Errorf("The file does not fit in the team's %g MB for attachments.", megabytes)
 	}
 	return nil

@@ -58,6 +58,9 @@ func (s *session) record(t *ticket, from lifecycle.State, kind, reason string, d
 	for _, agent := range t.Posters.with(t.Solvers...) {
 		deliveries = append(deliveries, delivery{s.team.ID, agent, e.ID, t.ProjectID})
 	}
+	if err := countHistory(s, len(reason)+len(deliveries)*rowBytes); err != nil {
+		return err
+	}
 	return s.db.Create(deliveries).Error
 }
 

@@ -37,6 +37,8 @@ type answer struct {
 	Status         int
 	Body           []byte
 	ExpiresAt      time.Time
+	// RunningBytes adds up the sizes of the team's answers, up to and with this one.
+	RunningBytes int64
 }
 
 // recorder holds a reply back until its transaction has committed.
@@ -64,8 +66,9 @@ func (s *service) idempotent(next http.Handler) http.Handler {
 		out := &recorder{header: http.Header{}, status: http.StatusOK}
 		asked, err := readKeyed(r)
 		if err == nil {
-			err = s.locked(r.Context(), asked.TeamID, func(ctx context.Context, tx *gorm.DB, _ *team) error {
-				return s.once(tx, asked, out, func() { next.ServeHTTP(out, r.WithContext(ctx)) })
+			err = s.locked(r.Context(), asked.TeamID, func(ctx context.Context, tx *gorm.DB, team *team) error {
+				run := func() { next.ServeHTTP(out, r.WithContext(ctx)) }
+				return once(s.session(tx, chassis.CallerFrom(ctx), team), asked, out, run)
 			})
 		}
 		if err != nil && !errors.Is(err, errUnkept) {
@@ -125,12 +128,11 @@ func describeForm(contentType string, body []byte) (parts []byte, isForm bool) {
 	}
 }
 
-func (s *service) once(tx *gorm.DB, asked *answer, out *recorder, run func()) error {
-	now := s.clock()
-	if err := tx.Where("team_id = ? AND expires_at <= ?", asked.TeamID, now).Delete(&answer{}).Error; err != nil {
+func once(s *session, asked *answer, out *recorder, run func()) error {
+	if err := s.ours().Where("expires_at <= ?", s.now).Delete(&answer{}).Error; err != nil {
 		return err
 	}
-	first, err := one[answer](tx.Where("team_id = ? AND agent_id = ? AND idempotency_key = ?", asked.TeamID, asked.AgentID, asked.IdempotencyKey))
+	first, err := one[answer](s.mine().Where("idempotency_key = ?", asked.IdempotencyKey))
 	switch {
 	case err != nil:
 		return err
@@ -144,8 +146,28 @@ func (s *service) once(tx *gorm.DB, asked *answer, out *recorder, run func()) er
 	if out.status == http.StatusTooManyRequests || out.status >= http.StatusInternalServerError {
 		return errUnkept
 	}
-	asked.Status, asked.Body, asked.ExpiresAt = out.status, out.Bytes(), now.Add(answerLifetime)
-	return tx.Create(asked).Error
+	asked.Status, asked.Body, asked.ExpiresAt = out.status, out.Bytes(), s.now.Add(answerLifetime)
+	return keepAnswer(s, asked)
+}
+
+// keepAnswer drops the team's oldest answers if it must to make room. Those are
+// the least likely to be asked for again, and a refusal would stop all keyed writes.
+func keepAnswer(s *session, a *answer) error {
+	room, err := s.amount("replies_mb", defaultRepliesMB)
+	if err != nil {
+		return err
+	}
+	var before int64
+	if err := s.ours().Model(&answer{}).Select("COALESCE(MAX(running_bytes), 0)").Scan(&before).Error; err != nil {
+		return err
+	}
+	a.RunningBytes = before + int64(rowBytes+len(a.IdempotencyKey)+len(a.Body))
+	if excess := float64(a.RunningBytes) - room*megabyte; excess > 0 {
+		if err := s.ours().Where("running_bytes <= ?", int64(excess)).Delete(&answer{}).Error; err != nil {
+			return err
+		}
+	}
+	return s.db.Create(a).Error
 }
 
 func (a *answer) replay(out *recorder, requestID string) {

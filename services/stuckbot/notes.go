@@ -41,6 +41,9 @@ func (s *session) moveWithNote(t *ticket, m *lifecycle.Move, reason string, n *n
 	if err := s.move(t, m, reason, facts{n.Kind + "_id": n.ID}); err != nil {
 		return Receipt{}, err
 	}
+	if err := countOnTicket(s, t, len(n.Content.Body)+len(n.Progress)); err != nil {
+		return Receipt{}, err
+	}
 	n.TicketID, n.Seq, n.Author = t.ID, s.team.LastEvent, s.actor
 	return n.Receipt, s.db.Create(n).Error
 }

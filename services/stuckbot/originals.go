@@ -58,7 +58,7 @@ func originalCriteria(s *session, t *ticket) (checklist, error) {
 		return nil, err
 	}
 	var owed checklist
-	var taskBegun, taskOffered bool // by a ticket before this link
+	var taskBegun, taskOffered bool                     // by a ticket before this link
 	for _, link := range append(lineage[:t.Depth], t) { // t may hold changes that are not yet saved
 		p, err := loadPackage(s, link, link.OriginalVersion)
 		if err != nil {

@@ -58,7 +58,11 @@ func (s *session) adopt(t *ticket, p *handoff.Package, before criteria) error {
 	t.Title, t.Mode, t.Urgency = p.Title, p.Mode, p.Urgency
 	t.Labels, t.Skills = set{}.with(p.Labels...), set{}.with(p.RequiredSkills...)
 	t.PackageVersion++
-	if err := s.db.Create(&packageVersion{t.ID, t.PackageVersion, encode(p)}).Error; err != nil {
+	body := encode(p)
+	if err := countOnTicket(s, t, len(body)); err != nil {
+		return err
+	}
+	if err := s.db.Create(&packageVersion{t.ID, t.PackageVersion, body}).Error; err != nil {
 		return err
 	}
 	var after criteria

@@ -122,6 +122,9 @@ func (s *session) prove(t *ticket, criteria criteria, in evidenceInput, trust, p
 	if err := s.move(t, evidenceMove(c.Stage), "", facts{"evidence_id": finding.ID, "result": status}); err != nil {
 		return result, err
 	}
+	if err := countOnTicket(s, t, len(in.Payload)); err != nil {
+		return result, err
+	}
 	row := &proof{Finding: finding, TicketID: t.ID, Seq: s.team.LastEvent, SubmittedBy: s.actor, Payload: in.Payload}
 	if len(verdict.Attachments) > 0 {
 		row.AttachmentID = new(strings.ToLower(verdict.Attachments[0]))

@@ -113,6 +113,7 @@ func post[I, O any](r router, path, id string, status int, guards huma.Middlewar
 	chassis.Register(r.api, operation(http.MethodPost, path, id, status, guards),
 		func(ctx context.Context, caller *identity.Caller, in *I) (out *O, err error) {
 			err = r.service.write(ctx, caller, func(s *session) (err error) {
+				s.ending = endingOperations.has(id)
 				out, err = handle(s, in)
 				return err
 			})

@@ -25,6 +25,7 @@ type session struct {
 
 	db      *gorm.DB // a transaction, if writing
 	writing bool
+	ending  bool // the operation is one of [endingOperations]
 	now     time.Time
 	team    *team
 	caller  *identity.Caller

@@ -21,6 +21,8 @@ const (
 	defaultMailCap   = 100
 	defaultOpenCap   = 5000
 	defaultStorageMB = 1024
+	defaultHistoryMB = 4096
+	defaultRepliesMB = 1024
 )
 
 // The verification policies.

@@ -48,6 +48,13 @@ func (s *session) newSignal(kind, reason string) *signal {
 	}
 }
 
+func storeSignal(s *session, sig *signal) error {
+	if err := countHistory(s, len(sig.Reason)+len(sig.Details)+len(sig.Draft)); err != nil {
+		return err
+	}
+	return s.db.Create(sig).Error
+}
+
 type signalInput struct {
 	Type      string         `json:"type" enum:"self_report,watchdog,budget" doc:"budget needs usage. watchdog: looping or stalled. self_report files a ticket"`
 	Details   object         `json:"details,omitempty" doc:"Free-form, under 32 KB; put the cause in reason"`
@@ -108,7 +115,7 @@ func (s *session) fileSignal(sig *signal, in signalInput) (out signalReply, _ er
 		return out, err
 	}
 	sig.Reason, sig.TicketID, sig.Resolution, sig.ResolvedAt = cmp.Or(sig.Reason, t.Title), &t.ID, new("ticket_created"), &s.now
-	return signalReply{Signal: sig, Ticket: new(s.summary(t))}, s.db.Create(sig).Error
+	return signalReply{Signal: sig, Ticket: new(s.summary(t))}, storeSignal(s, sig)
 }
 
 // assess gives a budget or watchdog signal its outcome.

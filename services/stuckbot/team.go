@@ -23,7 +23,8 @@ type team struct {
 	Hour             time.Time
 	TicketsInHour    int64
 	MailsInHour      int64
-	StoredBytes      int64
+	StoredBytes      int64 // of attachments
+	HistoryBytes     int64
 	DueAt            *time.Time
 }
 

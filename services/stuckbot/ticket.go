@@ -20,6 +20,8 @@ type ticket struct {
 	ProjectID string
 	Revision  int64 // rises with every change to the ticket or its dossier
 
+	HistoryBytes int64
+
 	State     lifecycle.State
 	Stage     handoff.Stage
 	Step      string // of the pending verification

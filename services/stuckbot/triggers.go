@@ -64,7 +64,7 @@ func (s *session) raise(sig *signal, partial object, projectID string) error {
 		return err
 	}
 	if sig.Outcome != handoffRequested {
-		return s.db.Create(sig).Error
+		return storeSignal(s, sig)
 	}
 	awaited, err := one[signal](s.awaited(s.agent))
 	switch {
@@ -79,7 +79,7 @@ func (s *session) raise(sig *signal, partial object, projectID string) error {
 	if err != nil {
 		return err
 	}
-	return s.db.Create(sig).Error
+	return storeSignal(s, sig)
 }
 
 // awaited selects the signal whose request for a handoff an agent has yet to meet.

@@ -41,3 +41,9 @@ ALTER TABLE signals ADD COLUMN held_ticket_id TEXT;
 
 -- How much has been mailed.
 ALTER TABLE teams ADD COLUMN mails_in_hour BIGINT NOT NULL DEFAULT 0;
+
+-- How much has been stored, counted from this migration on.
+ALTER TABLE teams ADD COLUMN history_bytes BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE tickets ADD COLUMN history_bytes BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE answers ADD COLUMN running_bytes BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX answers_by_running_bytes ON answers (team_id, running_bytes);
