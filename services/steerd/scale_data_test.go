@@ -41,6 +41,7 @@ func load(tb testing.TB, c client, rows int) {
 		return struct{}{}, nil
 	})
 	require.NoError(tb, err)
+	c = c.as(c.Caller) // loading may outlast a token
 	for range 25 {
 		c.add("/tasks", object{"title": "fresh"})
 	}

@@ -87,6 +87,7 @@ func BenchmarkScale(b *testing.B) {
 			var calls [2]func()
 			var lengths [2]int
 			for i, c := range request.by {
+				c = c.as(c.Caller) // the whole run outlasts a token
 				path := request.path
 				if first, paged := strings.CutSuffix(path, "&cursor="); paged {
 					path += *c.page(first).NextCursor
