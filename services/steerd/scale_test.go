@@ -74,6 +74,9 @@ func BenchmarkScale(b *testing.B) {
 		{"search-respaced", "/search?query=mc+donald", owners},
 		{"search-phone", "/search?query=0301234567", owners},
 		{"search-older-half", "/search?query=imported", owners},
+		{"search-older-half-page-2", "/search?query=imported&cursor=", owners},
+		{"search-older-half-two-words", "/search?query=task+imported", owners},
+		{"search-oldest-fiftieth", "/search?query=legacy", owners},
 		{"summary-organization", "/time-summary?groupBy=organization&" + month, owners},
 		{"summary-project", "/time-summary?groupBy=project&" + month, owners},
 		{"summary-user", "/time-summary?groupBy=user&" + month, owners},
@@ -84,6 +87,7 @@ func BenchmarkScale(b *testing.B) {
 			var calls [2]func()
 			var lengths [2]int
 			for i, c := range request.by {
+				c = c.as(c.Caller) // the whole run outlasts a token
 				path := request.path
 				if first, paged := strings.CutSuffix(path, "&cursor="); paged {
 					path += *c.page(first).NextCursor

@@ -58,7 +58,11 @@ func (s *session) adopt(t *ticket, p *handoff.Package, before criteria) error {
 	t.Title, t.Mode, t.Urgency = p.Title, p.Mode, p.Urgency
 	t.Labels, t.Skills = set{}.with(p.Labels...), set{}.with(p.RequiredSkills...)
 	t.PackageVersion++
-	if err := s.db.Create(&packageVersion{t.ID, t.PackageVersion, encode(p)}).Error; err != nil {
+	body := encode(p)
+	if err := countOnTicket(s, t, len(body)); err != nil {
+		return err
+	}
+	if err := s.db.Create(&packageVersion{t.ID, t.PackageVersion, body}).Error; err != nil {
 		return err
 	}
 	var after criteria
@@ -100,11 +104,16 @@ func (s *session) updatePackage(in *on[revisionInput]) (*chassis.Reply[Envelope]
 	if err := checkRevision(t, before, p, bySolver); err != nil {
 		return nil, err
 	}
-	if err := s.adopt(t, p, before); err != nil {
+	replaced, err := replacedCriteria(s, t, before)
+	if err != nil {
 		return nil, err
 	}
 	// A creator that sends back a solver's criteria, with some other change, has not made them its own.
-	if !checklistOf(p).equal(before.checklist()) {
+	setsCriteria := !checklistOf(p).equal(before.checklist()) || p.Mode != t.Mode && replaced == nil
+	if err := s.adopt(t, p, before); err != nil {
+		return nil, err
+	}
+	if setsCriteria {
 		t.noteCriteriaChange(s.agent)
 	}
 	t.SolverRevised, t.PackageIncomplete = t.SolverRevised || bySolver, false

@@ -52,7 +52,7 @@ const (
 // likely are the moves for each state, repeated by weight.
 var likely = map[string]string{
 	"open":                         "claim claim claim claim escalate revise comment",
-	"claimed":                      "update update update update release ask stall comment",
+	"claimed":                      "update update update update release ask stall comment drop-task",
 	"working":                      atWork,
 	"continuing":                   atWork,
 	"blocker_pending_verification": atVerdict,
@@ -109,6 +109,9 @@ func (g *game) make(move *turn) bool {
 		if g.IntN(2) == 0 {
 			current[stage+"_criteria"] = commands([]string{"true-" + stage})
 		}
+		return call("handoff_ticket", obj{"package": current})
+	case "drop-task":
+		current["mode"] = "blocker_only"
 		return call("handoff_ticket", obj{"package": current})
 	case "prove", "fail":
 		names := commandsOf(g.ticket, stage)

@@ -20,6 +20,8 @@ type ticket struct {
 	ProjectID string
 	Revision  int64 // rises with every change to the ticket or its dossier
 
+	HistoryBytes int64
+
 	State     lifecycle.State
 	Stage     handoff.Stage
 	Step      string // of the pending verification
@@ -170,7 +172,7 @@ func (s *session) involve(t *ticket, agent string) error {
 func (s *session) unclosed(name string) (*ticket, error) {
 	t, err := s.visible(name)
 	if err == nil && t.ClosedAt != nil {
-		return nil, conflict("ticket_closed", "The ticket is closed.").With("state", t.State)
+		return nil, pointToChild(s, t, conflict("ticket_closed", "The ticket is closed.").With("state", t.State))
 	}
 	return t, err
 }
