@@ -1,0 +1,668 @@
+SET statement_timeout = 0;
+SET lock_timeout = 0;
+SET idle_in_transaction_session_timeout = 0;
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SELECT pg_catalog.set_config('search_path', '', false);
+SET check_function_bodies = false;
+SET xmloption = content;
+SET client_min_messages = warning;
+SET row_security = off;
+
+SET default_tablespace = '';
+
+SET default_table_access_method = heap;
+
+CREATE TABLE public.activities (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    type text NOT NULL,
+    body text NOT NULL,
+    occurred_at timestamp with time zone NOT NULL,
+    organization_id text COLLATE pg_catalog."C",
+    contact_id text COLLATE pg_catalog."C",
+    project_id text COLLATE pg_catalog."C"
+);
+
+
+CREATE TABLE public.assignments (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    employee_id text NOT NULL COLLATE pg_catalog."C",
+    project_id text NOT NULL COLLATE pg_catalog."C",
+    role text,
+    allocation_percent integer,
+    start_date text COLLATE pg_catalog."C",
+    end_date text COLLATE pg_catalog."C"
+);
+
+
+CREATE TABLE public.attachments (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    title text NOT NULL,
+    filename text NOT NULL,
+    content_type text NOT NULL,
+    size bigint NOT NULL,
+    sha256 text NOT NULL,
+    download_path text NOT NULL,
+    parent_type text NOT NULL,
+    parent_id text NOT NULL COLLATE pg_catalog."C"
+);
+
+
+CREATE TABLE public.contacts (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    name text NOT NULL,
+    email text,
+    phone text,
+    title text,
+    organization_id text COLLATE pg_catalog."C",
+    notes text
+);
+
+
+CREATE TABLE public.contents (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    bytes bytea NOT NULL
+);
+
+
+CREATE TABLE public.cvs (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    employee_id text NOT NULL COLLATE pg_catalog."C",
+    title text NOT NULL,
+    language text,
+    summary text,
+    skills text NOT NULL,
+    experience text NOT NULL
+);
+
+
+CREATE TABLE public.documents (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    title text NOT NULL,
+    filename text NOT NULL,
+    content_type text NOT NULL,
+    size bigint NOT NULL,
+    sha256 text NOT NULL,
+    download_path text NOT NULL
+);
+
+
+CREATE TABLE public.employees (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    name text NOT NULL,
+    email text,
+    title text,
+    skills text NOT NULL,
+    weekly_hours double precision,
+    active boolean NOT NULL
+);
+
+
+CREATE TABLE public.organizations (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    name text NOT NULL,
+    website text,
+    industry text,
+    address text,
+    notes text
+);
+
+
+CREATE TABLE public.projects (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    name text NOT NULL,
+    organization_id text COLLATE pg_catalog."C",
+    contact_id text COLLATE pg_catalog."C",
+    status text NOT NULL,
+    start_date text COLLATE pg_catalog."C",
+    end_date text COLLATE pg_catalog."C",
+    notes text,
+    archived boolean NOT NULL,
+    archived_at timestamp with time zone
+);
+
+
+CREATE TABLE public.search_entries (
+    seq bigint NOT NULL,
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    type text NOT NULL,
+    record_id text NOT NULL COLLATE pg_catalog."C",
+    terms tsvector NOT NULL
+);
+
+
+CREATE TABLE public.steerd_migrations (
+    id integer NOT NULL,
+    version_id bigint NOT NULL,
+    is_applied boolean NOT NULL,
+    tstamp timestamp without time zone DEFAULT now() NOT NULL
+);
+
+
+ALTER TABLE public.steerd_migrations ALTER COLUMN id ADD GENERATED BY DEFAULT AS IDENTITY (
+    SEQUENCE NAME public.steerd_migrations_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+
+CREATE TABLE public.steerd_readers (
+    oldest bigint NOT NULL
+);
+
+
+CREATE TABLE public.tasks (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    title text NOT NULL,
+    project_id text COLLATE pg_catalog."C",
+    employee_id text COLLATE pg_catalog."C",
+    status text NOT NULL,
+    due_date text COLLATE pg_catalog."C",
+    notes text
+);
+
+
+CREATE TABLE public.teams (
+    number bigint NOT NULL,
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    indexed bigint DEFAULT 0 NOT NULL,
+    seeded boolean DEFAULT false NOT NULL,
+    refreshed bigint DEFAULT 0 NOT NULL
+);
+
+
+ALTER TABLE public.teams ALTER COLUMN number ADD GENERATED BY DEFAULT AS IDENTITY (
+    SEQUENCE NAME public.teams_number_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+
+CREATE TABLE public.time_entries (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    project_id text NOT NULL COLLATE pg_catalog."C",
+    date text NOT NULL COLLATE pg_catalog."C",
+    minutes integer NOT NULL,
+    task_id text COLLATE pg_catalog."C",
+    description text,
+    billable boolean NOT NULL,
+    user_id text NOT NULL COLLATE pg_catalog."C",
+    user_email text NOT NULL
+);
+
+
+CREATE TABLE public.time_totals (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    whose text NOT NULL COLLATE pg_catalog."C",
+    group_by text NOT NULL COLLATE pg_catalog."C",
+    date text NOT NULL COLLATE pg_catalog."C",
+    group_key text NOT NULL COLLATE pg_catalog."C",
+    minutes integer NOT NULL,
+    billable_minutes integer NOT NULL,
+    entries integer NOT NULL
+);
+
+
+CREATE TABLE public.voided_time_entries (
+    team_id text NOT NULL COLLATE pg_catalog."C",
+    id text NOT NULL COLLATE pg_catalog."C",
+    created_at timestamp with time zone NOT NULL,
+    updated_at timestamp with time zone NOT NULL,
+    project_id text NOT NULL COLLATE pg_catalog."C",
+    date text NOT NULL COLLATE pg_catalog."C",
+    minutes integer NOT NULL,
+    task_id text COLLATE pg_catalog."C",
+    description text,
+    billable boolean NOT NULL,
+    user_id text NOT NULL COLLATE pg_catalog."C",
+    user_email text NOT NULL,
+    voided boolean DEFAULT true NOT NULL
+);
+
+
+INSERT INTO public.activities VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e77-796a-b43b-1666d3576f48', '2027-01-02 19:00:10.999615+00', '2027-01-02 19:00:10.999615+00', 'meeting', 'Kick-off. The first release covers road freight only.', '2027-01-02 19:00:10.999615+00', '01a2d7c6-0e4e-7124-a5d2-622c1a3df5b7', NULL, '01a2d7c6-0e60-7ca6-a765-112da7f9a7be'),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e7b-7353-b38c-d540e27c64be', '2027-01-02 19:00:11.003214+00', '2027-01-02 19:00:11.003214+00', 'call', 'Wants 10% off if all branches go live together.', '2027-01-02 19:00:11.003214+00', '01a2d7c6-0e52-70c1-ac5a-c3018b22d7fa', '01a2d7c6-0e57-7464-b884-a6b6bfbf10a5', '01a2d7c6-0e65-7263-87ca-e1400dac69dc');
+
+
+INSERT INTO public.assignments VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e67-7bc0-9115-40badbdbdd9d', '2027-01-02 19:00:10.983766+00', '2027-01-02 19:00:10.983766+00', '01a2d7c6-0e59-729d-ae6b-3b6313f64ff5', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', 'Tech lead', 80, '2026-12-03', '2027-03-03'),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e6b-769e-86c5-bb5cb2aa1858', '2027-01-02 19:00:10.98743+00', '2027-01-02 19:00:10.98743+00', '01a2d7c6-0e5b-7996-8c07-417b6678a89d', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', 'Designer', 40, '2026-12-03', '2027-01-16');
+
+
+INSERT INTO public.attachments VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e8a-708c-b13f-9c3401fa3983', '2027-01-02 19:00:11.018034+00', '2027-01-02 19:00:11.018034+00', 'Agreed scope', 'scope.txt', 'text/plain', 47, '92ffb252858f3e8f89deca3471bf42e6912e286e56457878ee567f97d8bab9a7', '/api/public/v1/attachments/01a2d7c6-0e8a-708c-b13f-9c3401fa3983/content', 'project', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be');
+
+
+INSERT INTO public.contacts VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e54-759b-a2d5-4cb319dac25e', '2027-01-02 19:00:10.96431+00', '2027-01-02 19:00:10.96431+00', 'Procurement lead', 'procurement@freight.example.com', NULL, NULL, '01a2d7c6-0e4e-7124-a5d2-622c1a3df5b7', NULL),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e57-7464-b884-a6b6bfbf10a5', '2027-01-02 19:00:10.967285+00', '2027-01-02 19:00:10.967285+00', 'Operations manager', 'operations@cafe.example.com', NULL, NULL, '01a2d7c6-0e52-70c1-ac5a-c3018b22d7fa', NULL),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0ec6-72af-9fba-e38e2d2bb6a5', '2027-01-02 19:00:11.078174+00', '2027-01-02 19:00:11.078174+00', 'Finance lead', NULL, NULL, NULL, NULL, NULL);
+
+
+INSERT INTO public.contents VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e87-72c0-a6e7-ecad636011ed', '\x456e67696e656572696e673a203930302061206461790a44657369676e3a203830302061206461790a'),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e8a-708c-b13f-9c3401fa3983', '\x547261636b20726f616420736869706d656e74732066726f6d207069636b2d757020746f2064656c69766572792e0a');
+
+
+INSERT INTO public.cvs VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e5d-7976-b565-325049b8e71c', '2027-01-02 19:00:10.973611+00', '2027-01-02 19:00:10.973611+00', '01a2d7c6-0e59-729d-ae6b-3b6313f64ff5', 'Senior backend engineer', 'en', 'Builds and runs services for logistics and payments.', '["Go","PostgreSQL"]', '[{"role":"Platform engineer","company":"Example Payments","startDate":"2022-11-24","endDate":"2025-11-28","description":null}]');
+
+
+INSERT INTO public.documents VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e87-72c0-a6e7-ecad636011ed', '2027-01-02 19:00:11.015178+00', '2027-01-02 19:00:11.015178+00', 'Rate card', 'rates.txt', 'text/plain', 41, 'ccf61b39c272dcb3a3dc39d5bc115c509e1ebe075d43a194e730fb188d55104c', '/api/public/v1/documents/01a2d7c6-0e87-72c0-a6e7-ecad636011ed/content');
+
+
+INSERT INTO public.employees VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e59-729d-ae6b-3b6313f64ff5', '2027-01-02 19:00:10.969169+00', '2027-01-02 19:00:10.969169+00', 'Backend engineer', 'backend@example.com', NULL, '["Go","PostgreSQL","Kubernetes"]', 40, true),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e5b-7996-8c07-417b6678a89d', '2027-01-02 19:00:10.971625+00', '2027-01-02 19:00:10.971625+00', 'Product designer', 'design@example.com', NULL, '["User research","Accessibility"]', 32, true);
+
+
+INSERT INTO public.organizations VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e4e-7124-a5d2-622c1a3df5b7', '2027-01-02 19:00:10.958055+00', '2027-01-02 19:00:10.958055+00', 'Example Freight', 'https://freight.example.com', 'Logistics', NULL, NULL),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e52-70c1-ac5a-c3018b22d7fa', '2027-01-02 19:00:10.962042+00', '2027-01-02 19:00:10.962042+00', 'Example Café', 'https://cafe.example.com', 'Hospitality', NULL, 'Twelve branches; prefers calls.');
+
+
+INSERT INTO public.projects VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', '2027-01-02 19:00:10.976827+00', '2027-01-02 19:00:10.976827+00', 'Shipment tracking portal', '01a2d7c6-0e4e-7124-a5d2-622c1a3df5b7', '01a2d7c6-0e54-759b-a2d5-4cb319dac25e', 'active', '2026-12-03', '2027-03-03', NULL, false, NULL),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e65-7263-87ca-e1400dac69dc', '2027-01-02 19:00:10.981154+00', '2027-01-02 19:00:10.981154+00', 'Online ordering', '01a2d7c6-0e52-70c1-ac5a-c3018b22d7fa', '01a2d7c6-0e57-7464-b884-a6b6bfbf10a5', 'proposal', NULL, NULL, NULL, false, NULL);
+
+
+INSERT INTO public.search_entries VALUES
+	(4294967297, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'organization', '01a2d7c6-0e4e-7124-a5d2-622c1a3df5b7', '''10dv6ft2d7a'' ''13b5oxh69e0'' ''13ymr2uw483'' ''1kmipnzrl8u'' ''1mne6wkat53'' ''1rqc4ihos2u'' ''1w8194nwwvx'' ''1zjzdb7aj20'' ''2012ndwiu82'' ''27f7yag9y2c'' ''29xl2mx1c6b'' ''2lzazs70nel'' ''2teu20cmcet'' ''2uo6yw9ermw'' ''42ls1gsfehz'' ''430nwdthsz'' ''4469w6v8at9'' ''47gnz46lll8'' ''4emn4tvml7o'' ''4l31tlp4z2w'' ''4tqrh9zlgoj'' ''4ugvui9n4bo'' ''4wqdb2zz9d2'' ''54ijbbugju7'' ''5atdjhz1jh5'' ''5c05xqy608w'' ''5hj9jfrbwy4'' ''5pc8c6mwn46'' ''5pex4vni0a2'' ''5ph5a2wd6ar'' ''5wt6jwzb9fv'' ''5zgc3q0o28g'' ''64m5pgpydzt'' ''64unwchge5h'' ''6ay9cxwgw2f'' ''6i5m76y64ro'' ''6k1vcd8va6'' ''6nsfcoxxghw'' ''77uslzg9a3q'' ''78ygcit7ebe'' ''7ehjq9tc0wl'' ''7leb1ckyshr'' ''7nblahwxs1z'' ''7olh6h840hz'' ''7tztarm6q97'' ''85qsaqrspqw'' ''8bcjtyqn5uw'' ''8fz1v65469d'' ''8mgzaf6netb'' ''91vdyonbgtp'' ''95mofhz9agi'' ''96ko3w6vxm7'' ''9ey1i8kf6s0'' ''9jjfl01epvx'' ''9oihwc8zk55'' ''9qex6fcexwp'' ''9wievkolxpx'' ''9xze93o6hhk'' ''9xzyj8ia95g'' ''a2ckh2d0i21'' ''a747hjemn4'' ''acslgluyjs2'' ''acxrkx2hl9x'' ''b45bhjec0qz'' ''be0p6872aji'' ''beefbknb95t'' ''beznav5prhp'' ''bf68m8iptcn'' ''bhtbt5mgh7r'' ''bp32pn3rj23'' ''c3bjhpowfor'' ''cdk4hl6rqkd'' ''cio979xucxw'' ''ck175c6e24q'' ''cmcxm4dnxy5'' ''cnq8xp8gi5s'' ''cqfo2zycv0d'' ''cs6gct185mk'' ''ctdbgv0jsyt'' ''cyz5je3urbu'' ''d8fvavxdpm2'' ''da6ob5sbz2d'' ''dt1xcsn5hh5'' ''dvmm1iqzzme'' ''e4rtz5czh8q'' ''e4vtr7fek39'' ''e7g3iwcofol'' ''esgi4tfyj34'' ''etuaxrnwdv1'' ''eu1kkmn0e4h'' ''f02123wh01r'' ''f5gehiifv5v'' ''f8icqlrrp8h'' ''f9eiol2sctc'' ''fm3frl28b9j'' ''fnaitu0lmif'' ''fvwzfo1ig7b'' ''fxtufuxh9ir'' ''g8iif82z6k0'' ''g9coba4trft'' ''gfzwhrj7dlf'' ''gj31vb7i37j'' ''gk8pyeuzglc'' ''gpvl3y0fcqt'' ''gtl9grunylc'' ''h83awsk0qtd'' ''h8r7wy8tjsf'' ''hgp0o4iuw07'' ''hhh8c6fq1gn'' ''hk0ryg8l64f'' ''hkfkdtxx62m'' ''hmhxbk51dm1'' ''i7hudbvcryq'' ''j7rc33o3u33'' ''jazpynjkhzr'' ''jmtiqbwsf08'' ''job1zfoav12'' ''k53zq0owep'' ''qppclth2d3'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''toxrhgro8c'' ''x4xh6hiiif'''),
+	(4294967298, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'organization', '01a2d7c6-0e52-70c1-ac5a-c3018b22d7fa', '''10dv6ft2d7a'' ''1w8194nwwvx'' ''1zjzdb7aj20'' ''27f7yag9y2c'' ''29xl2mx1c6b'' ''2fcjcxi45gl'' ''2gowcqw3s43'' ''2kps2kmnesh'' ''2lpy7ycr74u'' ''2w738gmve32'' ''3e0k55png0z'' ''3jonr5561o6'' ''3muuqcnfr42'' ''3zlc9mptz2'' ''4469w6v8at9'' ''4go3ooif6a8'' ''4plfvydmizt'' ''4uf5nyhy6vv'' ''510iphmkoe5'' ''51jms7k6uzl'' ''52ach3uaavb'' ''53zl8z0y5ky'' ''57om3r52byc'' ''5c05xqy608w'' ''5dog4jnf9ta'' ''5e2ucjoyhom'' ''5hj9jfrbwy4'' ''5pc8c6mwn46'' ''5pex4vni0a2'' ''5q46fpd86ga'' ''5rkguouzfmk'' ''5snkdrpvlzt'' ''5wqrjv8xln'' ''5xywviy3jiw'' ''5zgc3q0o28g'' ''6d52wm8rts6'' ''6f5saeevpy3'' ''6kkpkiqcqju'' ''6lnutrvqdeh'' ''6mvtcbmk3nk'' ''6p7u8mpgq05'' ''6vhs3kblt4y'' ''6yi6ok9nrs6'' ''77uslzg9a3q'' ''7glfn3pkt9k'' ''7olh6h840hz'' ''8j47rk8vadc'' ''8nvlm52ss0a'' ''96fqq4lpeuc'' ''980sb2n5jvb'' ''9d94qk1h2tc'' ''9ey1i8kf6s0'' ''9gtjurhonpp'' ''9jjfl01epvx'' ''9ko876n8kid'' ''9m93dvg1rg4'' ''9oihwc8zk55'' ''9qex6fcexwp'' ''9qudqpxo33o'' ''9xze93o6hhk'' ''9ynseltjunv'' ''a2ckh2d0i21'' ''aa8gpu04cq2'' ''acslgluyjs2'' ''acxrkx2hl9x'' ''aicf7skhttg'' ''asyf2lws7d8'' ''atjsp9cm8k3'' ''b45bhjec0qz'' ''beefbknb95t'' ''bgfcyxv5edh'' ''bn30rfah1yk'' ''box5m4a7y4c'' ''bp32pn3rj23'' ''bwuymopvjry'' ''bzg10f3v4bl'' ''bzsc6ypu6x4'' ''c1fwkduah50'' ''c21pk6f5cb8'' ''cdk4hl6rqkd'' ''ck175c6e24q'' ''cmcxm4dnxy5'' ''cnq8xp8gi5s'' ''coqner0u09g'' ''cqfo2zycv0d'' ''cyz5je3urbu'' ''d402rq0fw9l'' ''ddatpyqwhbk'' ''dgfncmr54wy'' ''djkvtd4ob28'' ''doxidlq0i6t'' ''dswwwfepipa'' ''dvfolrs3znr'' ''e7g3iwcofol'' ''egux2lljzv'' ''elzmy0bpe1f'' ''eyvxrlm8dr8'' ''f3me0hrnumj'' ''f8icqlrrp8h'' ''fayw65cpexq'' ''fhnc2daxbkp'' ''fmywmr2eii0'' ''fpysg296v98'' ''fs06vuegf26'' ''fsuc548bv0d'' ''fvwzfo1ig7b'' ''g0p2vqjwtaa'' ''g2429wt6cv1'' ''g9coba4trft'' ''gk8pyeuzglc'' ''gn19eu62fe6'' ''gpvl3y0fcqt'' ''gz4as8ip8ax'' ''gzqfrh9bhxa'' ''h0z0pnpkt4c'' ''h327e57fl6f'' ''hhf3w2z8r7e'' ''hi8r80v87fe'' ''hn0spvp65w'' ''hny8djklpui'' ''hoh7hu6mgyk'' ''hrwi5va3e91'' ''hvt494nqgk9'' ''i7hudbvcryq'' ''ipkcdagcdyt'' ''ivrl8h2d5yj'' ''j7rc33o3u33'' ''jeth5npxejj'' ''jje5cfkc7qw'' ''jp2qjwnprx8'' ''qkjdqwn6s'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''toxrhgro8c'' ''x4xh6hiiif'''),
+	(4294967299, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'contact', '01a2d7c6-0e54-759b-a2d5-4cb319dac25e', '''196kyfg2jro'' ''1hc69sr9yz7'' ''1hlpafsyuq6'' ''1o6vhy74a23'' ''1pgjro23knh'' ''2kgt94yxmt6'' ''36ksvjrhedd'' ''3q2u2q2v8b4'' ''3urqc9cvxnj'' ''43n1nrjwr1'' ''47h2u12r7i9'' ''48eskj5e3vq'' ''4iofafiatg3'' ''4kl8t9dd3qz'' ''4nhgq6sr1bd'' ''4oda70ag806'' ''4wpy9iu6sp4'' ''5093moc4rmn'' ''53d40tfoi9t'' ''5e47md84kxq'' ''5ihddcsesj9'' ''5wyve11rh1e'' ''5yhase8fl2x'' ''62vyzy179kf'' ''66ryibmqc1w'' ''678nn2583p5'' ''68q22clmc6m'' ''6byq1gldnbd'' ''6go7f84hrom'' ''6hozoh8xq6e'' ''6l3ld1nenci'' ''6l429lfnzi'' ''6ndyr4tjx62'' ''6rpf18pb7ew'' ''6yuu1cimk40'' ''70hluxvajpd'' ''710q0cy8dzs'' ''71y17kmotww'' ''762xlwylpgo'' ''7jkz57yfrq2'' ''7kg4lzqhck3'' ''7xbfaqbh445'' ''7xenwks2zwa'' ''7y6yl6sn9yj'' ''7z7x70nbr5z'' ''89c0u324vok'' ''8aifg2hbznr'' ''8j68x36hdb6'' ''8sb071izcci'' ''9020xdicosa'' ''96bqs7j2h4b'' ''97doncs4psp'' ''9wzrwv7lxvb'' ''9z92f6p7p5m'' ''a23svmhts5i'' ''a8sq5xs7t87'' ''aeg8x4alu7l'' ''aglromvs2yp'' ''ammhljosbnq'' ''au10gr8ijx'' ''avygu4ptx2w'' ''awd82swk93z'' ''b07oypug95l'' ''b09d8l85o6h'' ''b8a9ooww93s'' ''bed6elgm1dz'' ''beymhh1052j'' ''bm8xdzw58hj'' ''bo1t34yx7ta'' ''bylifgprwbg'' ''c28160xmbo4'' ''cahwcamyc94'' ''cdczuuik4db'' ''cj1oltapzul'' ''csx940u20x2'' ''d2c65raf4xk'' ''d6ir5n0d089'' ''dezmmjffn7r'' ''dmxj18ix4dp'' ''dsyeffqjxn5'' ''du8pg3xqyho'' ''duclpobkl6y'' ''dz09bqw9e5q'' ''e17yoynqk1z'' ''e39bs92omzk'' ''e44g8qa95b'' ''e8ekycsrvw9'' ''edhd300e87t'' ''eef62tega0t'' ''eleqrio0l6g'' ''emy8h7s189u'' ''eqda1m2c4c'' ''f6uff2bu8em'' ''fq2cij54z8x'' ''fquriyhdbj8'' ''frooexf2zwu'' ''fw9vytnxfv4'' ''fynvdr1jlwb'' ''fz4dzzwp1i9'' ''ge1g8ypoh9x'' ''gf8a66ba4cc'' ''gm2da1d37rb'' ''gq33qajhhuf'' ''gquq4v2ydtz'' ''gtunmacnr3'' ''h04qsz34kz'' ''h1nw19gt1bf'' ''hc3cwp8gf0a'' ''hda21kjnuo7'' ''hf2jerdcjou'' ''hhn3kyueqkm'' ''hlqkafv80th'' ''hm8d4ykwrsv'' ''hu45ak8cqi7'' ''i0lvbivk1hf'' ''ibk61hmzlje'' ''ig78vq3r70g'' ''inojltv6bn8'' ''io2xr0s7avu'' ''j437s2e8dmh'' ''j51kw9yf27z'' ''jhgdtlleetb'' ''jm6jvx0xk7z'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''ufn839yh1b'''),
+	(4294967300, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'contact', '01a2d7c6-0e57-7464-b884-a6b6bfbf10a5', '''196kyfg2jro'' ''1hc69sr9yz7'' ''1m54x4z73y5'' ''1ql9s0sa462'' ''1xh113egupj'' ''1z16r874f09'' ''268pwnqgigd'' ''285ud66e285'' ''2mtxwfje67e'' ''2qalq8pt504'' ''2v4qyt6cdnc'' ''315hucs3zim'' ''3g2c36l3hgf'' ''3ojxehkda0b'' ''3urqc9cvxnj'' ''3vicmu366xy'' ''3wxr5mrchdw'' ''3x6vvar59od'' ''4acfmceqq8m'' ''4bfldrshzta'' ''4iofafiatg3'' ''4uye6nhs1ca'' ''4zp24mlvtfd'' ''50elh4d47o0'' ''531iz3xdms9'' ''55uz4q4dpip'' ''5nm7wmuqc66'' ''5pefxfeltd1'' ''5udlr2xpfb4'' ''5wyve11rh1e'' ''5yhase8fl2x'' ''64mucxxh2e2'' ''6a5xjn016xm'' ''6ba0s5o0wl3'' ''6bjcarn6gge'' ''6f3mwh3k24f'' ''6ht2nmvjy5p'' ''6l3ld1nenci'' ''6l6vjfbghln'' ''6llnuq5kmc1'' ''6t4tsmw9pfv'' ''7114dqcwvrc'' ''7f7nt1wilr0'' ''7j836of3xnn'' ''7r6gldat8fe'' ''7x3ox2ij4ie'' ''7xbfaqbh445'' ''7xcbxu6cztd'' ''80g0m4amv29'' ''89c0u324vok'' ''8aifg2hbznr'' ''8fqnr3e9i7v'' ''8m7sq3lbehs'' ''8ze1b8z5g4e'' ''93mbvjf0zly'' ''96bqs7j2h4b'' ''9i1n9v8zz8s'' ''9zju2hjc4xu'' ''a8sq5xs7t87'' ''abvxmhn5aod'' ''afkryrn1fil'' ''ah36id37ma2'' ''ammhljosbnq'' ''avmrsy48hkx'' ''b07oypug95l'' ''b9ydf5lyfej'' ''bdifbfx7hyq'' ''bed6elgm1dz'' ''bh7i0gns65r'' ''bhck6y26igv'' ''btte7mgngqs'' ''bvmpu33xmtr'' ''chzag93ojiz'' ''cn8ic1w6ro7'' ''dl4nt47k6tx'' ''dlwribr8xj8'' ''duclpobkl6y'' ''e3s2n765ym0'' ''e8ekycsrvw9'' ''eg4449397s'' ''eleqrio0l6g'' ''euly9kst483'' ''f34prg7t7zp'' ''f6tubogt37s'' ''f7e8p47w17h'' ''fhiudqriu0n'' ''fma5yuxia8l'' ''fw8ruu2hyd1'' ''fzymgknc5fc'' ''g1lv9ompozp'' ''g422selvjlw'' ''g7bhc8g3bjn'' ''gce01bf416t'' ''ge1g8ypoh9x'' ''gf8a66ba4cc'' ''gfmoff2231q'' ''gq33qajhhuf'' ''gvulgl48j0g'' ''gzxzs7mg72v'' ''h1nw19gt1bf'' ''hkpqa2pkgrp'' ''hn22egzg5ws'' ''hs3xwzewyzw'' ''hzhrzglfo4h'' ''i77a6k5to0t'' ''ic5y4zz18ck'' ''ic6rmg0hcmb'' ''igdl1360p0i'' ''ih5w5zgvxia'' ''il000q9j5dd'' ''in6ew9kx82b'' ''iqkr3fh9aim'' ''iru0ru8gzh'' ''j03frpz056g'' ''j0pd9p9aa50'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''ssur8x9x1m'''),
+	(4294967301, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'employee', '01a2d7c6-0e59-729d-ae6b-3b6313f64ff5', '''11htof0k1yd'' ''11rcbbni16e'' ''13ny7g9ety3'' ''14fcfnby9lt'' ''15msbd1smdr'' ''19m55inhelm'' ''1btoaxvhc2p'' ''1f2de927x5w'' ''260f7pnbvsy'' ''2g7huijuf3a'' ''2h8rgm07ixn'' ''2hbc810f57h'' ''2nl2b9uc3v5'' ''2o8dkwspg96'' ''2q5xzo5jpzq'' ''31s34mmpjlo'' ''3441dmhdiwt'' ''3due3teshtu'' ''3gj8h35vo62'' ''3hmnsu8vlvc'' ''3miirv2wmdi'' ''3of4u9jw78o'' ''3q4j0jv475o'' ''3skk5rnye20'' ''3zpsredbsw2'' ''4emco5cfzl7'' ''4g1xwdja4iq'' ''536p8nokzxa'' ''56j6r16plhm'' ''5aom5o675a5'' ''5fbchjunpbz'' ''5iluwiqdmi3'' ''5uy5u30alsl'' ''6bj1rjw5krs'' ''6d2tlxc7r65'' ''6f5k3coc9ak'' ''6j1wam8ygqi'' ''6t7qg2t4eum'' ''6xdggbl3sc1'' ''6zedpvxsqqy'' ''708q08653i8'' ''7l8ruezgh3w'' ''7lk6csros3x'' ''7ltyaly1764'' ''7oms95hxyda'' ''7vf8rqspxpz'' ''7ztxk6spd10'' ''81wd2x3nbcr'' ''82f8dxni4a8'' ''871uafvhr8o'' ''8eddr2nocgp'' ''8etbt6bdc3v'' ''8h53q2vd951'' ''8iuhnn74v46'' ''8r66jmkg9py'' ''92gt1rlmcyc'' ''96dlh1bd6km'' ''9agu3krqk8d'' ''9c2vlazmokb'' ''9fk9fmeo498'' ''9frf0ip8v9b'' ''9gcm9ejfuyg'' ''9uy65v7zkrj'' ''9w3msicdzxy'' ''9yxbxvgj8pd'' ''a35t0r3vjyk'' ''a3qgwk7h5y5'' ''a3vv2xo438i'' ''a65ookzfiqo'' ''a71mc0v5l8x'' ''abm9lr8hzr3'' ''afoh0nfjkw'' ''ahimzejkd9b'' ''anbq1j8876e'' ''b0mdcptpae6'' ''b1f588a46ip'' ''bak3i4zlu9d'' ''bhpj0e6ff51'' ''bkhhooyxgwp'' ''blqw2sq6pj7'' ''bra10zso81k'' ''bwf557f94z5'' ''by8azj3z0c4'' ''c0ld947gnyg'' ''c37t6dgzme2'' ''c6pbxnbchag'' ''caubjott873'' ''cgbtp815fl0'' ''cz7rgzipahm'' ''d1hdivmomvc'' ''d3mfk0vsoki'' ''d6eoibrfv8m'' ''da4s35htmb8'' ''daa24dwkk0k'' ''deqfhzg7ik3'' ''dk4o8hdmcez'' ''dltnf3m1e8x'' ''dv1mnhygv1f'' ''e24g2k0s9wp'' ''e4sooxzimp0'' ''e57dkmzzo44'' ''e8cck443p0k'' ''efqz96g6wnt'' ''ega8syxxnuj'' ''ekwqrciza1u'' ''ewwq2j3tpx1'' ''ex28xjiqpqb'' ''fiz1hv42odo'' ''flw4pvuxpsl'' ''fmzdc8em0v1'' ''fq0oq2nj8zp'' ''frlhogjawqu'' ''furgg0p0g7c'' ''fz3bpafwkug'' ''g11lwn7035i'' ''g430o8ymm79'' ''giddfc9pfta'' ''gjh6za5tkbw'' ''glx4t5ch4i5'' ''gnzw76cyej0'' ''gwplvtggyrg'' ''hg5aj2gmfug'' ''hpusgz3es4d'' ''hr2xjjy937o'' ''hs5g4lq56sl'' ''hvurr74ktjq'' ''i74qaxd6j0l'' ''icbs9xcfmmx'' ''ioqxf02q6kl'' ''iqbtg9xoc8i'' ''ix48trjpbg'' ''j6fzjrd564'' ''j7z3o2wyeiu'' ''jjx5pzxoeco'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''rjciiwzd6g'' ''zzho27q89z'''),
+	(4294967302, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'employee', '01a2d7c6-0e5b-7996-8c07-417b6678a89d', '''18hgi46s9ux'' ''194hqz6el5f'' ''1fqygyz742x'' ''1g2l948i8zq'' ''1h09dzzpwk6'' ''1hvcej1eida'' ''1jqyed46auf'' ''1qhev9m66c2'' ''24pakc0d2ww'' ''2lewqe0j11e'' ''2qohzmoyae7'' ''2w5fw3t171q'' ''2ymg9buj96a'' ''2ynq04wus20'' ''31s34mmpjlo'' ''3726go7ewip'' ''37hq1j2ouw'' ''3dumkvncgj2'' ''3ewhfe8c3rw'' ''3idy9sjbizy'' ''3rlp40kq8rk'' ''3rufc425avv'' ''3zpsredbsw2'' ''42s3tudpzh6'' ''43awlk9xsqc'' ''4emco5cfzl7'' ''4g1xwdja4iq'' ''4hd2042midx'' ''4pol33uf6a3'' ''58lzjuddec3'' ''59tb6d94mka'' ''5bwada5jrwk'' ''5kcpqvnefu9'' ''5qnackt4m09'' ''60q13rb3k12'' ''63e3zqx4nlq'' ''68gxfsx7efi'' ''6d2tlxc7r65'' ''6j0ngkl3zu1'' ''6lwsvn22bbs'' ''6q0knua1w4r'' ''6uq3u77dd5x'' ''6xdggbl3sc1'' ''70ug592npm3'' ''72vxa04em35'' ''75r4v79v6ey'' ''7787bonh2if'' ''78jn7wec1hs'' ''7lehhs4f37'' ''7m05fm9q0xu'' ''7msck77roau'' ''7oms95hxyda'' ''7qx5iirrcf3'' ''7t6s0n86ry6'' ''7v48hn08rsz'' ''83j5asxbwuj'' ''8eddr2nocgp'' ''8etbt6bdc3v'' ''8v3vfm26jx4'' ''96dlh1bd6km'' ''9kyhf0i5iaf'' ''9m2yfksfh24'' ''9yxbxvgj8pd'' ''a0xd5topygs'' ''a35t0r3vjyk'' ''a7cchcye1ao'' ''a9k4hqiccpt'' ''abdk0wp9nlq'' ''afdn6ca8e2r'' ''afo564rv9op'' ''ahimzejkd9b'' ''altmprv7xpw'' ''as9w7n29x0'' ''atbthjg3u0q'' ''atg2785egmr'' ''ayzlr9b8bqu'' ''b1f588a46ip'' ''b2k36qlnipt'' ''b3wyi8094b7'' ''bchy93vosdx'' ''bf1z2nl5rx1'' ''bkx0vg1eukk'' ''blqw2sq6pj7'' ''bp837umyrkh'' ''bynye2fi1uc'' ''bzolhqm64sz'' ''c0snzgaebyj'' ''c7myo4ou513'' ''cac29qt45qn'' ''cck93p4vx73'' ''cgk9g0h7brb'' ''cm7kgfc2zz0'' ''cpazv2vr8fa'' ''cq49tz8e6np'' ''cz7rgzipahm'' ''d1vn3x2gh1p'' ''d4mr9hokw4m'' ''d8ewt9f1xz9'' ''daa24dwkk0k'' ''dv1mnhygv1f'' ''dyt663bmwxl'' ''ea4lepght5a'' ''eedzqkub7z9'' ''ef3n8guzfuo'' ''efqz96g6wnt'' ''efrzf0glu78'' ''emf24jmfc9h'' ''eqepci6wa9q'' ''eyleqpme3m8'' ''f1j6ru1fran'' ''f4q7tw3fn3o'' ''f6dd111r3si'' ''fhk3ljupme8'' ''fiz1hv42odo'' ''fnihz0jp7fc'' ''frz1lwouqbx'' ''ftlhp6prbvo'' ''fyv6ow7rfoe'' ''g5hcjnoaby0'' ''g78omb2of9n'' ''g7pq2doj1b3'' ''gb0myju8mdz'' ''ggs9n7ktkuo'' ''glo7v4yy5je'' ''gvgnfg73io5'' ''h0yy5cwuv00'' ''h66s9d5w4xi'' ''h7frcyjsu4r'' ''he29nebzvd4'' ''hks46zpla1o'' ''hs5g4lq56sl'' ''hvurr74ktjq'' ''hwv0msihojw'' ''hxa84m6fo5j'' ''ietby51dvmj'' ''iqbtg9xoc8i'' ''ivv09gzglwo'' ''jebm0rmlwza'' ''jfd0srmjys0'' ''jloawx5mbe9'' ''jmhi0dgzyee'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''rjciiwzd6g'' ''stt4fo6wm0'' ''ufkw1xtii3'''),
+	(4294967303, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'cv', '01a2d7c6-0e5d-7976-b565-325049b8e71c', '''13486fl1912'' ''1542gauood0'' ''17nqngpk8m3'' ''19uwa14dzfm'' ''1d4cxzefxm2'' ''1euaf1f04up'' ''1h0l2o1kvf7'' ''1pgbwq92b4'' ''1qi23wmyksq'' ''1ypsiwxa31f'' ''2ddxbuh9t2g'' ''2gmemwqy6h5'' ''2mrkbzj4fqf'' ''2povuq00xuv'' ''2r8f20ssndp'' ''2sm2ak81sw0'' ''2tagg45jf7a'' ''2w37q4csbrp'' ''2xpqvgl654z'' ''33wqe9okka5'' ''375g1brs8k0'' ''39st41vam96'' ''3pc33w7s5sx'' ''3vwzzzimben'' ''3ytrx91rqrm'' ''3yw13ef5fhz'' ''410jv50witp'' ''47q1mj32st7'' ''47tjag0yuu9'' ''49jvo1ez0k7'' ''4eiuvxi40t1'' ''4r63epp8s8k'' ''50l4qile4o0'' ''5pc2aqa2rol'' ''5v6p01b598o'' ''5vvpnayfj0x'' ''5yngd1ze0j9'' ''65774dgj10x'' ''6dadrlsps3w'' ''6gwjpnpuaqv'' ''6i8ijmrsu9j'' ''6mb95dd271h'' ''6p3rz14c4xd'' ''6yljiq33gtj'' ''70n48jo1de8'' ''7101hyydjy7'' ''73xgixr8zzf'' ''7h97lnrxk99'' ''7i0ckab31qd'' ''7j8azri6taf'' ''7lh9879536n'' ''7tutq84hlzy'' ''7tuwbivvt5j'' ''856c33u386t'' ''8buel9dpv8a'' ''8cqtxn7bv8w'' ''8hqr1xktso7'' ''8kk4ery9urq'' ''8p7tm4g1hhe'' ''8rj3jrft870'' ''8ss336sjyx4'' ''8tp55cc0rfr'' ''8w2g50xbq5p'' ''8wuplude010'' ''91nfepkyfqi'' ''92rut6073p8'' ''95vz8qkqrxh'' ''97o728ex9cw'' ''9cj91md2b5w'' ''9f8mcujgtlg'' ''9h1uzyy97f5'' ''9hc9d9swejy'' ''9pahiej1sq'' ''9qzhe43mmwk'' ''9vh7yx8qz7p'' ''a15okhu7wtc'' ''a6bv2cwhozz'' ''a93tfibkmmg'' ''af8smkdsd1v'' ''aucnkd8ie7y'' ''b1oizi35c13'' ''b3uwz81jncu'' ''bd2b0weglrx'' ''bel8wm1uxch'' ''bg9jdn465zm'' ''bhdwc4j9l4h'' ''bhu8gs0g2bc'' ''bmja4pgkku3'' ''bp0klybqz4d'' ''brw0i7jm69k'' ''cay5p5bk41r'' ''cwsfmuiryvz'' ''d2r4hje0z8k'' ''d77xfovbt4p'' ''db8ar2catom'' ''dklkhoc56iy'' ''dlodi3ekzh9'' ''dnrrbxg3ou8'' ''dvsyzfs1kqx'' ''dxw9txoay2j'' ''dzx2guifyjn'' ''e2fn5atwpjz'' ''edqif511vdj'' ''evgfvgs18k1'' ''ex6a6anyawv'' ''eybbfeft06'' ''f1rlnb14gsm'' ''f39skwj4swp'' ''f3nohonjokg'' ''f4fru065w4v'' ''f5elvzymlcn'' ''f73kcxtxc81'' ''f7k615hwilk'' ''fjfvbh6qj61'' ''fjln089yg10'' ''fpy1r3m4hcn'' ''fuh87bbueho'' ''fv3948me292'' ''g0iaf9k34mg'' ''g5jooddbx0u'' ''ge7tc13zcku'' ''gfq6pqdazx9'' ''gg7ntfqs7bh'' ''ghk15cpzyvg'' ''gjvzzto244k'' ''gobvix8bmkn'' ''gqijelmd9k1'' ''gty75xfcce3'' ''gtz2lvcglro'' ''gv0vsxgktbp'' ''h0it5vbgfdh'' ''h6kytou79cv'' ''hmyvyvxr3ak'' ''hqpa2pkv9zp'' ''hw8c6rke7dp'' ''i5m1qh0w97c'' ''i95nkgs2jdg'' ''imqpm7u69ry'' ''io1rprfujw4'' ''irzyf2thxki'' ''j2bmqvxv0xs'' ''j35jjjipdk0'' ''j8aj0ancem9'' ''jao53x5r1ah'' ''jb7zfy0yr7e'' ''jcaoqtkl8fu'' ''jcvbl3hivvf'' ''jovgas9zkm1'' ''muyr3jxij1'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''sy7nyd2pv9'' ''tl5dd8pkf6'' ''x6rxky1gzs'' ''xehawx1m8h'''),
+	(4294967304, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'project', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', '''1aodfxhj8u4'' ''1jaz4jfslmd'' ''24df18meoh9'' ''2c42ox6hs8p'' ''2cimo7unsjz'' ''2g3e00y84ay'' ''2jj260ilmp9'' ''2my2p5l41r1'' ''2nokdimr1pt'' ''2pjwk5ii77h'' ''2pv9dutyggz'' ''2wsdtl879ey'' ''30hp00qc8kt'' ''318qdo31egq'' ''3e8smlj2bbt'' ''42aacvtislo'' ''4jzjzkdo84w'' ''4k1djynvi8w'' ''4loreb6hkf2'' ''4ufexfpws0d'' ''4ym9d7xw32x'' ''5042rvf1ekr'' ''5c6sns4rsic'' ''5wb34fjas0e'' ''5x2i7cl6qtg'' ''64uut3575hn'' ''66xmu7y09m'' ''67xmub2fezi'' ''6f5f6de26do'' ''6niqwty0rwq'' ''6zs6zh0hc3d'' ''71zk67z90vn'' ''7chyb22qznk'' ''7cz5hg4c8ar'' ''7fccdc62ahd'' ''83sb2i0nq5i'' ''8d8utlex36a'' ''8hydxqrj9pc'' ''8jbc980sxlo'' ''9ecazsn9h91'' ''9ofksm3b21q'' ''9t2tlgly3hn'' ''9tzji2nxvz7'' ''9xqcwk06qtn'' ''9zbzi2vjlf1'' ''a4i3msfpiyv'' ''aa0hy8jg1ge'' ''ady1ljscjbd'' ''alfzmorz7sw'' ''ayptlbycryv'' ''b3aftvyprkq'' ''bogcco8vy0q'' ''btunkns71q4'' ''c903ja7e16h'' ''caxoz5efdcx'' ''ce7l7wd6sit'' ''cffrc7tcw1b'' ''cknprezsg0p'' ''clqs3rojofx'' ''cmm2q3el26x'' ''cq84i45uxxo'' ''d34jr3jgqgb'' ''dbhtku089x0'' ''dbveg9ol2la'' ''dcmywgsm415'' ''e4v4lswxzw0'' ''e720bxt5yti'' ''e88bdgalk8d'' ''ebwnx3whshs'' ''ecf59bx908x'' ''ehv12pp4s2n'' ''ezcc28tp9ni'' ''fhle6j14a1b'' ''gegvwwbqoba'' ''gl4kdnv4ewg'' ''gsxaoqlxd90'' ''h4agvfwgzj8'' ''hb0d5ita0sn'' ''i0bs431pdp5'' ''idfrn9o6h8g'' ''j6a9mwcmpkn'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''vkbmqb5z0z'''),
+	(4294967305, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'project', '01a2d7c6-0e65-7263-87ca-e1400dac69dc', '''2742n7f9rn0'' ''2d7fej8esrg'' ''2daha1yd1r9'' ''2e4dcojk1vf'' ''2r42t8v7aty'' ''3gvwbvbchns'' ''3i65p9cp3ii'' ''3mqhui8xcj5'' ''3wwk8s4shtj'' ''3xeymk61xdw'' ''40ihipsfpy'' ''4cnx5nj7uti'' ''4xtb8g9d1vf'' ''5txxp0n12xe'' ''6iw07h07sxg'' ''6n8esbf0xrf'' ''6swpy7kih1d'' ''75i3dz6p0c'' ''7ndis7t69nq'' ''85xwj68uazt'' ''8dhi6g20rhe'' ''8t0m12sx99s'' ''98nbjoodd95'' ''99iut8z986l'' ''9fy4679iuo3'' ''a84q0x5lpk4'' ''a8ookdfuwnu'' ''aoqmnymev42'' ''ap2y56by3ir'' ''bbve0271deb'' ''byxmje05nux'' ''d8bbf4d0tjt'' ''efxpun13oh6'' ''ekmo5zaxkz5'' ''ewni1h015m2'' ''fj6yt8ja2aw'' ''g6bizw631ev'' ''ggqxmesuw69'' ''h1z2vgj445s'' ''h4v1a015qke'' ''ho7h0nsw3js'' ''i50u3bs268z'' ''islx9ko28u9'' ''jf1zqztlcxp'' ''jjpsajfj8ir'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''zr03e5f880'''),
+	(4294967306, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'assignment', '01a2d7c6-0e67-7bc0-9115-40badbdbdd9d', '''1xnky3m8rfw'' ''2za6eiq5kkt'' ''30j1gg68p6d'' ''4u7m5dy2czz'' ''53jtvwuto9l'' ''5dmwdl6m8wx'' ''6cqlhp78wq2'' ''6dagy1y875q'' ''6q564vb4ov5'' ''aa5k55zakp8'' ''cjf2uaw1o44'' ''d7p76jaxbx6'' ''e7pkblzsqpf'' ''fplsrb5ppfb'' ''ioe86aa32fl'' ''j1ujvl5hh86'' ''j3xz4vze8im'' ''jn2xupf6wz4'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967307, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'assignment', '01a2d7c6-0e6b-769e-86c5-bb5cb2aa1858', '''1bhy41hapz7'' ''31fjhzfuotp'' ''3d8ml6x896f'' ''8ifp310s1dq'' ''8owwwc0v229'' ''b3icavw2cs6'' ''d4ujkqa398q'' ''d9vh0alxmtl'' ''e0smeydnpw8'' ''et94o531x78'' ''fub6rqaky5e'' ''g4p0wbr7cit'' ''ijo9oq0i9j3'' ''ikxxuvx6jus'' ''p3erdgk9v9'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''zejuvva17s'''),
+	(4294967308, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'task', '01a2d7c6-0e6e-740e-900c-59ca1bbd7482', '''10kajrs5drp'' ''13nuv34jgi4'' ''22gjm78cyq6'' ''27j3v5k6evi'' ''28dfxhlj67m'' ''2eb1fru7exy'' ''2phcm94vb4i'' ''35345nxlh4y'' ''3o7btox9w19'' ''3uhvigav8zn'' ''48gmnyva18c'' ''4o92rcenvng'' ''5dcx7mqoszx'' ''5f4eu2wnvwx'' ''5kdaen09d8k'' ''5q7v1si66tk'' ''5w396dc6rg2'' ''69cgf6sw8zt'' ''6isspv974ft'' ''71pe2wv2o69'' ''7xp17ocqbyd'' ''86fbyd2dklb'' ''969al6it9bz'' ''9zuum4dmrhk'' ''a9wb6fesux1'' ''as43bjtwis8'' ''b5nw3wrxe3g'' ''bkke3ronj56'' ''bqjwsupc30c'' ''bxcmlpvt14m'' ''cm20cx3axsd'' ''cwll35hz3y1'' ''djw2um0ven6'' ''ef8mtwi83ls'' ''ewe1it9h3qp'' ''f9p3yc7nlej'' ''g29g6gp8lkx'' ''gakmcjp49lg'' ''ggnfh51uvf5'' ''gk7kt5xcc6o'' ''gur32nvqp7y'' ''gvr9skhy35q'' ''hhy9lhskhlg'' ''hmu84cq6vw0'' ''i2m9ez4o6px'' ''i8jcw6h0yfj'' ''ia7txudk27v'' ''ibmpdgin34k'' ''iee1gtad7od'' ''j2n0tx5ps7p'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''w1hsgllljn'' ''yp0ckhc10i'''),
+	(4294967309, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'task', '01a2d7c6-0e73-72cc-98ec-ae1b49bd5ada', '''1039cgnn4xa'' ''13nuv34jgi4'' ''1qssgjs0wv0'' ''1r10uwj6fk'' ''29x2izd4y7o'' ''2cg7uveqp0o'' ''35345nxlh4y'' ''35i3hazmyol'' ''3n99ntrs0zm'' ''3tqhr3dao73'' ''4elrzwf8c63'' ''4elyk5pnzjh'' ''4jmauzkfnk4'' ''512f0ek4ev1'' ''59lg7hsp9pw'' ''5k7bb3ipqcw'' ''5kdaen09d8k'' ''6v97mp2h0uc'' ''70yhprza72o'' ''71pe2wv2o69'' ''7z9xzqwmsee'' ''83g3hky6uk8'' ''8f0jnuomkr1'' ''8jbw38g7shl'' ''8qwee7h4p3i'' ''8yuwnwdstxn'' ''9qluu9kulb4'' ''9r4mfx9tz2a'' ''9t85v4xoav'' ''atb3qbe730i'' ''b0bxgc7etl4'' ''dbhdpie74ze'' ''egrzp32pytz'' ''el2ufycxgux'' ''elmqentvl0x'' ''epbtqywr4k6'' ''f6t0lfvhzbo'' ''f9jqka1wrss'' ''ff2f0dgntmo'' ''fx0o7gq7zag'' ''g159s9yfhn6'' ''g403ks4jbbt'' ''g602iawtvah'' ''ggnfh51uvf5'' ''gtpcug425b3'' ''gu2nqmjqkqg'' ''h8088yr3a80'' ''hffu5hs81v'' ''hmu84cq6vw0'' ''hoh7wz0g2ov'' ''hxwg1o6i8k4'' ''kd3dvvyjtb'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967310, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'task', '01a2d7c6-0e75-7b5c-8f97-184a89282911', '''12zh6l7ml7j'' ''13nuv34jgi4'' ''16fq5ktoioq'' ''1gnxi3pfjra'' ''1i5c656tiij'' ''2e0hjurjncv'' ''2ixyx18p0b'' ''2onskjf66vj'' ''2yw4p75yhkr'' ''35345nxlh4y'' ''35cq72jgdvh'' ''3bhngxp51qv'' ''3cs68wp14mp'' ''3kua7wkibvv'' ''3ujcj0cpstz'' ''59q727iighy'' ''5kdaen09d8k'' ''63q3szdbyy1'' ''69fohkbhe9w'' ''6lup5ln3igr'' ''71pe2wv2o69'' ''794p34obrw2'' ''7fm8o0jxgkk'' ''85dn8ou1mdg'' ''887eig1oyea'' ''8jc0b3202o5'' ''9o3g9pzqo7b'' ''9r5whce91te'' ''a3b9ukblr1w'' ''adzmvd15wag'' ''b6r84pufw0v'' ''b7ytwgjx6xa'' ''b833ojhcuak'' ''c6159uwqwk8'' ''d3vbdb7v2v4'' ''d4g180422ob'' ''d7rhwve7tc5'' ''d9iusiz7all'' ''dhz5dzpf69d'' ''e15nbecl8of'' ''efhphvti08p'' ''exbq27n9obp'' ''f0z68088zsl'' ''fatqtczvgly'' ''g1rwr05qt54'' ''g413gml4dry'' ''ggnfh51uvf5'' ''h5l67jhsrhi'' ''hmu84cq6vw0'' ''ioa582dcv98'' ''j4vs7wy6t8u'' ''jf6mmrq56gh'' ''jhcbfdmzgpo'' ''jhqu2h3v7uv'' ''qhh100bypu'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''u1iub3gabx'''),
+	(4294967311, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'activity', '01a2d7c6-0e77-796a-b43b-1666d3576f48', '''13aosya1xls'' ''149gnm0oww4'' ''1bntfgk8ez2'' ''1i0y5c51aqz'' ''1nkag5mz0q3'' ''1z8js2ynvpv'' ''25l9o2ot4dk'' ''25r9jmmit5j'' ''2bngg5rvu5d'' ''3dedupz98c'' ''46kbupx4lzo'' ''4x4b9e13s2q'' ''57ebccun7jo'' ''6cjynbnm5q2'' ''6duqaj94ku5'' ''6f6obztqp9z'' ''6u5g5j2guea'' ''8fwzqsz9vvw'' ''8zmsluu1bey'' ''9712ch9ryx3'' ''9i1le3m66bx'' ''a3fkpdrvo9x'' ''abb18zemqmw'' ''aqy8c5vzmbr'' ''asxm5o9w3ih'' ''bn7cvcrxn03'' ''bum7l9hlnqd'' ''czwlb6xtu76'' ''d3qfpitkjmu'' ''d6wzfqplz5y'' ''dfhin1viita'' ''dznqga1edt9'' ''efwlhitqnrt'' ''fxiou1inwvr'' ''gscu35kr9yv'' ''gtxspp5ivnu'' ''gw627es1pqb'' ''hbx0v8rwl36'' ''hi2jwo5eam8'' ''hqyq6zlbjlh'' ''ht9wwh5c3gu'' ''hv6uubffll3'' ''i3f4l3cktmf'' ''ia001x5bcrj'' ''ij9q5t00jky'' ''imnq27z1zu5'' ''itfbaie0w4d'' ''j6fy2hdrk4o'' ''jnh5h4yxd1d'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''xmoytk6tpc'''),
+	(4294967312, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'activity', '01a2d7c6-0e7b-7353-b38c-d540e27c64be', '''1f5ynm3bqmp'' ''1yhaqdd3jqm'' ''3j1r9u7cbag'' ''3po86ep66ao'' ''4fyv9w17e1o'' ''4iyfrajxo8r'' ''4l1mvzam0be'' ''4lcweiy3lw9'' ''4qhkob58wbm'' ''58j4ivqa858'' ''5ujvfx2pvnv'' ''6120z5yv8l0'' ''6rq6fn916kg'' ''74xuqphqvw1'' ''75g6054npw4'' ''7hfafg61eni'' ''7s31xnwm1ib'' ''8t7056pzi4r'' ''9dbpl4f3svt'' ''b73p29d82wj'' ''b8zunli0tfj'' ''bk2euadz2z6'' ''bq25r749g2'' ''bs6sgpcllqz'' ''cezfvbmo3ol'' ''crrd6bfg8ny'' ''ctx2zweic6t'' ''d3qfpitkjmu'' ''dnie6pb3a88'' ''e1kvjdukgkz'' ''e7dz74777ap'' ''ec8we3ffzfg'' ''fu7q3ydetzo'' ''h0s0ab10x9c'' ''h9zx8teqmr0'' ''hcukkzxs4um'' ''hi2jwo5eam8'' ''i5j8suok793'' ''i71bkot1w1h'' ''ia001x5bcrj'' ''ikr2nl4v3b0'' ''ipq1dtv8otn'' ''itfbaie0w4d'' ''j5fcleotk44'' ''jmdwiq4ew3r'' ''kfq7mvnwml'' ''ln7z8heb6'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'''),
+	(4294967313, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'document', '01a2d7c6-0e87-72c0-a6e7-ecad636011ed', '''2h46rdkto05'' ''32bnddtx2mm'' ''3ddu6s0x9s7'' ''3dfg781cia7'' ''4btqsonsids'' ''4zmhnkq9x42'' ''52ipcc469zd'' ''5aunajkwkn0'' ''6oyywjddahk'' ''6vaxo1jothq'' ''6xpcw43gglz'' ''78kp918vln7'' ''8p7kork7n95'' ''9c05zg7yfes'' ''9txpjb5vxf4'' ''9zyk2cz599r'' ''a6bexian8i0'' ''ahw4khkqq5i'' ''ak3cba5l9lz'' ''b3x5pukurvo'' ''ch0xsn93cqu'' ''ehym7z5j9f1'' ''en63cgjd5dd'' ''f0ldyoq5lr0'' ''f73lbn14tn8'' ''fn0tvy4nbn6'' ''frpotu5hj8r'' ''fw67axiyxhn'' ''g17jmrit1ml'' ''gs1hdg1q4nj'' ''j8xe8yzjior'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''s34x2u8y6z'''),
+	(4294967314, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'attachment', '01a2d7c6-0e8a-708c-b13f-9c3401fa3983', '''19vhpd01jw3'' ''1rti68ejt7j'' ''2pthdzg60rc'' ''2uw45wo5ls3'' ''2ybd0c1q97j'' ''2zh70k1pnvc'' ''3aj2s5tatms'' ''44tycfx4mff'' ''52nvpqqnqeq'' ''54st5qkga0q'' ''5any1ffnvxu'' ''6jd9s8ejl4z'' ''6qwdo5mq45t'' ''6r6gdp9rt7f'' ''7113xhv8tpj'' ''783ijy7xd2k'' ''7egeinzp4xx'' ''8wrsqpu4rqg'' ''9mhaeusac5n'' ''9pfah6sadv4'' ''b2vzz0qyhau'' ''bzouqmqj3yo'' ''cn92n71ujnl'' ''e1a7qe2vywi'' ''e86d6vllda6'' ''e9eud6f7nki'' ''ekkpxgqipoc'' ''f5q8cgbtnh2'' ''ff1an72ybm6'' ''glmvtqvhrlt'' ''gyli3e332s3'' ''h0ypbt0z0bx'' ''hdwx0opvfiv'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''sndipazcw4'' ''u3ye6l6mid'' ''wamvrtqgps'''),
+	(4294967315, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 'contact', '01a2d7c6-0ec6-72af-9fba-e38e2d2bb6a5', '''10d97kzh3l2'' ''139t0rc3bbf'' ''1fpni94byna'' ''1nhcf0w4sp2'' ''1o6vhy74a23'' ''20xk3f91woy'' ''2hlf8vo1ec6'' ''2iomd473f5v'' ''2r8sq2e632a'' ''452cayrtjec'' ''48eskj5e3vq'' ''53d40tfoi9t'' ''56f9symlsoq'' ''6ndyr4tjx62'' ''6rpf18pb7ew'' ''8e5mzga1ulx'' ''8sb071izcci'' ''9020xdicosa'' ''9z92f6p7p5m'' ''au10gr8ijx'' ''b13pgi07ucw'' ''bm8xdzw58hj'' ''bx7famcd3k6'' ''bziy2x8yyqo'' ''c53600m11w2'' ''e5xg1eexesp'' ''emc8ea5a7v4'' ''f9anamywhs3'' ''fwhmbw7d5r'' ''g9a1zdc85w4'' ''ghwa4juumsp'' ''gtunmacnr3'' ''h4hrrycvj6p'' ''hf2jerdcjou'' ''hu45ak8cqi7'' ''ibk61hmzlje'' ''ifc0dv82uld'' ''irq6btpr3qo'' ''ocx9y09a1p'' ''r12_100000'' ''r16_10000'' ''r20_1000'' ''r32_1'' ''r8_1000000'' ''ufn839yh1b''');
+
+
+INSERT INTO public.steerd_migrations VALUES
+	(1, 0, true, '2027-01-02 19:00:10.659218'),
+	(2, 1, true, '2027-01-02 19:00:10.662354'),
+	(3, 2, true, '2027-01-02 19:00:10.683756'),
+	(4, 3, true, '2027-01-02 19:00:10.685649'),
+	(5, 4, true, '2027-01-02 19:00:10.689331');
+
+
+INSERT INTO public.steerd_readers VALUES
+	(1);
+
+
+INSERT INTO public.tasks VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e6e-740e-900c-59ca1bbd7482', '2027-01-02 19:00:10.990263+00', '2027-01-02 19:00:10.990263+00', 'Connect the carrier feed', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', '01a2d7c6-0e59-729d-ae6b-3b6313f64ff5', 'doing', '2027-01-09', NULL),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e73-72cc-98ec-ae1b49bd5ada', '2027-01-02 19:00:10.995177+00', '2027-01-02 19:00:10.995177+00', 'Interview the dispatchers', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', '01a2d7c6-0e5b-7996-8c07-417b6678a89d', 'done', NULL, NULL),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e75-7b5c-8f97-184a89282911', '2027-01-02 19:00:10.997741+00', '2027-01-02 19:00:10.997741+00', 'Send the revised estimate', '01a2d7c6-0e65-7263-87ca-e1400dac69dc', NULL, 'open', '2027-01-05', NULL);
+
+
+INSERT INTO public.teams VALUES
+	(1, 'e1473a33-fc5c-478b-a611-f881e2bc0c79', 19, true, 19);
+
+
+INSERT INTO public.time_entries VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e7e-7432-8099-ec9e00c3ce2c', '2027-01-02 19:00:11.006273+00', '2027-01-02 19:00:11.006273+00', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', '2027-01-01', 360, '01a2d7c6-0e6e-740e-900c-59ca1bbd7482', 'Feed parser', true, '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 'owner@example.com'),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e84-72bb-a71d-68b54f1b7a37', '2027-01-02 19:00:11.012174+00', '2027-01-02 19:00:11.012174+00', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', '2027-01-02', 90, NULL, 'Weekly review', true, '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 'owner@example.com'),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e85-7a50-a000-3073e3b44511', '2027-01-02 19:00:11.013675+00', '2027-01-02 19:00:11.013675+00', '01a2d7c6-0e65-7263-87ca-e1400dac69dc', '2027-01-02', 45, NULL, 'Estimate', false, '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 'owner@example.com');
+
+
+INSERT INTO public.time_totals VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '', 'project', '2027-01-01', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', 360, 360, 1),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '', 'user', '2027-01-01', '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 360, 360, 1),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '', 'day', '2027-01-01', '2027-01-01', 360, 360, 1),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 'day', '2027-01-01', '2027-01-01', 360, 360, 1),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 'project', '2027-01-01', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', 360, 360, 1),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 'user', '2027-01-01', '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 360, 360, 1),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '', 'project', '2027-01-02', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', 90, 90, 1),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 'project', '2027-01-02', '01a2d7c6-0e60-7ca6-a765-112da7f9a7be', 90, 90, 1),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '', 'project', '2027-01-02', '01a2d7c6-0e65-7263-87ca-e1400dac69dc', 45, 0, 1),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '', 'user', '2027-01-02', '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 135, 90, 2),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '', 'day', '2027-01-02', '2027-01-02', 135, 90, 2),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 'day', '2027-01-02', '2027-01-02', 135, 90, 2),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 'project', '2027-01-02', '01a2d7c6-0e65-7263-87ca-e1400dac69dc', 45, 0, 1),
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 'user', '2027-01-02', '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 135, 90, 2);
+
+
+INSERT INTO public.voided_time_entries VALUES
+	('e1473a33-fc5c-478b-a611-f881e2bc0c79', '01a2d7c6-0ece-7c07-8549-ec184d1bad85', '2027-01-02 19:00:11.086786+00', '2027-01-02 19:00:11.090901+00', '01a2d7c6-0e65-7263-87ca-e1400dac69dc', '2020-01-01', 5, NULL, NULL, true, '01a2d7c6-0e42-7e84-a15d-fd68be0c40bd', 'owner@example.com', true);
+
+
+SELECT pg_catalog.setval('public.steerd_migrations_id_seq', 5, true);
+
+
+SELECT pg_catalog.setval('public.teams_number_seq', 1, true);
+
+
+ALTER TABLE ONLY public.activities
+    ADD CONSTRAINT activities_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.assignments
+    ADD CONSTRAINT assignments_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.attachments
+    ADD CONSTRAINT attachments_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.contacts
+    ADD CONSTRAINT contacts_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.contents
+    ADD CONSTRAINT contents_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.cvs
+    ADD CONSTRAINT cvs_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.documents
+    ADD CONSTRAINT documents_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.employees
+    ADD CONSTRAINT employees_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.organizations
+    ADD CONSTRAINT organizations_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.projects
+    ADD CONSTRAINT projects_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.search_entries
+    ADD CONSTRAINT search_entries_pkey PRIMARY KEY (seq);
+
+
+ALTER TABLE ONLY public.search_entries
+    ADD CONSTRAINT search_entries_team_id_record_id_key UNIQUE (team_id, record_id);
+
+
+ALTER TABLE ONLY public.steerd_migrations
+    ADD CONSTRAINT steerd_migrations_pkey PRIMARY KEY (id);
+
+
+ALTER TABLE ONLY public.steerd_readers
+    ADD CONSTRAINT steerd_readers_pkey PRIMARY KEY (oldest);
+
+
+ALTER TABLE ONLY public.tasks
+    ADD CONSTRAINT tasks_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.teams
+    ADD CONSTRAINT teams_pkey PRIMARY KEY (number);
+
+
+ALTER TABLE ONLY public.teams
+    ADD CONSTRAINT teams_team_id_key UNIQUE (team_id);
+
+
+ALTER TABLE ONLY public.time_entries
+    ADD CONSTRAINT time_entries_pkey PRIMARY KEY (team_id, id);
+
+
+ALTER TABLE ONLY public.time_totals
+    ADD CONSTRAINT time_totals_pkey PRIMARY KEY (team_id, whose, group_by, date, group_key);
+
+
+ALTER TABLE ONLY public.voided_time_entries
+    ADD CONSTRAINT voided_time_entries_pkey PRIMARY KEY (team_id, id);
+
+
+CREATE INDEX activities_by_contact ON public.activities USING btree (team_id, contact_id, id);
+
+
+CREATE INDEX activities_by_contact_type ON public.activities USING btree (team_id, contact_id, type, id);
+
+
+CREATE INDEX activities_by_organization ON public.activities USING btree (team_id, organization_id, id);
+
+
+CREATE INDEX activities_by_organization_type ON public.activities USING btree (team_id, organization_id, type, id);
+
+
+CREATE INDEX activities_by_project ON public.activities USING btree (team_id, project_id, id);
+
+
+CREATE INDEX activities_by_project_type ON public.activities USING btree (team_id, project_id, type, id);
+
+
+CREATE INDEX activities_by_type ON public.activities USING btree (team_id, type, id);
+
+
+CREATE INDEX assignments_by_employee ON public.assignments USING btree (team_id, employee_id, id);
+
+
+CREATE INDEX assignments_by_project ON public.assignments USING btree (team_id, project_id, id);
+
+
+CREATE INDEX assignments_by_project_employee ON public.assignments USING btree (team_id, project_id, employee_id, id);
+
+
+CREATE INDEX attachments_by_parent ON public.attachments USING btree (team_id, parent_id, id);
+
+
+CREATE INDEX contacts_by_organization ON public.contacts USING btree (team_id, organization_id, id);
+
+
+CREATE INDEX cvs_by_employee ON public.cvs USING btree (team_id, employee_id, id);
+
+
+CREATE INDEX employees_by_active ON public.employees USING btree (team_id, active, id);
+
+
+CREATE INDEX projects_by_archived ON public.projects USING btree (team_id, archived, id);
+
+
+CREATE INDEX projects_by_archived_status ON public.projects USING btree (team_id, archived, status, id);
+
+
+CREATE INDEX projects_by_contact_archived ON public.projects USING btree (team_id, contact_id, archived, id);
+
+
+CREATE INDEX projects_by_contact_archived_status ON public.projects USING btree (team_id, contact_id, archived, status, id);
+
+
+CREATE INDEX projects_by_organization_archived ON public.projects USING btree (team_id, organization_id, archived, id);
+
+
+CREATE INDEX projects_by_organization_archived_status ON public.projects USING btree (team_id, organization_id, archived, status, id);
+
+
+CREATE INDEX search_terms ON public.search_entries USING gin (terms) WITH (fastupdate=off);
+
+
+CREATE INDEX search_terms_1_in_4093 ON public.search_entries USING gin (strip(terms)) WITH (fastupdate=off) WHERE ((seq % (4093)::bigint) = 0);
+
+
+CREATE INDEX search_terms_1_in_61 ON public.search_entries USING gin (strip(terms)) WITH (fastupdate=off) WHERE ((seq % (61)::bigint) = 0);
+
+
+CREATE INDEX tasks_by_due_day ON public.tasks USING btree (team_id, status, due_date, id) WHERE (due_date IS NOT NULL);
+
+
+CREATE INDEX tasks_by_due_month ON public.tasks USING btree (team_id, status, substr(due_date, 1, 7), id, due_date) WHERE (due_date IS NOT NULL);
+
+
+CREATE INDEX tasks_by_employee ON public.tasks USING btree (team_id, employee_id, id);
+
+
+CREATE INDEX tasks_by_employee_due_day ON public.tasks USING btree (team_id, employee_id, status, due_date, id) WHERE (due_date IS NOT NULL);
+
+
+CREATE INDEX tasks_by_employee_due_month ON public.tasks USING btree (team_id, employee_id, status, substr(due_date, 1, 7), id, due_date) WHERE (due_date IS NOT NULL);
+
+
+CREATE INDEX tasks_by_employee_status ON public.tasks USING btree (team_id, employee_id, status, id);
+
+
+CREATE INDEX tasks_by_project ON public.tasks USING btree (team_id, project_id, id);
+
+
+CREATE INDEX tasks_by_project_due_day ON public.tasks USING btree (team_id, project_id, status, due_date, id) WHERE (due_date IS NOT NULL);
+
+
+CREATE INDEX tasks_by_project_due_month ON public.tasks USING btree (team_id, project_id, status, substr(due_date, 1, 7), id, due_date) WHERE (due_date IS NOT NULL);
+
+
+CREATE INDEX tasks_by_project_employee ON public.tasks USING btree (team_id, project_id, employee_id, id);
+
+
+CREATE INDEX tasks_by_project_employee_status ON public.tasks USING btree (team_id, project_id, employee_id, status, id);
+
+
+CREATE INDEX tasks_by_project_status ON public.tasks USING btree (team_id, project_id, status, id);
+
+
+CREATE INDEX tasks_by_status ON public.tasks USING btree (team_id, status, id);
+
+
+CREATE INDEX time_entries_by_date ON public.time_entries USING btree (team_id, date, id);
+
+
+CREATE INDEX time_entries_by_project ON public.time_entries USING btree (team_id, project_id, id);
+
+
+CREATE INDEX time_entries_by_project_date ON public.time_entries USING btree (team_id, project_id, date, id);
+
+
+CREATE INDEX time_entries_by_task ON public.time_entries USING btree (team_id, task_id, id);
+
+
+CREATE INDEX time_entries_by_user ON public.time_entries USING btree (team_id, user_id, id);
+
+
+CREATE INDEX time_entries_by_user_date ON public.time_entries USING btree (team_id, user_id, date, id);
+
+
+CREATE INDEX time_entries_by_user_project ON public.time_entries USING btree (team_id, user_id, project_id, id);
+
+
+CREATE INDEX time_entries_by_user_project_date ON public.time_entries USING btree (team_id, user_id, project_id, date, id);
+
+
+CREATE INDEX voided_time_entries_by_project ON public.voided_time_entries USING btree (team_id, project_id, id);
+
+
+CREATE INDEX voided_time_entries_by_task ON public.voided_time_entries USING btree (team_id, task_id, id);
+
+
+CREATE INDEX voided_time_entries_by_user ON public.voided_time_entries USING btree (team_id, user_id, id);
+
+
+ALTER TABLE ONLY public.activities
+    ADD CONSTRAINT activities_team_id_contact_id_fkey FOREIGN KEY (team_id, contact_id) REFERENCES public.contacts(team_id, id);
+
+
+ALTER TABLE ONLY public.activities
+    ADD CONSTRAINT activities_team_id_organization_id_fkey FOREIGN KEY (team_id, organization_id) REFERENCES public.organizations(team_id, id);
+
+
+ALTER TABLE ONLY public.activities
+    ADD CONSTRAINT activities_team_id_project_id_fkey FOREIGN KEY (team_id, project_id) REFERENCES public.projects(team_id, id);
+
+
+ALTER TABLE ONLY public.assignments
+    ADD CONSTRAINT assignments_team_id_employee_id_fkey FOREIGN KEY (team_id, employee_id) REFERENCES public.employees(team_id, id);
+
+
+ALTER TABLE ONLY public.assignments
+    ADD CONSTRAINT assignments_team_id_project_id_fkey FOREIGN KEY (team_id, project_id) REFERENCES public.projects(team_id, id);
+
+
+ALTER TABLE ONLY public.contacts
+    ADD CONSTRAINT contacts_team_id_organization_id_fkey FOREIGN KEY (team_id, organization_id) REFERENCES public.organizations(team_id, id);
+
+
+ALTER TABLE ONLY public.cvs
+    ADD CONSTRAINT cvs_team_id_employee_id_fkey FOREIGN KEY (team_id, employee_id) REFERENCES public.employees(team_id, id);
+
+
+ALTER TABLE ONLY public.projects
+    ADD CONSTRAINT projects_team_id_contact_id_fkey FOREIGN KEY (team_id, contact_id) REFERENCES public.contacts(team_id, id);
+
+
+ALTER TABLE ONLY public.projects
+    ADD CONSTRAINT projects_team_id_organization_id_fkey FOREIGN KEY (team_id, organization_id) REFERENCES public.organizations(team_id, id);
+
+
+ALTER TABLE ONLY public.tasks
+    ADD CONSTRAINT tasks_team_id_employee_id_fkey FOREIGN KEY (team_id, employee_id) REFERENCES public.employees(team_id, id);
+
+
+ALTER TABLE ONLY public.tasks
+    ADD CONSTRAINT tasks_team_id_project_id_fkey FOREIGN KEY (team_id, project_id) REFERENCES public.projects(team_id, id);
+
+
+ALTER TABLE ONLY public.time_entries
+    ADD CONSTRAINT time_entries_team_id_project_id_fkey FOREIGN KEY (team_id, project_id) REFERENCES public.projects(team_id, id);
+
+
+ALTER TABLE ONLY public.time_entries
+    ADD CONSTRAINT time_entries_team_id_task_id_fkey FOREIGN KEY (team_id, task_id) REFERENCES public.tasks(team_id, id);
+
+
+ALTER TABLE ONLY public.voided_time_entries
+    ADD CONSTRAINT voided_time_entries_team_id_project_id_fkey FOREIGN KEY (team_id, project_id) REFERENCES public.projects(team_id, id);
+
+
+ALTER TABLE ONLY public.voided_time_entries
+    ADD CONSTRAINT voided_time_entries_team_id_task_id_fkey FOREIGN KEY (team_id, task_id) REFERENCES public.tasks(team_id, id);
+
+
