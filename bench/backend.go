@@ -75,6 +75,9 @@ func (b *backend) start() {
 	b.server = &fasthttp.Server{MaxRequestBodySize: 2 << 20, CloseOnShutdown: true, Handler: func(c *fasthttp.RequestCtx) {
 		parts := bytes.Split(c.Path(), []byte("/"))
 		c.SetContentType("application/json")
+		if id := c.Request.Header.Peek("X-Request-Id"); *echo && id != nil {
+			c.Response.Header.SetBytesV("X-Request-Id", id)
+		}
 		switch kind, id := string(parts[2]), parts[4]; {
 		case bytes.HasPrefix(id, []byte("echo")):
 			fmt.Fprintf(c, `{"id":%q,"token":%q}`, id, c.Request.Header.Peek("Authorization"))

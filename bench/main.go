@@ -25,6 +25,7 @@ var (
 	only    = flag.String("only", "", "run only the cases whose name matches")
 	against = flag.String("against", "", "in calls, measure this other build of gatehouse too")
 	cgroup  = flag.String("cgroup", "", "for neighbours, the folder of an empty memory cgroup that the gateway may be put in")
+	echo    = flag.Bool("echo", true, "have the backend echo X-Request-Id, so that teams can share its connections")
 	profile = flag.String("profile", "", "write a CPU profile of Gatehouse's last measurement to this file")
 )
 

@@ -68,7 +68,7 @@ func (r *rig) beside(name string, start func(*neighbourhood) (stop func() string
 	check(os.WriteFile(manifestFile, []byte(manifest()+"  file: {scopes: read}\nopenapi: file.json\n"), 0o600))
 	defer func() { check(os.WriteFile(manifestFile, []byte(manifest()), 0o600)) }()
 	shop := testbed.FreeAddress() // in a process of its own, where large replies do not delay the measuring
-	defer r.launch("0,1", shop, must(os.Executable()), "backend", shop).Kill()
+	defer r.launch("0,1", shop, must(os.Executable()), fmt.Sprint("-echo=", *echo), "backend", shop).Kill()
 	// No address is limited, as if the load came from very many.
 	n.gatehouse = r.configure("unlimited_addresses: [127.0.0.1]\nadmin_listen: "+n.admin, fmt.Sprintf(
 		`shop: {url: "http://localhost/mcp", backend: {url: "http://%s"}},
