@@ -64,11 +64,8 @@ func (p *Pacer) othersCalling(team string) time.Duration {
 	return time.Until(other.at.Add(callingFor))
 }
 
-// bucket returns the team's allowance, or nil while there is nobody to spare.
+// bucket returns the team's allowance.
 func (p *Pacer) bucket(team string) *rate.Limiter {
-	if p == nil || p.othersCalling(team) <= 0 {
-		return nil
-	}
 	bucket, _ := p.buckets.ComputeIfAbsent(team, func() (*rate.Limiter, bool) {
 		return rate.NewLimiter(p.rate, int(pacedBurst.Microseconds())), false
 	})
@@ -77,11 +74,10 @@ func (p *Pacer) bucket(team string) *rate.Limiter {
 
 // rest waits until the team has made up for the work that it has done, or the others have stopped calling.
 func (p *Pacer) rest(ctx context.Context, team string) {
-	bucket := p.bucket(team)
-	if bucket == nil || bucket.Tokens() >= 0 {
+	if p == nil {
 		return
 	}
-	owed := time.Duration(-bucket.Tokens() / float64(p.rate) * float64(time.Second))
+	owed := time.Duration(-p.bucket(team).Tokens() / float64(p.rate) * float64(time.Second))
 	end := time.Now().Add(min(owed, maxRest))
 	for {
 		wait := min(time.Until(end), p.othersCalling(team))
@@ -96,10 +92,13 @@ func (p *Pacer) rest(ctx context.Context, team string) {
 	}
 }
 
-// charge counts work. A team never owes more than one rest makes up for.
+// charge counts work, also while nobody else calls: else each team that came back
+// would meet a flood's full burst. A team never owes more than one rest makes up for.
 func (p *Pacer) charge(team string, work time.Duration) {
-	if bucket := p.bucket(team); bucket != nil {
-		credit := bucket.Tokens() + float64(p.rate)*maxRest.Seconds()
-		bucket.ReserveN(time.Now(), max(min(int(work.Microseconds()), int(credit), bucket.Burst()), 0))
+	if p == nil {
+		return
 	}
+	bucket := p.bucket(team)
+	credit := bucket.Tokens() + float64(p.rate)*maxRest.Seconds()
+	bucket.ReserveN(time.Now(), max(min(int(work.Microseconds()), int(credit), bucket.Burst()), 0))
 }

@@ -35,8 +35,9 @@ func TestHeavyWorkIsPacedOnlyWhileAnotherTeamIsCalling(t *testing.T) {
 		assert.Equal(t, jobs*job, took("busy", jobs, "busy"), "alone")
 
 		const share = 0.02 // one percent of two cores
-		pastBurst := jobs*job - time.Second
-		assert.InEpsilon(t, pastBurst.Seconds()/share, took("busy", jobs, "busy", "quiet").Seconds(), 0.05, "beside another")
+		all := (jobs * job).Seconds()
+		assert.InEpsilon(t, all/share, took("busy", jobs, "busy", "quiet").Seconds(), 0.05, "it spent its burst while alone")
+		assert.InEpsilon(t, (all-1)/share, took("new", jobs, "new", "quiet").Seconds(), 0.05, "a burst of one second")
 		assert.Equal(t, job, took("quiet", 1, "busy", "quiet"), "the other has its own allowance")
 
 		pacer.Saw("quiet", time.Now())
