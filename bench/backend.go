@@ -21,7 +21,7 @@ const tools = 50
 var kinds = []string{"small", "large", "write", "huge", "slow"}
 
 // manifest is the plugin, whose schemas are about as large as Steerd's.
-func manifest() string {
+func manifestText() string {
 	text := "name: shop\nmulti_tenant: true\nkey_prefixes: {key: shop}\npaths: {rest: /api}\nscopes: {read: {}, write: {}}\noperations:\n"
 	for i := range tools {
 		kind, method, scope, arguments := kinds[i%len(kinds)], "GET", "read", `

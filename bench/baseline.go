@@ -15,14 +15,14 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	stock "github.com/mark3labs/mcp-go/server"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 )
 
 // serveBaseline is what one writes first: stock mcp-go, stateless, with a pooled
 // net/http client. It has no authentication, policy, limits, validation or records.
 func serveBaseline(address, backend, pluginDir string) error {
-	p, err := openapi.Dir(pluginDir).Load()
+	p, err := manifest.Load(manifest.Dir(pluginDir))
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,8 @@ func serveBaseline(address, backend, pluginDir string) error {
 
 func forward(ctx context.Context, client *http.Client, backend string, operation *plugin.Operation, arguments map[string]any) (body []byte, err error) {
 	target := backend + strings.Replace(operation.Path, "{id}", url.PathEscape(fmt.Sprint(arguments["id"])), 1)
-	if delete(arguments, "id"); operation.Method == http.MethodGet {
+	delete(arguments, "id")
+	if operation.Method == http.MethodGet {
 		query := url.Values{}
 		for name, value := range arguments {
 			query.Set(name, fmt.Sprint(value))

@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 	"github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // gatehouse is the real binary with its defaults. Limits are raised, not turned off.
@@ -52,7 +52,7 @@ secrets: [a secret for benchmarks and nothing else]
 plugins: [%q]
 environments: {local: {admin_tokens: {bench: %q}, products: {%s}}}
 `, settings, g.address, g.ops, r.pluginDir(), adminToken, product), 0o600))
-	c := must(config.Load(g.file, []openapi.Folder{stuckbot.Folder()}))
+	c := must(config.Load(g.file, []sdk.Plugin{stuckbot.Plugin()}))
 	g.db, g.endpoint = must(store.Open(r.ctx, c.Database, 0, store.Gateway)), c.Endpoints[0]
 	g.config = c
 	g.realm = must(realm.Open(r.ctx, g.db)).Realm("local", realm.Actor{Name: "bench"})

@@ -50,12 +50,14 @@ func (c call) wire(protocol string) []byte {
 		body = "{" + fields + "}"
 	default:
 		rpc, params := "tools/list", []string{}
-		if method, target = "POST", "/mcp"; c.kind != "list" {
+		method, target = "POST", "/mcp"
+		if c.kind != "list" {
 			tool := fmt.Sprintf("%s_%d", c.kind, c.variant%10)
 			rpc, params = "tools/call", append(params, fmt.Sprintf(`"name":%q,"arguments":{"id":%q,%s}`, tool, c.id, fields))
 			headers = map[string]string{modern: "Mcp-Name: " + tool + "\r\n"}[protocol]
 		}
-		if headers += "MCP-Protocol-Version: " + protocol + "\r\n"; protocol == modern {
+		headers += "MCP-Protocol-Version: " + protocol + "\r\n"
+		if protocol == modern {
 			headers += "Mcp-Method: " + rpc + "\r\n"
 			params = append(params, `"_meta":{"io.modelcontextprotocol/protocolVersion":"`+modern+
 				`","io.modelcontextprotocol/clientCapabilities":{},"io.modelcontextprotocol/clientInfo":{"name":"bench","version":"1"}}`)

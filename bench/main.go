@@ -61,7 +61,8 @@ func run(names []string) (err error) {
 	defer func() {
 		if panicked := recover(); panicked != nil {
 			failed, ok := panicked.(failure)
-			if err = failed; !ok {
+			err = failed
+			if !ok {
 				panic(panicked)
 			}
 		}

@@ -65,8 +65,8 @@ func (r *rig) beside(name string, start func(*neighbourhood) (stop func() string
 	n, service := &neighbourhood{plugin: r.pluginDir(), admin: testbed.FreeAddress()}, testbed.FreeAddress()
 	manifestFile := filepath.Join(n.plugin, "plugin.yaml")
 	check(os.WriteFile(filepath.Join(n.plugin, "file.json"), []byte(fileDocument), 0o600))
-	check(os.WriteFile(manifestFile, []byte(manifest()+"  file: {scopes: read}\nopenapi: file.json\n"), 0o600))
-	defer func() { check(os.WriteFile(manifestFile, []byte(manifest()), 0o600)) }()
+	check(os.WriteFile(manifestFile, []byte(manifestText()+"  file: {scopes: read}\nopenapi: file.json\n"), 0o600))
+	defer func() { check(os.WriteFile(manifestFile, []byte(manifestText()), 0o600)) }()
 	shop := testbed.FreeAddress() // in a process of its own, where large replies do not delay the measuring
 	defer r.launch("0,1", shop, must(os.Executable()), fmt.Sprint("-echo=", *echo), "backend", shop).Kill()
 	// No address is limited, as if the load came from very many.

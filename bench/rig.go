@@ -39,7 +39,7 @@ func (r *rig) prepare() {
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	check(build.Run())
 	check(os.Mkdir(r.pluginDir(), 0o700))
-	check(os.WriteFile(filepath.Join(r.pluginDir(), "plugin.yaml"), []byte(manifest()), 0o600))
+	check(os.WriteFile(filepath.Join(r.pluginDir(), "plugin.yaml"), []byte(manifestText()), 0o600))
 	r.useCores("1")
 	r.backend.start()
 }

@@ -89,7 +89,8 @@ func timeEach(s server, w workload) (time.Duration, error) {
 	for _, request := range w.requests {
 		start := time.Now()
 		status, body, err := conn.do(request)
-		if spent += time.Since(start); err == nil {
+		spent += time.Since(start)
+		if err == nil {
 			err = w.verify(status, body)
 		}
 		if err != nil {

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/signin"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // way is one way in which a team can make the gateway hold or compute something.
@@ -135,7 +135,7 @@ var ways = []way{
 		enrollment := must(t.realm.CreateKey(t.rig.ctx, stuckbot, realm.KeySpec{Team: t.slug, AllScopes: true, Enrollment: true}))
 		g := group{Size: 256, Requests: [][]byte{request("POST", "/api/v1/agents/register", enrollment.Secret, "", `{"name":"agent FRESH"}`)}}
 		for range 10 {
-			agent := must(t.realm.RegisterAgent(t.rig.ctx, stuckbot, enrollment.ID, plugin.AgentSpec{Lifetime: time.Hour}))
+			agent := must(t.realm.RegisterAgent(t.rig.ctx, stuckbot, enrollment.ID, sdk.AgentSpec{Lifetime: time.Hour}))
 			g.Requests = append(g.Requests, request("POST", "/api/v1/agents/me/token", agent.Secret, "", "{}"))
 		}
 		return toStuckBot([]group{g})

@@ -114,7 +114,8 @@ func TestNetworkPoliciesOpenOnlyThePublicPort(t *testing.T) {
 					}
 				}
 			}
-			if slices.Sort(from); len(rule.From) == 0 {
+			slices.Sort(from)
+			if len(rule.From) == 0 {
 				from = []string{"anyone"}
 			}
 			admitted = append(admitted, fmt.Sprintf("%s:%d from %s", o.Metadata.Name, rule.Ports[0].Port, strings.Join(from, " ")))

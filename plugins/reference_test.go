@@ -10,19 +10,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/onboard"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/plugins/steerd"
 	"github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 var update = flag.Bool("update", false, "rewrite the references instead of comparing them")
 
 func TestBuiltInPluginsAreCheckedAndDocumented(t *testing.T) {
-	for _, folder := range []openapi.Folder{steerd.Folder(), stuckbot.Folder()} {
-		report, err := folder.Inspect()
+	for _, folder := range []sdk.Plugin{steerd.Plugin(), stuckbot.Plugin()} {
+		report, err := manifest.Inspect(folder)
 		require.NoError(t, err)
-		assert.Empty(t, onboard.Check(report), folder.Name)
+		assert.Empty(t, onboard.Check(report), folder.Dir)
 
 		var want bytes.Buffer
 		require.NoError(t, onboard.Reference(&want, report.Plugin))

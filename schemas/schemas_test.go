@@ -14,7 +14,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 )
 
 var update = flag.Bool("update", false, "rewrite the schemas instead of comparing them")
@@ -26,7 +26,7 @@ func TestSchemasMatchTheGoTypes(t *testing.T) {
 		variables bool
 		required  []string
 	}{
-		{"plugin", reflect.TypeFor[openapi.Manifest](), false, []string{"name", "key_prefixes", "operations"}},
+		{"plugin", reflect.TypeFor[manifest.Manifest](), false, []string{"name", "key_prefixes", "operations"}},
 		{"gatehouse", reflect.TypeFor[config.File](), true, []string{"secrets", "environments"}},
 	} {
 		s := (&generator{t, file.variables, map[string]string{}, map[string][]string{}}).schema(file.of)
@@ -34,7 +34,8 @@ func TestSchemasMatchTheGoTypes(t *testing.T) {
 		want, err := json.MarshalIndent(s, "", "  ")
 		require.NoError(t, err)
 		path := file.name + ".schema.json"
-		if want = append(want, '\n'); *update {
+		want = append(want, '\n')
+		if *update {
 			require.NoError(t, os.WriteFile(path, want, 0o644))
 		}
 		saved, err := os.ReadFile(path)

@@ -9,9 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/plugins/steerd"
 	"github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func TestCommittedDashboardsAreCurrent(t *testing.T) {
@@ -29,8 +30,8 @@ func TestCommittedDashboardsAreCurrent(t *testing.T) {
 
 func TestOnlyWaitingToolsAreLeftOutOfLatency(t *testing.T) {
 	pattern := regexp.MustCompile("^(?:" + waitingTools + ")$")
-	for _, folder := range []openapi.Folder{steerd.Folder(), stuckbot.Folder()} {
-		p, err := folder.Load()
+	for _, folder := range []sdk.Plugin{steerd.Plugin(), stuckbot.Plugin()} {
+		p, err := manifest.Load(folder)
 		require.NoError(t, err)
 		for _, operation := range p.Operations {
 			assert.Equal(t, operation.MaxWaits > 0, pattern.MatchString(operation.Name), operation.Name)

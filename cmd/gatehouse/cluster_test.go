@@ -77,7 +77,8 @@ func newCluster(t *testing.T) *cluster {
 	backend := httptest.NewServer(&httputil.ReverseProxy{
 		ErrorLog: log.New(io.Discard, "", 0),
 		Rewrite: func(r *httputil.ProxyRequest) {
-			if r.SetURL(&url.URL{Scheme: "http", Host: service}); r.In.Method != http.MethodGet {
+			r.SetURL(&url.URL{Scheme: "http", Host: service})
+			if r.In.Method != http.MethodGet {
 				c.writes.Store(r.In.Header.Get("X-Request-Id"), true)
 			}
 		},

@@ -21,6 +21,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
@@ -69,7 +70,7 @@ func (a API) serve(w http.ResponseWriter, r *http.Request, route route) {
 	w.Header().Set("X-Request-Id", id)
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
-	r.Body = http.MaxBytesReader(w, r.Body, gateway.MaxBody)
+	r.Body = http.MaxBytesReader(w, r.Body, edge.MaxBody)
 	call := &request{Request: r, ctx: ctx, api: a, config: a.Config()}
 	err := call.authenticate(id)
 	if err == nil && route.out == reflect.TypeFor[report]() {
@@ -82,7 +83,7 @@ func (a API) serve(w http.ResponseWriter, r *http.Request, route route) {
 		err = fault.Unavailable(err)
 	}
 	if failure := fault.From(err); failure != nil {
-		send(w, cmp.Or(failure.Status, failure.Code.Status()), json.RawMessage(gateway.ErrorJSON(string(failure.Code), failure, id)))
+		send(w, cmp.Or(failure.Status, failure.Code.Status()), json.RawMessage(edge.ErrorJSON(nil, failure, id)))
 	}
 }
 
@@ -91,9 +92,6 @@ func (r *request) answer(w http.ResponseWriter, route route) error {
 	reply, err := route.handle(r)
 	if err != nil {
 		return err
-	}
-	if r.Method != http.MethodGet {
-		r.api.Gateway.Feed.Poll(r.ctx)
 	}
 	long, isStream := reply.(stream)
 	if !isStream {

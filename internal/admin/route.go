@@ -18,8 +18,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
@@ -65,9 +65,10 @@ func newRoute[In, Out any](line, id, summary string, status int, handle func(*re
 func readBody(body io.Reader, into any) error {
 	data, err := io.ReadAll(body)
 	if err != nil {
-		return fault.New(fault.PayloadTooLarge, "The body broke off, or is over the limit of %d MiB.", gateway.MaxBody>>20)
+		return fault.New(fault.PayloadTooLarge, "The body broke off, or is over the limit of %d MiB.", edge.MaxBody>>20)
 	}
-	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) == 0 {
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if len(data) == 0 {
 		return nil
 	}
 	err = json.Unmarshal(data, into, json.RejectUnknownMembers(true))
@@ -126,7 +127,7 @@ var Document = sync.OnceValue(func() *huma.OpenAPI {
 			Method: route.method, Path: prefix + route.path, OperationID: route.id, Summary: route.summary,
 			Responses: map[string]*huma.Response{
 				strconv.Itoa(route.status): {Description: http.StatusText(route.status), Content: content(route.out)},
-				"default":                  {Description: "An error", Content: content(reflect.TypeFor[gateway.ErrorBody]())},
+				"default":                  {Description: "An error", Content: content(reflect.TypeFor[fault.Body]())},
 			},
 		}
 		parameter := func(name, in string) {

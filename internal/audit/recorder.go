@@ -77,7 +77,8 @@ func (r *Recorder) repeat(ctx context.Context, name string, interval time.Durati
 		}
 		last, rows := ctx.Err() != nil, waiting()
 		err := flush(context.WithoutCancel(ctx))
-		if pause = min(max(interval, interval*time.Duration(rows)/500), 30*interval); err != nil {
+		pause = min(max(interval, interval*time.Duration(rows)/500), 30*interval)
+		if err != nil {
 			r.log.Error("cannot store "+name, "error", err)
 			pause = 2 * time.Second
 		}

@@ -34,10 +34,8 @@ type Write struct{ id, teamID string }
 // sent if this fails.
 func (r *Recorder) Begin(entry Entry) (Write, error) {
 	if !r.places.Take(entry.TeamID) {
-		return Write{}, &fault.Error{
-			Code: fault.RateLimited, RetryAfter: time.Second, Details: map[string]any{"limited_by": "audit"},
-			Message: "Too many of the team's writes wait for the audit trail, so nothing was done. Try again shortly.",
-		}
+		return Write{}, fault.Limited("audit", time.Second,
+			"Too many of the team's writes wait for the audit trail, so nothing was done. Try again shortly.")
 	}
 	defer r.places.Give(entry.TeamID)
 	entry.Outcome = Unknown

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/backend"
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/server"
@@ -99,26 +99,31 @@ func checkStored(ctx context.Context, c *config.Config) finding {
 
 // probe reaches everything that the gateway depends on, all at once, and changes none of it.
 func probe(ctx context.Context, c *config.Config) []finding {
-	subjects := []string{"start", "database"}
-	probes := []func() error{
-		func() error { return server.CheckBuild(ctx, c) },
-		func() error { return server.CheckDatabase(ctx, c) },
+	type check struct {
+		subject string
+		run     func() error
+	}
+	checks := []check{
+		{"start", func() error { return server.CheckBuild(ctx, c) }},
+		{"database", func() error { return server.CheckDatabase(ctx, c) }},
 	}
 	if c.Redis != "" {
-		subjects, probes = append(subjects, "redis"), append(probes, func() error { return probeRedis(ctx, c.Redis) })
+		checks = append(checks, check{"redis", func() error { return probeRedis(ctx, c.Redis) }})
 	}
-	for _, e := range c.Endpoints {
-		subjects, probes = append(subjects, e.Environment+"/"+e.Plugin.Name+" backend"), append(probes, func() error { return backend.Probe(ctx, e.Backend) })
+	endpoints, _ := server.Offline(c, nil) // the check of the start reports the error
+	defer gateway.Retire(endpoints, nil)
+	for _, e := range endpoints {
+		checks = append(checks, check{e.Environment + "/" + e.Plugin.Name + " backend", func() error { return e.Probe(ctx) }})
 	}
-	findings := make([]finding, len(probes))
+	findings := make([]finding, len(checks))
 	var running sync.WaitGroup
-	for i, run := range probes {
+	for i, check := range checks {
 		running.Go(func() {
 			start := time.Now()
-			if err := run(); err != nil {
-				findings[i] = finding{subjects[i], false, strings.Join(strings.Fields(err.Error()), " ")}
+			if err := check.run(); err != nil {
+				findings[i] = finding{check.subject, false, strings.Join(strings.Fields(err.Error()), " ")}
 			} else {
-				findings[i] = finding{subjects[i], true, fmt.Sprintf("answered in %d ms", time.Since(start).Milliseconds())}
+				findings[i] = finding{check.subject, true, fmt.Sprintf("answered in %d ms", time.Since(start).Milliseconds())}
 			}
 		})
 	}

@@ -21,10 +21,11 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 const (
@@ -34,8 +35,8 @@ const (
 
 // BuiltIn is the products that are compiled into the binary.
 type BuiltIn struct {
-	Plugins  []openapi.Folder
-	Services []Service
+	Plugins  []sdk.Plugin
+	Services []service.Service
 }
 
 // app is the state that all commands share.

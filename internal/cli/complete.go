@@ -24,7 +24,7 @@ func (a *app) program() *cobra.Command {
 		"product": a.fromEndpoints(func(e *config.Endpoint) []string { return []string{e.Plugin.Name} }),
 		"scope":   a.fromEndpoints(func(e *config.Endpoint) []string { return e.Plugin.ScopeNames() }),
 		"tool": a.fromEndpoints(func(e *config.Endpoint) (names []string) {
-			for _, operation := range e.Plugin.Operations {
+			for _, operation := range e.Plugin.Callable() {
 				names = append(names, operation.Name)
 			}
 			return names

@@ -12,9 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/server"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 const devEnvironment = "local"
@@ -29,7 +30,7 @@ type sandbox struct {
 }
 
 type sandboxService struct {
-	Service
+	service.Service
 	db       *store.DB
 	listener net.Listener
 }
@@ -93,12 +94,12 @@ func (s *sandbox) run(ctx context.Context) (err error) {
 	// The services stop after the gateway, whose last calls still need them.
 	group, ctx := errgroup.WithContext(ctx)
 	backends, stopBackends := context.WithCancel(context.WithoutCancel(ctx))
-	for name, service := range s.services {
-		deps := ServiceDeps{
-			DB: service.db, Log: log.With("service", name), Mail: "file:" + filepath.Join(s.dir, "mail"),
-			Verifier: identity.NewVerifier("http://"+s.Ops.Addr().String()+"/jwks/"+devEnvironment, devEnvironment, name),
+	for name, running := range s.services {
+		deps := service.Deps{
+			DB: running.db, Log: log.With("service", name), Mail: "file:" + filepath.Join(s.dir, "mail"),
+			Verifier: sdk.NewVerifier("http://"+s.Ops.Addr().String()+"/jwks/"+devEnvironment, devEnvironment, name),
 		}
-		group.Go(func() error { return service.serve(backends, service.listener, 0, deps) })
+		group.Go(func() error { return serveService(backends, running.Service, running.listener, 0, deps) })
 	}
 	group.Go(func() error {
 		defer stopBackends()

@@ -17,7 +17,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
@@ -62,7 +62,7 @@ func (s *sandbox) writeConfig() (*config.Config, error) {
 		"listen: %q\nops_listen: %q\ndatabase: sqlite:gatehouse.db\nsecrets: [%s]\nenvironments:\n  %s:\n    products:\n",
 		bound, s.Ops.Addr(), secret, devEnvironment)
 	for _, folder := range s.Plugins {
-		p, err := folder.Load()
+		p, err := manifest.Load(folder)
 		if err != nil {
 			return nil, err
 		}
@@ -89,7 +89,7 @@ func (s *sandbox) writeAdded(file io.Writer, origin string) error {
 		if !ok {
 			return fmt.Errorf("--plugin takes DIR=BACKEND_URL, not %q", added)
 		}
-		p, err := openapi.Dir(dir).Load()
+		p, err := manifest.Load(manifest.Dir(dir))
 		if err != nil {
 			return err
 		}

@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
-	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
+	"github.com/gatehouse-mcp/gatehouse/internal/server"
 )
 
 func (a *app) policyExplain() *cobra.Command {
@@ -30,10 +29,11 @@ func (a *app) policyExplain() *cobra.Command {
 		var arguments schema.Arguments
 		if *given != "" {
 			decoded, err := schema.Decode([]byte(*given))
-			if arguments, _ = decoded.(schema.Arguments); err != nil || arguments == nil {
+			arguments, _ = decoded.(schema.Arguments)
+			if err != nil || arguments == nil {
 				return errors.New("--args takes a JSON object")
 			}
-			delete(arguments, gateway.IdempotencyArgument)
+			delete(arguments, plugin.IdempotencyArgument)
 		}
 		verdicts, err := s.explain(*key, *tool, policy.Door(*door), arguments)
 		if err != nil {
@@ -68,8 +68,7 @@ func (s *session) explain(id, name string, door policy.Door, arguments schema.Ar
 	if err != nil {
 		return nil, err
 	}
-	g := &gateway.Gateway{DB: s.db, Realms: s.Store, Metrics: telemetry.NewMetrics(version()), Log: telemetry.NewDirectLog(io.Discard)}
-	endpoints, err := g.Endpoints(s.config)
+	endpoints, err := server.Offline(s.config, s.Store)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +77,8 @@ func (s *session) explain(id, name string, door policy.Door, arguments schema.Ar
 	if operation == nil {
 		return nil, fmt.Errorf("%s has no operation %q", credential.Product, name)
 	}
-	if door = cmp.Or(door, either(operation.Tool, policy.MCP, policy.REST)); door != policy.MCP && door != policy.REST {
+	door = cmp.Or(door, either(operation.Tool, policy.MCP, policy.REST))
+	if door != policy.MCP && door != policy.REST {
 		return nil, errors.New("--door takes mcp or rest")
 	}
 	return endpoint.Explain(principal, operation, door, arguments)

@@ -43,7 +43,8 @@ func (a *app) keyCreate() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if spec.Team = *team; spec.Lifetime == 0 && cmd.Flags().Changed("expires") {
+		spec.Team = *team
+		if spec.Lifetime == 0 && cmd.Flags().Changed("expires") {
 			return errors.New("--expires must be more than zero; leave it out for a key that works until revoked")
 		}
 		issued, err := s.CreateKey(s.ctx, endpoint, spec)

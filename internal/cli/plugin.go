@@ -14,9 +14,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/onboard"
 	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/server"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func (a *app) plugin() *cobra.Command {
@@ -24,28 +27,31 @@ func (a *app) plugin() *cobra.Command {
 }
 
 // builtInPlugin returns the compiled-in plugin of that name, or nil.
-func (a *app) builtInPlugin(name string) *openapi.Folder {
-	if i := slices.IndexFunc(a.Plugins, func(f openapi.Folder) bool { return path.Base(f.Name) == name }); i >= 0 {
+func (a *app) builtInPlugin(name string) *sdk.Plugin {
+	if i := slices.IndexFunc(a.Plugins, func(f sdk.Plugin) bool { return path.Base(f.Dir) == name }); i >= 0 {
 		return &a.Plugins[i]
 	}
 	return nil
 }
 
 // inspect reads the plugin in a folder or, if there is no such folder, the built-in one of that name.
-func (a *app) inspect(dir string) (*openapi.Report, error) {
-	if filepath.Base(dir) == openapi.ManifestFile {
+func (a *app) inspect(dir string) (*manifest.Report, error) {
+	if filepath.Base(dir) == manifest.File {
 		dir = filepath.Dir(dir)
 	}
-	folder := openapi.Dir(dir)
+	folder := manifest.Dir(dir)
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && a.builtInPlugin(dir) != nil {
 		folder = *a.builtInPlugin(dir)
 	}
-	report, err := folder.Inspect()
+	report, err := manifest.Inspect(folder)
 	if err == nil && report.Unhandled != nil && a.builtInPlugin(report.Plugin.Name) != nil {
 		folder.Handlers = a.builtInPlugin(report.Plugin.Name).Handlers
-		return folder.Inspect()
+		report, err = manifest.Inspect(folder)
 	}
-	return report, err
+	if err != nil {
+		return nil, err
+	}
+	return report, server.Backends.Check(report.Plugin)
 }
 
 func (a *app) pluginCheck() *cobra.Command {

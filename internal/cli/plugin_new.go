@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/onboard"
 	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 )
@@ -52,7 +53,7 @@ func (a *app) pluginNew() *cobra.Command {
 // checkFree refuses a name or a key prefix with which the plugin could not be served.
 func (a *app) checkFree(spec onboard.Spec) error {
 	for _, folder := range a.Plugins {
-		p, err := folder.Load()
+		p, err := manifest.Load(folder)
 		switch {
 		case err != nil:
 			return err
@@ -67,7 +68,7 @@ func (a *app) checkFree(spec onboard.Spec) error {
 
 func describeMade(made *onboard.Made) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "Wrote %s, with %s.\n", filepath.Join(made.Dir, openapi.ManifestFile), count(len(made.Tools), "tool"))
+	fmt.Fprintf(&out, "Wrote %s, with %s.\n", filepath.Join(made.Dir, manifest.File), count(len(made.Tools), "tool"))
 	chosen := slices.DeleteFunc(slices.Clone(made.LeftOut), func(c openapi.Candidate) bool { return c.Reason == openapi.ReasonNotSelected })
 	if len(made.LeftOut) > 0 {
 		out.WriteString("\nLeft out:\n")
@@ -91,7 +92,7 @@ func describeMade(made *onboard.Made) string {
 	if len(made.Headers) > 0 {
 		fmt.Fprintf(&out, "The backend takes an API key in %s; backend.headers in gatehouse.yaml sends one.\n", onboard.OneLine(strings.Join(made.Headers, " or ")))
 	}
-	fmt.Fprintf(&out, "Then edit %s to suit, and run:\n  gatehouse plugin check %s", openapi.ManifestFile, shellWord(made.Dir))
+	fmt.Fprintf(&out, "Then edit %s to suit, and run:\n  gatehouse plugin check %s", manifest.File, shellWord(made.Dir))
 	return out.String()
 }
 

@@ -71,7 +71,8 @@ func longTable[Row any](p printer, rows iter.Seq2[Row, error], headings []string
 			texts[i] = cmp.Or(strings.Map(printable, text), "-")
 		}
 		fmt.Fprintln(out, strings.Join(texts, "\t"))
-		if count++; count%alignedRows == 0 {
+		count++
+		if count%alignedRows == 0 {
 			_ = out.Flush() // the buffer keeps its first error
 		}
 	}

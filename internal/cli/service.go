@@ -15,27 +15,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
-
-// Service is a product backend that the binary can run. It has its plugin's name.
-type Service struct {
-	Name   string
-	Schema store.Schema
-	// Start builds its handler. Background work runs until ctx ends.
-	Start func(ctx context.Context, deps ServiceDeps) (http.Handler, error)
-	// Seed adds sample data for the caller's team, once.
-	Seed func(ctx context.Context, db *store.DB, caller *identity.Caller) error
-}
-
-// ServiceDeps is what a running service is given.
-type ServiceDeps struct {
-	DB       *store.DB
-	Verifier *identity.Verifier
-	Log      *slog.Logger
-	Mail     string
-}
 
 func (a *app) service() *cobra.Command {
 	var names []string
@@ -64,8 +47,8 @@ func (a *app) service() *cobra.Command {
 		if !strings.HasPrefix(*keySet, "http://") && !strings.HasPrefix(*keySet, "https://") {
 			return errors.New("--jwks takes a URL, such as http://127.0.0.1:9100/jwks/" + *environment)
 		}
-		service := a.Services[chosen]
-		db, err := store.Open(cmd.Context(), cmp.Or(*database, os.Getenv("GATEHOUSE_SERVICE_DATABASE")), *pool, service.Schema)
+		product := a.Services[chosen]
+		db, err := store.Open(cmd.Context(), cmp.Or(*database, os.Getenv("GATEHOUSE_SERVICE_DATABASE")), *pool, product.Schema)
 		if err != nil {
 			return fmt.Errorf("--database: %w", err)
 		}
@@ -76,17 +59,17 @@ func (a *app) service() *cobra.Command {
 		}
 		log, flush := newLog()
 		defer flush()
-		log.Info("serving", "service", service.Name, "listen", listener.Addr().String(), "version", version())
-		return service.serve(cmd.Context(), listener, drainDelay, ServiceDeps{
-			DB: db, Log: log.Logger, Verifier: identity.NewVerifier(*keySet, *environment, service.Name),
+		log.Info("serving", "service", product.Name, "listen", listener.Addr().String(), "version", version())
+		return serveService(cmd.Context(), product, listener, drainDelay, service.Deps{
+			DB: db, Log: log.Logger, Verifier: sdk.NewVerifier(*keySet, *environment, product.Name),
 			Mail: cmp.Or(*mail, os.Getenv("GATEHOUSE_SERVICE_MAIL")),
 		})
 	}
 	return cmd
 }
 
-// serve answers until ctx ends and the drain delay has passed, then lets requests finish.
-func (s Service) serve(ctx context.Context, listener net.Listener, drainDelay time.Duration, deps ServiceDeps) error {
+// serveService answers until ctx ends and the drain delay has passed, then lets requests finish.
+func serveService(ctx context.Context, s service.Service, listener net.Listener, drainDelay time.Duration, deps service.Deps) error {
 	defer listener.Close()
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()

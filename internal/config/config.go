@@ -20,13 +20,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/seal"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/wholefile"
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 const (
@@ -48,11 +49,11 @@ type Config struct {
 	Keyring *seal.Keyring
 
 	file    string
-	builtIn []openapi.Folder
+	builtIn []sdk.Plugin
 }
 
 // Load reads the file at path. The built-in plugins need no entry in it.
-func Load(path string, builtIn []openapi.Folder) (*Config, error) {
+func Load(path string, builtIn []sdk.Plugin) (*Config, error) {
 	data, err := wholefile.Read(path)
 	if err != nil {
 		return nil, err
@@ -204,10 +205,10 @@ func checkListen(address string) error {
 	return nil
 }
 
-func (c *Config) loadPlugins(builtIn []openapi.Folder, at yamlfile.Place) (map[string]*plugin.Plugin, error) {
+func (c *Config) loadPlugins(builtIn []sdk.Plugin, at yamlfile.Place) (map[string]*plugin.Plugin, error) {
 	folders := slices.Clone(builtIn)
 	for _, dir := range c.Plugins {
-		folders = append(folders, openapi.Dir(dir))
+		folders = append(folders, manifest.Dir(dir))
 	}
 	loaded, failures := make([]*plugin.Plugin, len(folders)), make([]error, len(folders))
 	var loading errgroup.Group
@@ -216,7 +217,7 @@ func (c *Config) loadPlugins(builtIn []openapi.Folder, at yamlfile.Place) (map[s
 		loading.SetLimit(1)
 	}
 	for i, folder := range folders {
-		loading.Go(func() error { loaded[i], failures[i] = folder.Load(); return nil })
+		loading.Go(func() error { loaded[i], failures[i] = manifest.Load(folder); return nil })
 	}
 	_ = loading.Wait() // the first failure in the file's order is the one to report
 	plugins, prefixes := map[string]*plugin.Plugin{}, map[string]string{}

@@ -14,6 +14,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // An environment's name stands between underscores in every key, so it has none.
@@ -170,7 +171,8 @@ func (e *Endpoint) resolveAccess(at yamlfile.Place) error {
 	for i, slug := range e.Teams {
 		e.Teams[i] = strings.ToLower(strings.TrimSpace(slug))
 	}
-	if e.Limits = e.Limits.Or(e.Plugin.Limits).Or(limit.Defaults); e.Limits.AddressBurst < 0 {
+	e.Limits = e.Limits.Or(e.Plugin.Limits).Or(limit.Defaults)
+	if e.Limits.AddressBurst < 0 {
 		return at.At("limits", "address_burst").Errorf("cannot be negative")
 	}
 	return nil
@@ -184,7 +186,7 @@ func (e *Endpoint) checkExistingKeys(at yamlfile.Place) error {
 	if declared == nil || declared.Org == "" || declared.Scopes == "" {
 		return at.At("existing_keys").Errorf("the plugin must first say, under its own existing_keys, how to find a key's org and scopes")
 	}
-	if who := e.Plugin.Operation(declared.Operation); who == nil || who.Access != plugin.Read || who.Handler != nil || who.Input.Check(plugin.Arguments{}) != nil {
+	if who := e.Plugin.Operation(declared.Operation); who == nil || who.Access != plugin.Read || who.Handler != nil || who.Input.Check(sdk.Arguments{}) != nil {
 		return at.At("existing_keys").Errorf("the plugin's who-am-I operation %q must be a backend read with no required argument", declared.Operation)
 	}
 	return nil

@@ -42,7 +42,8 @@ func (t *TLS) load(anchor func(string) string) (err error) {
 func (t *TLS) Client() (*tls.Config, error) {
 	client := &tls.Config{ClientSessionCache: tls.NewLRUClientSessionCache(0)}
 	if t.CA != "" {
-		if client.RootCAs = x509.NewCertPool(); !client.RootCAs.AppendCertsFromPEM(t.ca) {
+		client.RootCAs = x509.NewCertPool()
+		if !client.RootCAs.AppendCertsFromPEM(t.ca) {
 			return nil, fmt.Errorf("%s holds no PEM certificate", t.CA)
 		}
 	}

@@ -71,8 +71,8 @@ var confirmations = map[string]string{
 }
 
 // New returns the handler of all the paths under a site's /console.
-func New(site *web.Site, gate *signin.Gate) fiber.Handler {
-	open, turns := gate.Pages(), newTurns(site.Gateway.Pacer)
+func New(site *web.Site, gate *signin.Authenticator) fiber.Handler {
+	open, turns := gate.Pages(), newTurns(site.Gateway.Shares.Pacer)
 	return site.Page(func(r *web.Request) error {
 		if handle := open[r.Path]; handle != nil {
 			return handle(r)
@@ -93,33 +93,33 @@ func New(site *web.Site, gate *signin.Gate) fiber.Handler {
 // memberships, never from the URL alone, and every query is made for that place.
 type visit struct {
 	r *web.Request
-	web.Place
-	Places  []web.Place
-	Section section
-	realm   realm.Realm
+	web.TeamEndpoint
+	TeamEndpoints []web.TeamEndpoint
+	Section       section
+	realm         realm.Realm
 }
 
 func serve(r *web.Request, turns turns) error {
-	v := &visit{r: r, Places: web.Places(r.Person, r.Site.Endpoints), realm: r.Realm("console")}
-	if len(v.Places) == 0 {
+	v := &visit{r: r, TeamEndpoints: web.TeamEndpoints(r.Person, r.Site.Endpoints), realm: r.Realm("console")}
+	if len(v.TeamEndpoints) == 0 {
 		return signin.NoTeam(r, r.Person.Email, config.ConsolePath)
 	}
-	find := func(wanted func(web.Place) bool) int { return slices.IndexFunc(v.Places, wanted) }
+	find := func(wanted func(web.TeamEndpoint) bool) int { return slices.IndexFunc(v.TeamEndpoints, wanted) }
 	rest := strings.TrimPrefix(strings.TrimPrefix(r.Path, config.ConsolePath), "/")
 	if _, short := routes[rest]; short || rest == "" {
-		first := max(find(func(p web.Place) bool { return p.Endpoint.Plugin.Name == r.Query.Get("product") }), 0)
-		return r.Redirect(v.At(v.Places[first]) + cmp.Or(rest, sections[0].Name))
+		first := max(find(func(p web.TeamEndpoint) bool { return p.Endpoint.Plugin.Name == r.Query.Get("product") }), 0)
+		return r.Redirect(v.At(v.TeamEndpoints[first]) + cmp.Or(rest, sections[0].Name))
 	}
-	here := find(func(p web.Place) bool { return strings.HasPrefix(r.Path, v.At(p)) })
+	here := find(func(p web.TeamEndpoint) bool { return strings.HasPrefix(r.Path, v.At(p)) })
 	if here < 0 {
 		return web.ErrNoPage
 	}
-	v.Place = v.Places[here]
+	v.TeamEndpoint = v.TeamEndpoints[here]
 	if err := v.realm.OpenTeam(r.Ctx, r.Token, v.Membership); err != nil {
 		return err
 	}
 	v.realm = v.realm.Pin(&v.Team, &v.Member)
-	name := strings.TrimPrefix(r.Path, v.At(v.Place))
+	name := strings.TrimPrefix(r.Path, v.At(v.TeamEndpoint))
 	page, known := routes[name]
 	if !known || r.Posted() && page.post == nil {
 		return web.ErrNoPage
@@ -139,12 +139,12 @@ func serve(r *web.Request, turns turns) error {
 }
 
 // At returns the path under which a place's pages are.
-func (*visit) At(place web.Place) string {
+func (*visit) At(place web.TeamEndpoint) string {
 	return config.ConsolePath + "/" + place.Team.Slug + "/" + place.Endpoint.Plugin.Name + "/"
 }
 
 // Base is At for the visit's own place.
-func (v *visit) Base() string { return v.At(v.Place) }
+func (v *visit) Base() string { return v.At(v.TeamEndpoint) }
 
 // Sections returns those that the member may open.
 func (v *visit) Sections() []section {
@@ -158,7 +158,8 @@ func (v *visit) Confirmation() string { return confirmations[v.r.Query.Get("done
 func (v *visit) With(name, value string) string {
 	query := maps.Clone(v.r.Query)
 	query.Del("done")
-	if query.Set(name, value); value == "" {
+	query.Set(name, value)
+	if value == "" {
 		query.Del(name)
 	}
 	return strings.TrimSuffix(v.r.Path+"?"+query.Encode(), "?")
@@ -169,7 +170,6 @@ func (v *visit) done(confirmation string, err error) error {
 	if err != nil {
 		return err
 	}
-	v.r.Settle()
 	return v.r.Redirect(v.With("done", confirmation))
 }
 

@@ -58,7 +58,8 @@ func (v *visit) list(name string, kinds ...plugin.Kind) (err error) {
 	if page.Rows, err = v.search(search, pageSize+1); err != nil {
 		return err
 	}
-	if page.Filtered = search.Text+search.Before != ""; len(page.Rows) > pageSize {
+	page.Filtered = search.Text+search.Before != ""
+	if len(page.Rows) > pageSize {
 		page.Rows, page.Next = page.Rows[:pageSize], page.Rows[pageSize-1].ID
 	}
 	return v.render(name, v.Section.Title, page)
@@ -102,15 +103,15 @@ func (v *visit) duration(field string) (time.Duration, error) {
 }
 
 func (v *visit) keyForm() error {
-	offer, err := v.r.Offer(v.Place, plugin.Key)
+	offer, err := v.r.ScopeForm(v.TeamEndpoint, plugin.Key)
 	if err != nil {
 		return err
 	}
 	offer.ListProjects(v.r)
 	return v.render("new-key", "New key", struct {
 		*visit
-		Offer   *web.Offer
-		Enrolls bool
+		ScopeForm *web.ScopeForm
+		Enrolls   bool
 	}{v, offer, v.Endpoint.Plugin.Prefix(plugin.Enrollment) != "" && v.Role != policy.Viewer})
 }
 
@@ -123,7 +124,7 @@ func (v *visit) createKey() error {
 	if strings.TrimSpace(spec.Name) == "" {
 		return web.Invalid("name", "Give the key a name, so that you know it later.")
 	}
-	offer, err := v.r.Offer(v.Place, plugin.Key)
+	offer, err := v.r.ScopeForm(v.TeamEndpoint, plugin.Key)
 	if err != nil {
 		return err
 	}
@@ -141,7 +142,6 @@ func (v *visit) showSecret(issued *realm.Issued, err error) error {
 	if err != nil {
 		return err
 	}
-	v.r.Settle()
 	return v.render("secret", "Copy your secret", struct {
 		*visit
 		Issued *realm.Issued

@@ -10,14 +10,14 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func TestFormsShowTheBackendsIDsAsTheyAre(t *testing.T) {
 	var answer atomic.Value
 	g := gatewaytest.New(t)
-	g.Start([]openapi.Folder{{Name: "shop", Files: fstest.MapFS{"plugin.yaml": {Data: []byte(`
+	g.Start([]sdk.Plugin{{Dir: "shop", Files: fstest.MapFS{"plugin.yaml": {Data: []byte(`
 name: shop
 multi_tenant: true
 projects: true

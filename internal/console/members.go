@@ -18,7 +18,8 @@ func (v *visit) members() (err error) {
 		return err
 	}
 	after := slices.IndexFunc(page.Rows, func(m realm.Member) bool { return m.ID == v.r.Query.Get("before") })
-	if page.Rows = page.Rows[after+1:]; len(page.Rows) > pageSize {
+	page.Rows = page.Rows[after+1:]
+	if len(page.Rows) > pageSize {
 		page.Rows, page.Next = page.Rows[:pageSize], page.Rows[pageSize-1].ID
 	}
 	return v.render("members", "Members", page)
@@ -32,7 +33,6 @@ func (v *visit) changeMember() error {
 		return v.done("removed", err)
 	}
 	if err == nil && email == v.Email && !(realm.Member{Role: role}).Manages() { // this page is no longer theirs
-		v.r.Settle()
 		return v.r.Redirect(v.Base() + "keys?done=saved")
 	}
 	return v.done("saved", err)

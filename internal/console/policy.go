@@ -17,7 +17,7 @@ func (v *visit) policy() error {
 	if err != nil {
 		return err
 	}
-	if err := v.Endpoint.History.Trace(v.r.Ctx, rules); err != nil {
+	if err := v.Endpoint.Callers.History.Trace(v.r.Ctx, rules); err != nil {
 		return err
 	}
 	return v.render("policy", "Policy", struct {
@@ -63,7 +63,8 @@ func (v *visit) explain() (err error) {
 	}
 	var verdicts []policy.Verdict
 	if v.r.Posted() {
-		if verdicts, err = v.judge(page.Chosen); err != nil && !v.r.Mistake(err) {
+		verdicts, err = v.judge(page.Chosen)
+		if err != nil && !v.r.Mistake(err) {
 			return err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 )
 
@@ -31,12 +30,12 @@ func (v *visit) inTurn(turns turns, callsBackend bool, serve func() error) error
 	if v.Manages() {
 		team += "/admins"
 	}
-	if err := v.Endpoint.Hold(r.Fiber, &r.Request, team); err != nil {
+	if err := r.Hold(r.Fiber, team); err != nil {
 		return err
 	}
 	if r.Posted() {
 		quota := limit.Quota{Name: "console", Key: team, Team: v.Team.ID, Rate: changeRate}
-		if err := gateway.OverLimit(r.Site.Gateway.Limiter.Take(r.Ctx, []limit.Quota{quota})); err != nil {
+		if err := r.Site.Gateway.Limiter.Take(r.Ctx, []limit.Quota{quota}).Err(); err != nil {
 			return err
 		}
 	}
@@ -55,7 +54,7 @@ func (v *visit) inTurn(turns turns, callsBackend bool, serve func() error) error
 	// A browser that does not read the page must not hold it for nothing.
 	ctx, cancel := context.WithTimeout(r.Ctx, 100*time.Millisecond)
 	defer cancel()
-	memory, err := v.Endpoint.Reserve(ctx, &r.Request, len(r.Fiber.Response().Body())/2)
+	memory, err := v.Endpoint.Reserve(ctx, &r.Request.Request, len(r.Fiber.Response().Body())/2)
 	r.Keep(memory)
 	if len(r.Fiber.Response().Body()) < backend.HeavyReply { // a new secret, say, is always shown
 		return nil

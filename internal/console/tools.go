@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/backend"
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
@@ -19,6 +21,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 const (
@@ -64,7 +67,8 @@ func (v *visit) tool() (err error) {
 		return err
 	}
 	if v.r.Posted() {
-		if page.Outcome, err = v.call(page.Tool); err != nil && !v.r.Mistake(err) {
+		page.Outcome, err = v.call(page.Tool)
+		if err != nil && !v.r.Mistake(err) {
 			return err
 		}
 	}
@@ -79,27 +83,27 @@ func (v *visit) call(tool *gateway.Operation) (*outcome, error) {
 	} else if key.CreatorID == nil || *key.CreatorID != v.ID || key.Kind != plugin.Key {
 		return nil, fault.New(fault.Forbidden, "The playground calls only with your own keys.")
 	}
-	call := gateway.Call{Request: v.r.Request, Operation: tool}
+	call := gateway.Call{Request: v.r.Request.Request, Operation: tool}
 	call.Door = policy.MCP
 	if call.Arguments, err = parseArguments(cmp.Or(strings.TrimSpace(v.r.Form.Get("arguments")), "{}")); err != nil {
 		return nil, err
 	}
-	if call.Caller, err = v.Endpoint.Resolve(realm.Ref{ID: key.ID}); err != nil {
+	if call.Caller, err = v.Endpoint.Callers.Resolve(realm.Ref{ID: key.ID}); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(call.Context(), callTimeout)
+	ctx, cancel := context.WithTimeout(v.r.Context(), callTimeout)
 	defer cancel()
-	result := v.Endpoint.Run(ctx, &call)
+	result, err := v.Endpoint.Run(ctx, &call)
 	defer result.Close()
-	done := &outcome{RequestID: call.ID, Took: time.Since(call.Start).Round(100 * time.Microsecond)}
+	done := &outcome{Code: string(sdk.CodeOf(err)), RequestID: call.ID, Took: time.Since(call.Start).Round(100 * time.Microsecond)}
 	var body []byte
 	switch {
-	case result.Err != nil:
-		done.Code, body = string(result.Err.Code), v.Endpoint.ErrorJSON(&call.Request, result.Err)
-	case result.Form == gateway.Empty || result.Form == gateway.Binary:
-		body = fmt.Appendf(nil, "The backend answered %d, with nothing that can be shown here.", result.Reply.Status())
+	case err != nil:
+		body = edge.ErrorJSON(v.Endpoint.Plugin, fault.From(err), call.ID)
+	case result.Form == backend.Empty || result.Form == backend.Binary:
+		body = fmt.Appendf(nil, "The backend answered %d, with nothing that can be shown here.", result.StatusCode())
 	default:
-		body = result.Reply.Body()
+		body = result.Body
 	}
 	shown := indent(body[:min(len(body), maxShown)])
 	done.Body = strings.ToValidUTF8(shown[:min(len(shown), 2*maxShown)], "")
@@ -159,7 +163,8 @@ func describe(published []byte) (fields []field, skeleton string) {
 			value, _ := schema.Decode(written) // keeps every digit
 			f.Values = append(f.Values, schema.Text(value))
 		}
-		if fields = append(fields, f); f.Required {
+		fields = append(fields, f)
+		if f.Required {
 			filled = append(filled, fmt.Sprintf("%q:%s", name, cmp.Or(blanks[f.Type], "null")))
 		}
 	}

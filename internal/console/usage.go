@@ -141,7 +141,8 @@ func rank(totals []audit.Total, label func(audit.Total) string) (bars []bar) {
 		bars[i].Calls, bars[i].Errors = bars[i].Calls+total.Calls, bars[i].Errors+total.Errors
 	}
 	slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(b.Calls, a.Calls) })
-	if bars = bars[:min(len(bars), ranked)]; len(bars) > 0 {
+	bars = bars[:min(len(bars), ranked)]
+	if len(bars) > 0 {
 		scale(bars, bars[0].Calls)
 	}
 	return bars

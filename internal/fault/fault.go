@@ -1,93 +1,85 @@
-// Package fault owns the one error type that crosses the doors: a stable code,
-// a message that is safe to show, details, and a cause that only the log sees.
+// Package fault makes the gateway's own errors. They are all an [sdk.Error]: a stable
+// code, a message that is safe to show, details, an origin, and a cause that only the log sees.
 package fault
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
-// Code is the platform's name for a kind of failure. A plugin may rename codes
-// for its callers; metrics and records always use these.
-type Code string
+// The types are public, since plugins return them too.
+type (
+	Error = sdk.Error //nolint:revive // it is documented there
+	Code  = sdk.Code  //nolint:revive // likewise
+)
 
 // The platform's codes.
 const (
-	MissingToken         Code = "missing_token"
-	InvalidToken         Code = "invalid_token"
-	TokenExpired         Code = "token_expired"
-	TokenRevoked         Code = "token_revoked"
-	WrongTokenType       Code = "wrong_token_type"
-	InsufficientScope    Code = "insufficient_scope"
-	Forbidden            Code = "forbidden"
-	InvalidRequest       Code = "invalid_request"
-	NotFound             Code = "not_found"
-	MethodNotAllowed     Code = "method_not_allowed"
-	Conflict             Code = "conflict"
-	PayloadTooLarge      Code = "payload_too_large"
-	UnsupportedMediaType Code = "unsupported_media_type"
-	RateLimited          Code = "rate_limited"
-	Canceled             Code = "canceled"
-	Internal             Code = "internal_error"
-	BackendUnavailable   Code = "backend_unavailable"
-	Timeout              Code = "api_timeout"
+	MissingToken         = sdk.MissingToken
+	InvalidToken         = sdk.InvalidToken
+	TokenExpired         = sdk.TokenExpired
+	TokenRevoked         = sdk.TokenRevoked
+	WrongTokenType       = sdk.WrongTokenType
+	InsufficientScope    = sdk.InsufficientScope
+	Forbidden            = sdk.Forbidden
+	InvalidRequest       = sdk.InvalidRequest
+	NotFound             = sdk.NotFound
+	MethodNotAllowed     = sdk.MethodNotAllowed
+	Conflict             = sdk.Conflict
+	PayloadTooLarge      = sdk.PayloadTooLarge
+	UnsupportedMediaType = sdk.UnsupportedMediaType
+	RateLimited          = sdk.RateLimited
+	Canceled             = sdk.Canceled
+	Internal             = sdk.Internal
+	BackendUnavailable   = sdk.BackendUnavailable
+	Timeout              = sdk.Timeout
 )
 
-var statuses = map[Code]int{
-	MissingToken:         http.StatusUnauthorized,
-	InvalidToken:         http.StatusUnauthorized,
-	TokenExpired:         http.StatusUnauthorized,
-	TokenRevoked:         http.StatusUnauthorized,
-	WrongTokenType:       http.StatusUnauthorized,
-	InsufficientScope:    http.StatusForbidden,
-	Forbidden:            http.StatusForbidden,
-	InvalidRequest:       http.StatusBadRequest,
-	NotFound:             http.StatusNotFound,
-	MethodNotAllowed:     http.StatusMethodNotAllowed,
-	Conflict:             http.StatusConflict,
-	PayloadTooLarge:      http.StatusRequestEntityTooLarge,
-	UnsupportedMediaType: http.StatusUnsupportedMediaType,
-	RateLimited:          http.StatusTooManyRequests,
-	Canceled:             http.StatusRequestTimeout,
-	Internal:             http.StatusInternalServerError,
-	BackendUnavailable:   http.StatusBadGateway,
-	Timeout:              http.StatusGatewayTimeout,
+// origins are those of the codes that are not the caller's fault.
+var origins = map[Code]sdk.Origin{
+	InsufficientScope:  sdk.FromPolicy,
+	Forbidden:          sdk.FromPolicy,
+	RateLimited:        sdk.FromPolicy,
+	Internal:           sdk.FromGateway,
+	BackendUnavailable: sdk.FromBackend,
+	Timeout:            sdk.FromBackend,
 }
 
-// Status returns the code's usual HTTP status, or 0 if it is not a platform code.
-func (c Code) Status() int { return statuses[c] }
-
-// Error is a failure as a caller is told of it.
-type Error struct {
-	Code    Code
-	Message string
-	Details map[string]any
-	// Name, if set, is a product's own code, shown in place of Code.
-	Name string
-	// Status, if set, replaces the code's usual HTTP status.
-	Status int
-	// RetryAfter, if set, is when trying again may work.
-	RetryAfter time.Duration
-	// Cause goes to the log and never to the caller.
-	Cause error
-}
-
-// New returns an error whose message tells the caller what to change.
+// New returns an error with its code's usual origin. The message tells the caller what to change.
 func New(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...), Origin: cmp.Or(origins[code], sdk.FromCaller)}
+}
+
+// Limited refuses a call because the named limit is used up.
+func Limited(by string, retryAfter time.Duration, format string, args ...any) *Error {
+	refusal := New(RateLimited, format, args...)
+	refusal.RetryAfter = retryAfter
+	return refusal.With("limited_by", by)
 }
 
 // Unavailable reports that the gateway cannot reach its own database.
 func Unavailable(cause error) *Error {
 	return &Error{
-		Code: Internal, Status: http.StatusServiceUnavailable, RetryAfter: 5 * time.Second, Cause: cause,
-		Message: "The gateway cannot reach its database, so nothing was done. Try again shortly.",
+		Code: Internal, Origin: sdk.FromGateway, Status: http.StatusServiceUnavailable, RetryAfter: 5 * time.Second,
+		Message: "The gateway cannot reach its database, so nothing was done. Try again shortly.", Cause: cause,
 	}
 }
 
-// From returns the [Error] in err's chain, or an internal error that hides err.
+// OrUnavailable is for the errors of work on the database: any that is not an [Error] is the database's.
+func OrUnavailable(err error) error {
+	if _, known := errors.AsType[*Error](err); known || err == nil {
+		return err
+	}
+	return Unavailable(err)
+}
+
+// From returns the [Error] in err's chain, or an internal error that hides err. It returns nil for nil.
 func From(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok || err == nil {
 		return known
@@ -96,25 +88,26 @@ func From(err error) *Error {
 }
 
 // Is reports whether err carries the code.
-func Is(err error, code Code) bool { return err != nil && From(err).Code == code }
+func Is(err error, code Code) bool { return sdk.CodeOf(err) == code }
 
-// With adds a detail.
-func (e *Error) With(key string, value any) *Error {
-	if e.Details == nil {
-		e.Details = map[string]any{}
+// Clip returns valid UTF-8 of about size bytes at most, for a message or a record.
+func Clip(text string, size int) string {
+	if len(text) > size {
+		text = text[:size] + "…"
 	}
-	e.Details[key] = value
-	return e
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
 }
 
-// Because sets the private cause.
-func (e *Error) Because(cause error) *Error {
-	e.Cause = cause
-	return e
+// Reason returns the metric label of one of the gateway's own errors.
+func Reason(refusal *Error) string {
+	if name, ok := refusal.Details["limited_by"]; ok {
+		return fmt.Sprint(name, "_limit")
+	}
+	if layer, ok := refusal.Details["layer"]; ok {
+		return fmt.Sprint(layer, "_policy")
+	}
+	if refusal.Code == Internal && refusal.Status == http.StatusServiceUnavailable {
+		return "database_unavailable"
+	}
+	return string(refusal.Code)
 }
-
-// RetrySeconds is RetryAfter in whole seconds, rounded up.
-func (e *Error) RetrySeconds() int { return int((e.RetryAfter + time.Second - 1) / time.Second) }
-
-func (e *Error) Error() string { return e.Message }
-func (e *Error) Unwrap() error { return e.Cause }

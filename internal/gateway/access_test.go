@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func TestMain(m *testing.M) { os.Exit(storetest.Main(m)) }
@@ -41,11 +41,11 @@ environments:
 	assert.Equal(t, http.StatusUnauthorized, production.With(strings.Replace(staging.Secret, "staging", "production", 1)).Call("list_notes", "{}").Status)
 	production.Must("list_notes", "{}")
 
-	caller, err := identity.NewVerifier(g.OpsURL+"/jwks/staging", "staging", "notes").Verify(t.Context(), token)
+	caller, err := sdk.NewVerifier(g.OpsURL+"/jwks/staging", "staging", "notes").Verify(t.Context(), token)
 	require.NoError(t, err)
 	assert.Equal(t, []string{staging.ID, "acme", "owner", "owner@example.com"}, []string{caller.Credential.ID, caller.Team.Slug, caller.Role, caller.Creator.Email})
-	_, err = identity.NewVerifier(g.OpsURL+"/jwks/production", "production", "notes").Verify(t.Context(), token)
-	require.ErrorIs(t, err, identity.ErrInvalid)
+	_, err = sdk.NewVerifier(g.OpsURL+"/jwks/production", "production", "notes").Verify(t.Context(), token)
+	require.ErrorIs(t, err, sdk.ErrInvalidToken)
 	assert.Equal(t, g.Ops("/jwks/staging"), staging.REST("GET", "/.well-known/jwks.json", "").Body)
 
 	assert.Equal(t, http.StatusNotFound, staging.Do("POST", "http://other.example.com/mcp", nil, "X-Forwarded-Host", "staging.example.com").Status)
@@ -121,7 +121,7 @@ func TestTeamsThatDifferByOneRuleGetDifferentLists(t *testing.T) {
 	assert.Equal(t, all, other.Tools())
 	assert.Equal(t, "team", acme.Call("get_stats", "{}").Text("error.details.layer"))
 	token := strings.TrimPrefix(acme.Must("list_notes", "{}").Text("header.Authorization.0"), "Bearer ")
-	caller, err := identity.NewVerifier(g.OpsURL+"/jwks/local", "local", "notes").Verify(t.Context(), token)
+	caller, err := sdk.NewVerifier(g.OpsURL+"/jwks/local", "local", "notes").Verify(t.Context(), token)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"notes:read"}, caller.Scopes, "the backend is not told of a denied scope")
 

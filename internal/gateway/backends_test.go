@@ -19,14 +19,13 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func TestStoredSecretsGoToTheBackendAndNowhereElse(t *testing.T) {
@@ -98,7 +97,7 @@ func TestABackendMayHaveAPrivateCAAndAskForACertificate(t *testing.T) {
 func TestARefusalDoesNotShowDroppedFields(t *testing.T) {
 	g := gatewaytest.New(t)
 	manifest := `{name: shop, key_prefixes: {key: shop}, paths: {rest: /api}, operations: {order: {route: GET /order, scopes: any, result: {drop: [margin]}}}}`
-	g.Start([]openapi.Folder{{Files: fstest.MapFS{"plugin.yaml": {Data: []byte(manifest)}}}},
+	g.Start([]sdk.Plugin{{Files: fstest.MapFS{"plugin.yaml": {Data: []byte(manifest)}}}},
 		`environments: {local: {products: {shop: {url: "http://localhost/mcp", teams: ["*"], backend: {url: %q}}}}}`,
 		g.Backend(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(http.StatusConflict)

@@ -1,78 +1,76 @@
 package gateway
 
 import (
+	"context"
+	"net/netip"
 	"time"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/audit"
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
+	"github.com/gatehouse-mcp/gatehouse/internal/caller"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
+
+// Request is what is known of a request, which may carry several calls.
+type Request struct {
+	ID      string
+	Door    policy.Door
+	Address netip.Addr
+	Start   time.Time
+	Caller  *caller.Caller
+	// Account says whose shares of memory and cores it takes.
+	Account *limit.Account
+	// Large says that it is large enough for work on it to wait its turn.
+	Large bool
+}
 
 // Call is one operation, as a door has read it from an admitted request.
 type Call struct {
 	Request
 	backend.Passed
-
 	Operation *Operation
 	Arguments schema.Arguments
 	// Malformed, if set, is why the door could not read the arguments. The
 	// caller is told only if the call passes its limits and is authorized.
 	Malformed error
-
-	// wrote says that a handler has made a change, whatever it then returned.
-	wrote bool
-}
-
-// Result is a call's outcome. The door must close it.
-type Result struct {
-	// Err is nil for a success.
-	Err *fault.Error
-	// Reply is the backend's own answer, if the caller may see it: a success, or
-	// the refusal that Err was read from.
-	Reply *backend.Reply
-	// Form says what a success's body is.
-	Form Form
-	// Replayed says that this is the answer to an earlier call with the same idempotency key.
-	Replayed bool
-	// Limit is what the rate limiter said.
+	// Internal says that the gateway or a handler makes the call for the caller. It is
+	// authorized and audited, but is not limited, counted as usage or fitted to a model.
+	Internal bool
+	// Limit is set to what the rate limiter said.
 	Limit limit.Verdict
 
+	// The stages leave these for [Endpoint.record].
+	span      telemetry.Span
+	claim     *claim
+	write     *audit.Write
+	host      *host
 	inBackend time.Duration
-	audited   bool
-	// denied says that a handler refused the call itself, and whole that no filter is for the reply.
-	denied, whole bool
-}
-
-// Close frees the reply.
-func (r *Result) Close() {
-	r.Reply.Close()
-	r.Reply = nil
-}
-
-// Heavy reports whether the reply is large enough for work on it to wait its turn.
-func (r *Result) Heavy() bool { return r.Reply != nil && len(r.Reply.Body()) > backend.HeavyReply }
-
-// TakeMemory hands over what is reserved for the reply, or nil. A door that has
-// copied the reply keeps it until the copy is sent: see [Request.Keep].
-func (r *Result) TakeMemory() (memory *limit.Hold) {
-	if r.Reply != nil {
-		memory, r.Reply.Memory = r.Reply.Memory, nil
-	}
-	return memory
 }
 
 // isHandled reports whether Go code answers the call. Handlers with a route look
 // after credentials, which for a key of the product's own is the backend's job.
 func (c *Call) isHandled() bool {
-	return c.Operation.Handler != nil && (c.Caller.source.existing == "" || c.Operation.Path == "")
+	return c.Operation.Handler != nil && (!c.Caller.HasExistingKey() || c.Operation.Path == "")
 }
 
-// addMCPDefaults fills in the arguments that a model left out, or passed as null.
-func (c *Call) addMCPDefaults() {
-	for name, value := range c.Operation.MCPDefaults {
-		if c.Arguments != nil && c.Arguments[name] == nil {
-			c.Arguments[name] = value
-		}
-	}
+// forModel reports whether a model makes the call, and reads its result.
+func (c *Call) forModel() bool { return c.Door == policy.MCP && !c.Internal }
+
+// mayHaveWritten reports whether a call that ended this way may have changed something.
+func (c *Call) mayHaveWritten(failure *fault.Error) bool {
+	return c.write != nil && (failure == nil || isUncertain(failure) || c.host != nil && c.host.wrote.Load())
+}
+
+// InTurn does work at once or, if it is heavy, in the team's turn: see [limit.Shares.InTurn].
+func (e *Endpoint) InTurn(request *Request, heavy bool, work func()) {
+	e.Gateway.Shares.InTurn(request.Account.Team, heavy, work)
+}
+
+// Reserve returns the team's memory for a reply of this size that the gateway makes itself.
+func (e *Endpoint) Reserve(ctx context.Context, request *Request, size int) (*limit.Hold, error) {
+	return e.handlers.Reserve(ctx, request.Account, size)
 }

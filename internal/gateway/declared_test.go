@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func TestAnOperationsRolesDecideItsListingAndItsCalls(t *testing.T) {
@@ -82,7 +82,7 @@ func TestOnlyAPluginThatNeedsOwnersIsToldWhoTheyAreNow(t *testing.T) {
 			token := robot.Must("echo", "{}").Text("header.Authorization.0")
 			payload, err := base64.RawURLEncoding.DecodeString(strings.Split(token, ".")[1])
 			require.NoError(t, err)
-			var caller identity.Caller
+			var caller sdk.Caller
 			require.NoError(t, json.Unmarshal(payload, &caller))
 			return strings.Join(caller.Team.Owners, " ")
 		}

@@ -1,6 +1,5 @@
-// Package gateway is the routing core. It owns the endpoints, finds the one
-// that a request is for, and runs every call, from every door, through one
-// pipeline: see [Endpoint.Run].
+// Package gateway is the pipeline. Every call, from every door and to every kind
+// of backend, goes through [Endpoint.Run]. It knows nothing of HTTP.
 package gateway
 
 import (
@@ -10,70 +9,57 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-	"golang.org/x/time/rate"
-
 	"github.com/gatehouse-mcp/gatehouse/internal/audit"
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
+	"github.com/gatehouse-mcp/gatehouse/internal/backend/handler"
+	"github.com/gatehouse-mcp/gatehouse/internal/caller"
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/idempotency"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
-	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
-	"github.com/gatehouse-mcp/gatehouse/internal/replay"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
 
+// longCall is below the 60 s after which common clients and proxies give up.
+const longCall = 45 * time.Second
+
 // Gateway is what all endpoints share.
 type Gateway struct {
-	DB      *store.DB
-	Realms  *realm.Store
-	Feed    *realm.Feed
-	Limiter *limit.Limiter
-	// Teams share these: the bytes of bodies and replies, turns at heavy work, and
-	// places for requests in progress.
-	Memory   *limit.Memory
-	Cores    *limit.Lanes
-	Pacer    *limit.Pacer
-	Requests *limit.Pool
-	// Arriving is for teams' bodies until they are whole, and Strangers for those of unknown senders.
-	Arriving, Strangers *limit.Memory
-
-	Replays *replay.Store
-	Records *audit.Recorder
-	Metrics *telemetry.Metrics
+	Backends    backend.Kinds
+	DB          *store.DB
+	Realms      *realm.Store
+	Feed        *realm.Feed
+	Limiter     *limit.Limiter
+	Shares      *limit.Shares
+	Idempotency *idempotency.Store
+	Records     *audit.Recorder
+	Metrics     *telemetry.Metrics
 	// Tracer is nil when traces are off.
 	Tracer *telemetry.Tracer
 	Log    *telemetry.Log
 	// Draining ends when the process begins to shut down.
 	Draining context.Context
-
-	Waits *Waits
 }
 
 // Endpoint serves one product in one environment.
 type Endpoint struct {
 	*config.Endpoint
-	// Operations are in the plugin's order.
+	Gateway *Gateway
+	Config  *config.Config
+	// Operations are in the order of [plugin.Plugin.Callable].
 	Operations []*Operation
-	Signer     *identity.Signer
-	History    *realm.History
+	Callers    *caller.Cache
+	Addresses  *limit.Addresses
+	Metrics    *telemetry.Endpoint
+	Log        *slog.Logger
 
-	gateway   *Gateway
-	config    *config.Config
-	byName    map[string]*Operation
-	policy    *policy.Policy
-	backend   *backend.Client
-	addresses *limit.Addresses
-	callers   *otter.Cache[realm.Ref, *Caller]
-	polls     *pollBudget
-	metrics   *telemetry.Endpoint
-	log       *slog.Logger
-	// refusalLog keeps strangers from filling the log.
-	refusalLog *rate.Limiter
-	refusals   *damper
+	byName map[string]*Operation
+	// server answers the operations that have no Go code, and handlers those that have.
+	server   backend.Backend
+	handlers *handler.Backend
+	polls    *limit.Polls
 	// successors, once set, are the endpoints that a reload put in its place.
 	successors atomic.Pointer[[]*Endpoint]
 }
@@ -88,53 +74,62 @@ type Operation struct {
 	metrics *telemetry.Tool
 }
 
-// longCall is below the 60 s after which common clients and proxies give up.
-const longCall = 45 * time.Second
-
-// Endpoints builds a configuration's endpoints, in its order.
-func (g *Gateway) Endpoints(c *config.Config) ([]*Endpoint, error) {
+// Endpoints builds a configuration's endpoints, in its order. They inherit the state of those before, if any.
+func (g *Gateway) Endpoints(c *config.Config, before []*Endpoint) ([]*Endpoint, error) {
 	var endpoints []*Endpoint
 	for _, settings := range c.Endpoints {
-		endpoint, err := g.endpoint(c, settings)
-		if err != nil {
-			return nil, fmt.Errorf("%s in %s: %w", settings.Plugin.Name, settings.Environment, err)
+		e := &Endpoint{Endpoint: settings, Gateway: g, Config: c, byName: map[string]*Operation{}}
+		e.inheritState(e.sameEndpoint(before))
+		endpoints = append(endpoints, e)
+		if err := e.build(); err != nil {
+			Retire(endpoints, before)
+			return nil, fmt.Errorf("%s in %s: %w", e.Plugin.Name, e.Environment, err)
 		}
-		endpoints = append(endpoints, endpoint)
 	}
 	return endpoints, nil
 }
 
-func (g *Gateway) endpoint(c *config.Config, settings *config.Endpoint) (_ *Endpoint, err error) {
-	e := &Endpoint{
-		Endpoint: settings, gateway: g, config: c,
-		byName:     map[string]*Operation{},
-		addresses:  limit.NewAddresses(settings.Limits.Address, settings.Limits.AddressBurst),
-		callers:    newCallerCache(len(c.Endpoints)),
-		polls:      newPollBudget(settings.Backend.PollsPerSecond),
-		metrics:    g.Metrics.Endpoint(settings.Environment, settings.Plugin.Name),
-		log:        g.Log.With("environment", settings.Environment, "product", settings.Plugin.Name),
-		refusalLog: rate.NewLimiter(10, 100),
-		refusals:   newDamper(),
+// build makes all that the endpoint has not inherited.
+func (e *Endpoint) build() (err error) {
+	g := e.Gateway
+	e.Metrics = g.Metrics.Endpoint(e.Environment, e.Plugin.Name)
+	e.Log = g.Log.With("environment", e.Environment, "product", e.Plugin.Name)
+	setup := backend.Setup{Backend: e.Backend, Shares: g.Shares, Log: e.Log, Tracer: g.Tracer}
+	e.handlers = &handler.Backend{Setup: setup}
+	if e.Addresses == nil {
+		e.Addresses = limit.NewAddresses(e.Limits.Address, e.Limits.AddressBurst)
 	}
-	e.History = e.realm().History(e.Plugin)
-	if e.Signer, err = identity.NewSigner(e.Environment, c.Secrets); err != nil {
-		return nil, err
-	}
-	if e.policy, err = policy.New(c.Platform, e.Environment, e.Plugin); err != nil {
-		return nil, err
-	}
-	if e.backend, err = backend.New(e.Backend, backend.Shared{Memory: g.Memory, Cores: g.Cores, Log: e.log}); err != nil {
-		return nil, err
-	}
-	for i, declared := range e.Plugin.Operations {
-		operation := &Operation{
-			Operation: declared, index: i, metrics: e.metrics.Tool(declared.Name),
-			Long: declared.MaxWaits > 0 || e.backend.Timeout(declared) > longCall,
+	if e.server == nil {
+		if err := g.Backends.Check(e.Plugin); err != nil {
+			return err
 		}
-		e.Operations, e.byName[declared.Name] = append(e.Operations, operation), operation
+		if e.server, err = g.Backends[e.Plugin.BackendKind](setup); err != nil {
+			return err
+		}
+		e.polls = limit.NewPolls(e.Backend.PollsPerSecond)
 	}
-	return e, nil
+	for i, declared := range e.Plugin.Callable() {
+		operation := &Operation{
+			Operation: declared, index: i, metrics: e.Metrics.Tool(declared.Name),
+			Long: declared.MaxWaits > 0 || setup.TimeoutOf(declared) > longCall,
+		}
+		e.Operations = append(e.Operations, operation)
+		e.byName[declared.Name] = operation
+	}
+	e.Callers, err = caller.NewCache(caller.Setup{
+		Endpoint: e.Endpoint, Config: e.Config, Server: e.server,
+		Realms: g.Realms, Feed: g.Feed, Shares: g.Shares, Metrics: e.Metrics, Log: g.Log,
+	})
+	return err
 }
 
 // Operation returns the operation with this name, or nil.
 func (e *Endpoint) Operation(name string) *Operation { return e.byName[name] }
+
+// Probe returns why the backend is of no use now. It returns nil for one that cannot tell.
+func (e *Endpoint) Probe(ctx context.Context) error {
+	if prober, ok := e.server.(backend.Prober); ok {
+		return prober.Probe(ctx)
+	}
+	return nil
+}

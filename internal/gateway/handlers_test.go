@@ -11,12 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/audit"
-	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
-	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func TestADenialInsideAHandlerIsRecorded(t *testing.T) {
@@ -25,17 +23,17 @@ func TestADenialInsideAHandlerIsRecorded(t *testing.T) {
   quiet: {handler: quiet, scopes: all, read_only: true}
   loud: {handler: loud, scopes: all, read_only: true}
   strict: {handler: strict, scopes: all, read_only: true}`)
-	folders[0].Handlers = map[string]plugin.Handler{
-		"quiet": func(ctx context.Context, host plugin.Host, _ plugin.Arguments) (plugin.Reply, error) {
+	folders[0].Handlers = map[string]sdk.Handler{
+		"quiet": func(ctx context.Context, host sdk.Host, _ sdk.Arguments) (sdk.Reply, error) {
 			_, err := host.Call(ctx, "secret", nil)
-			return plugin.Reply{Value: err != nil}, nil
+			return sdk.Reply{Value: err != nil}, nil
 		},
-		"loud": func(ctx context.Context, host plugin.Host, _ plugin.Arguments) (plugin.Reply, error) {
+		"loud": func(ctx context.Context, host sdk.Host, _ sdk.Arguments) (sdk.Reply, error) {
 			_, err := host.Call(ctx, "secret", nil)
-			return plugin.Reply{}, err
+			return sdk.Reply{}, err
 		},
-		"strict": func(context.Context, plugin.Host, plugin.Arguments) (plugin.Reply, error) {
-			return plugin.Reply{}, fault.New(fault.Forbidden, "Not for you.")
+		"strict": func(context.Context, sdk.Host, sdk.Arguments) (sdk.Reply, error) {
+			return sdk.Reply{}, sdk.Errorf(sdk.Forbidden, "Not for you.")
 		},
 	}
 	g := gatewaytest.New(t)
@@ -63,15 +61,15 @@ func TestOneAgentsRenewalOrEndLeavesItsTeamCached(t *testing.T) {
 	shop := gatewaytest.Shop()
 	manifest := shop.Files.(fstest.MapFS)["plugin.yaml"]
 	manifest.Data = append(manifest.Data, "  renew: {handler: renew, scopes: any}\n"...)
-	shop.Handlers = map[string]plugin.Handler{"renew": func(ctx context.Context, host plugin.Host, _ plugin.Arguments) (plugin.Reply, error) {
+	shop.Handlers = map[string]sdk.Handler{"renew": func(ctx context.Context, host sdk.Host, _ sdk.Arguments) (sdk.Reply, error) {
 		token, err := host.Renew(ctx, time.Hour)
-		return plugin.Reply{Value: token}, err
+		return sdk.Reply{Value: token}, err
 	}}
 	g := gatewaytest.New(t)
-	g.Start([]openapi.Folder{shop}, `environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {url: %q}}}}}`, g.Backend(gatewaytest.Echo))
+	g.Start([]sdk.Plugin{shop}, `environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {url: %q}}}}}`, g.Backend(gatewaytest.Echo))
 	mate, r := g.Key("local", "shop", policy.Service, realm.KeySpec{}), g.Realm("local")
 	enrollment := g.Key("local", "shop", policy.Service, realm.KeySpec{Enrollment: true})
-	issued, err := r.RegisterAgent(t.Context(), g.Config.Endpoints[0], enrollment.ID, plugin.AgentSpec{Lifetime: time.Hour})
+	issued, err := r.RegisterAgent(t.Context(), g.Config.Endpoints[0], enrollment.ID, sdk.AgentSpec{Lifetime: time.Hour})
 	require.NoError(t, err)
 	agent := mate.With(issued.Secret)
 	mate.Must("list_notes", "{}")

@@ -1,183 +1,139 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"time"
 
-	"go.opentelemetry.io/otel/trace"
-
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
-	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
-	"github.com/gatehouse-mcp/gatehouse/internal/policy"
-	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
+	"github.com/gatehouse-mcp/gatehouse/internal/transform"
 )
 
-// Run is the pipeline. Every door hands every call to it, so no rule can hold
-// at one door and not at another.
-func (e *Endpoint) Run(ctx context.Context, call *Call) (result Result) {
-	e.metrics.InFlight.Inc()
-	defer e.metrics.InFlight.Dec()
-	span := e.startSpan(call)
-	if call.Door == policy.MCP {
-		call.addMCPDefaults()
-	}
+// Run is the pipeline. Every call goes through it, so no rule can hold for one door,
+// or for one kind of backend, and not for another. Its caller must close the result,
+// which is a success or, beside an error, the backend's own refusal.
+func (e *Endpoint) Run(ctx context.Context, call *Call) (result *backend.Result, err error) {
+	e.begin(call)
+	defer func() { e.record(call, result, err) }()
 
-	result.Limit = e.gateway.Limiter.Take(ctx, quotas(call))
-	if result.Err = fault.From(OverLimit(result.Limit)); result.Err == nil {
-		result.Err = fault.From(e.perform(ctx, call, &result))
+	if err := e.limit(ctx, call); err != nil {
+		return nil, err
 	}
-	if filter := call.Operation.MCPFilter; result.Err == nil && filter != nil && call.Door == policy.MCP {
-		e.InTurn(&call.Request, result.Heavy(), func() { result.Err = fault.From(result.trim(filter)) })
-	}
-	e.record(call, &result, span)
-	e.refusals.damp(&call.Request, result.Err)
-	return result
-}
-
-// perform is the pipeline from authorization to the shaped result. The calls
-// that a plugin's handler makes enter here.
-func (e *Endpoint) perform(ctx context.Context, call *Call, result *Result) error {
-	e, err := e.authorize(call)
-	if err = cmp.Or(err, call.Malformed); err != nil {
-		return err
-	}
-	var request *backend.Request
-	e.InTurn(&call.Request, call.Large(), func() { request, err = prepare(call) })
-	if err != nil {
-		return err
-	}
-	if err := e.authorizeArguments(call); err != nil {
-		return err
-	}
-	if call.Operation.Access != plugin.Read && call.IdempotencyKey != "" {
-		return e.writeOnce(ctx, call, request, result)
-	}
-	call.IdempotencyKey = ""
-	return e.execute(ctx, call, request, result)
-}
-
-// authorize decides as things stand now, which may be long after the request
-// was admitted: its body came slowly, or it waited. It brings the call up to
-// date, and returns the endpoint that now serves it.
-func (e *Endpoint) authorize(call *Call) (*Endpoint, error) {
-	now := e.latest()
-	if now != e {
-		if now == nil || now.Operation(call.Operation.Name) == nil {
-			return nil, fault.New(fault.NotFound, "%s is no longer served.", call.Operation.Name)
-		}
-		call.Operation = now.Operation(call.Operation.Name)
-	}
-	caller, err := now.refresh(call.Caller)
+	latest, err := e.authorize(call) // a reload may have replaced the endpoint
 	if err != nil {
 		return nil, err
 	}
-	call.Caller = caller
-	return now, cmp.Or(caller.grant.Authorize(call.Operation.index, call.Operation.Operation, call.Door), caller.blocked)
-}
-
-func (e *Endpoint) authorizeArguments(call *Call) (err error) {
-	grant, team, operation := call.Caller.grant, call.Caller.Team.ID, call.Operation
-	heavy := grant.Conditional(operation.index, call.Door) && (call.Large() || grant.Slow(team))
-	e.InTurn(&call.Request, heavy, func() {
-		err = grant.AuthorizeArguments(team, operation.index, operation.Operation, call.Door, call.Arguments)
-	})
-	if err == nil && (heavy || call.Large()) { // it may have waited long for its turns
-		err = e.reauthorize(new(*call))
-	}
-	return err
-}
-
-// reauthorize brings a call that was authorized, and has since waited, up to date.
-func (e *Endpoint) reauthorize(call *Call) error {
-	before := call.Caller.grant
-	now, err := e.authorize(call)
-	if err != nil || call.Caller.grant == before {
-		return err
-	}
-	return now.authorizeArguments(call)
-}
-
-// prepare validates the arguments, and leaves them as the backend will see them.
-func prepare(call *Call) (*backend.Request, error) {
-	operation := call.Operation
-	if err := operation.Input.Check(call.Arguments); err != nil {
+	request, err := latest.validate(call)
+	if err != nil {
 		return nil, err
 	}
-	if operation.Preset != nil {
-		if err := operation.Preset(call.Arguments, call.Caller.identity); err != nil {
+	if err := latest.decideOnArguments(call); err != nil {
+		return nil, err
+	}
+	if result, err = latest.deduplicate(ctx, call); err != nil {
+		return nil, err
+	}
+	if result == nil { // it is not a repeat
+		if err := latest.audit(call, request); err != nil {
 			return nil, err
 		}
+		if result, err = latest.send(ctx, call, request); err != nil {
+			return result, err
+		}
 	}
-	return backend.Encode(operation.Operation, call.Arguments)
+	return latest.transform(call, result)
 }
 
-// execute audits a write, calls the backend or the handler, and shapes the result.
-func (e *Endpoint) execute(ctx context.Context, call *Call, request *backend.Request, result *Result) (err error) {
-	if call.Operation.Access != plugin.Read {
-		write, auditErr := e.gateway.Records.Begin(e.auditEntry(call, request.IDs))
-		if auditErr != nil {
-			return auditErr
-		}
-		result.audited = true
-		defer func() { e.gateway.Records.Finish(write, auditOutcome(fault.From(err))) }()
-		if call.Operation.MaxWaits == 0 { // a write runs to its end, whoever is left to hear of it
-			ctx = context.WithoutCancel(ctx)
+// limit counts the call against its rate limits.
+func (e *Endpoint) limit(ctx context.Context, call *Call) error {
+	if call.Internal {
+		return nil
+	}
+	quotas := call.Caller.Quotas
+	if call.Operation.IsPrompt() {
+		quotas = call.Caller.Listings
+	}
+	if own := call.Operation.Limit; own.Enforced() {
+		key := call.Caller.Credential.ID + ":" + call.Operation.Name
+		quotas = append(quotas, limit.Quota{Name: "operation", Key: key, Team: call.Caller.Team.ID, Rate: own})
+	}
+	call.Limit = e.Gateway.Limiter.Take(ctx, quotas)
+	return call.Limit.Err()
+}
+
+// validate checks the arguments, leaves them as the backend will get them, and prepares its request.
+func (e *Endpoint) validate(call *Call) (request backend.Request, err error) {
+	if call.Malformed != nil {
+		return nil, call.Malformed
+	}
+	for name, value := range call.Operation.MCPDefaults {
+		if call.forModel() && call.Arguments[name] == nil {
+			call.Arguments[name] = value
 		}
 	}
-	start := time.Now()
+	target := e.server
 	if call.isHandled() {
-		err = e.handle(ctx, call, result)
-	} else {
-		result.Reply, err = e.send(ctx, call, request, start)
+		target = e.handlers
 	}
-	if result.inBackend = max(time.Since(start), 1); err != nil {
-		return err
-	}
-	return e.shape(call, result)
+	e.InTurn(&call.Request, call.Large, func() {
+		if err = call.Operation.Validate(call.Arguments, call.Caller.Identity); err == nil {
+			request, err = target.Prepare(call.Operation.Operation, call.Arguments)
+		}
+	})
+	return request, err
 }
 
-func (e *Endpoint) shape(call *Call, result *Result) (err error) {
-	e.InTurn(&call.Request, result.Heavy(), func() { err = result.shape(call.Operation.Operation) })
+// audit commits a write's row before the write is sent.
+func (e *Endpoint) audit(call *Call, request backend.Request) error {
+	if call.Operation.Access == plugin.Read {
+		return nil
+	}
+	write, err := e.Gateway.Records.Begin(e.auditEntry(call, request.Targets()))
+	if err == nil {
+		call.write = &write
+	}
 	return err
 }
 
-// quotas returns the limits that a call counts against.
-func quotas(call *Call) []limit.Quota {
-	if own := call.Operation.Limit; own.Enforced() {
-		key := call.Caller.Credential.ID + ":" + call.Operation.Name
-		return append(call.Caller.quotas, limit.Quota{Name: "operation", Key: key, Team: call.Caller.Team.ID, Rate: own})
+// send calls the backend. A read or a wait ends when its client leaves. A write runs to its end.
+func (e *Endpoint) send(ctx context.Context, call *Call, request backend.Request) (_ *backend.Result, err error) {
+	if call.write != nil && call.Operation.MaxWaits == 0 {
+		ctx = context.WithoutCancel(ctx)
 	}
-	return call.Caller.quotas
-}
-
-func (e *Endpoint) send(ctx context.Context, call *Call, request *backend.Request, now time.Time) (reply *backend.Reply, err error) {
-	envelope := backend.Envelope{Account: call.account(), RequestID: call.ID, Passed: call.Passed}
-	if !call.Caller.unattributed() {
+	start := time.Now()
+	envelope := &backend.Envelope{RequestID: call.ID, Account: call.Account, Large: call.Large, Passed: call.Passed}
+	if !call.Caller.TeamUnknown() {
 		envelope.Team = call.Caller.Team.ID
 	}
-	if envelope.Auth, err = e.authorization(call.Caller, now); err != nil {
+	if call.isHandled() {
+		call.host = &host{endpoint: e, request: call.Request, traceParent: call.TraceParent, traceState: call.TraceState}
+		envelope.Host = call.host
+	} else if envelope.Auth, err = e.Callers.BackendAuth(call.Caller, start); err != nil {
 		return nil, err
 	}
-	if tracer := e.gateway.Tracer; tracer != nil {
-		span := tracer.Start(call.Operation.Method+" "+call.Operation.Path, trace.SpanKindClient, call.TraceParent, call.TraceState,
-			"http.request.method", call.Operation.Method, "url.template", call.Operation.Path)
-		envelope.TraceParent, envelope.TraceState = span.Parent, span.State
-		defer func() { span.End(exchangeOutcome(reply, err)) }()
-	}
-	return e.backend.Do(ctx, request, &envelope)
+	result, err := request.Send(ctx, envelope)
+	call.inBackend = time.Since(start)
+	return result, err
 }
 
-// startSpan continues the caller's trace, and makes the call its span's child.
-// With traces off, the caller's trace headers go no further.
-func (e *Endpoint) startSpan(call *Call) (span telemetry.Span) {
-	if tracer := e.gateway.Tracer; tracer != nil {
-		span = tracer.Start(string(call.Door)+" "+call.Operation.Name, trace.SpanKindServer, call.TraceParent, call.TraceState,
-			"gen_ai.tool.name", call.Operation.Name, "deployment.environment.name", e.Environment,
-			"gatehouse.product", e.Plugin.Name, "gatehouse.team", call.Caller.Team.Slug, "gatehouse.request_id", call.ID)
+// transform checks a success, and takes out what the caller may not see or does not need.
+func (e *Endpoint) transform(call *Call, result *backend.Result) (_ *backend.Result, err error) {
+	if result.Form != backend.Unchecked { // the gateway's own words
+		return result, nil
 	}
-	call.TraceParent, call.TraceState = span.Parent, span.State
-	return span
+	e.InTurn(&call.Request, result.Heavy(), func() {
+		err = transform.Check(result, call.Operation.Operation)
+		if call.claim != nil {
+			call.claim.body = result.Body // a repeat may come through another door
+		}
+		if err == nil && call.forModel() {
+			err = transform.ForModel(result, call.Operation.Operation)
+		}
+	})
+	if err != nil {
+		_ = result.Close()
+		return nil, err
+	}
+	return result, nil
 }

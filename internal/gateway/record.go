@@ -1,85 +1,117 @@
 package gateway
 
 import (
-	"strconv"
 	"strings"
 	"time"
+
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/audit"
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
-// record gives a call its metrics, usage count, log line and span and, if the
-// gateway denied it, its audit row.
-func (e *Endpoint) record(call *Call, result *Result, span telemetry.Span) {
-	now := time.Now()
-	caller, took, outcome, size := call.Caller, now.Sub(call.Start), outcomeOf(result.Err), -1
-	if result.Err == nil {
-		size = result.Reply.Length()
-	}
-	class := classOf(result.Err)
-	e.recordRefusal(call, result)
-	call.Operation.metrics.Observe(outcome, took, result.inBackend, size)
-	caller.calls.Count(class)
-	e.gateway.Records.Count(audit.Use{
-		Environment: e.Environment, Product: e.Plugin.Name, TeamID: caller.Team.ID, Team: caller.Team.Slug,
-		CredentialID: caller.Credential.ID, Tool: call.Operation.Name, Outcome: outcome,
-	}, now, took)
-	span.End(outcome)
+// The coarse outcomes by which teams' calls are counted, besides ok and rate_limited.
+const (
+	classDenied = "denied"
+	classError  = "error"
+)
 
-	line := telemetry.Call{
-		Tool: call.Operation.Name, Outcome: outcome, Door: string(call.Door), RequestID: call.ID, Address: call.Address,
-		Took: took, InBackend: result.inBackend, Replayed: result.Replayed, TraceID: span.TraceID(),
+// begin starts a call's span, which continues the caller's trace. With traces
+// off, the caller's trace headers go no further.
+func (e *Endpoint) begin(call *Call) {
+	if call.Account == nil {
+		call.Account = &limit.Account{Team: call.Caller.Team.ID}
 	}
-	if result.Err != nil {
-		line.Cause = result.Err.Cause
+	if call.Internal {
+		return
 	}
-	caller.log.Write(now, &line)
+	e.Metrics.InFlight.Inc()
+	if tracer := e.Gateway.Tracer; tracer != nil {
+		call.span = tracer.Start(string(call.Door)+" "+call.Operation.Name, trace.SpanKindServer, call.TraceParent, call.TraceState,
+			"gen_ai.tool.name", call.Operation.Name, "deployment.environment.name", e.Environment,
+			"gatehouse.product", e.Plugin.Name, "gatehouse.team", call.Caller.Team.Slug, "gatehouse.request_id", call.ID)
+	}
+	call.TraceParent, call.TraceState = call.span.Parent, call.span.State
 }
 
-// recordRefusal counts a call that the gateway or a handler refused and, if it
-// was denied, gives it an audit row.
-func (e *Endpoint) recordRefusal(call *Call, result *Result) {
+// record ends what the stages have begun, however the call ended: its audit
+// row, its idempotency key, its metrics, its usage, its span and its log line.
+func (e *Endpoint) record(call *Call, result *backend.Result, err error) {
+	failure := fault.From(err)
+	if result == nil && err == nil { // a stage has panicked
+		failure = backend.Uncertain(call.Operation.Operation, fault.New(fault.Internal, "The gateway failed."))
+	}
+	if call.write != nil && isUncertain(failure) {
+		e.Gateway.Records.Finish(*call.write, audit.Unknown)
+	} else if call.write != nil {
+		e.Gateway.Records.Finish(*call.write, outcomeOf(failure))
+	}
+	if call.claim != nil {
+		call.settleClaim(result, failure)
+	}
+	if failure != nil {
+		e.recordRefusal(call, failure)
+	}
+	if !call.Internal {
+		e.recordUsage(call, result, failure)
+	}
+}
+
+func (e *Endpoint) recordUsage(call *Call, result *backend.Result, failure *fault.Error) {
+	now, who, size := time.Now(), call.Caller, -1
+	line := telemetry.Call{
+		Tool: call.Operation.Name, Outcome: outcomeOf(failure), Door: string(call.Door), RequestID: call.ID, Address: call.Address,
+		Took: now.Sub(call.Start), InBackend: call.inBackend, Replayed: result != nil && result.Replayed, TraceID: call.span.TraceID(),
+	}
+	if failure == nil {
+		size = result.Size()
+	} else {
+		line.Cause = failure.Cause
+	}
+	e.Metrics.InFlight.Dec()
+	call.Operation.metrics.Observe(line.Outcome, line.Took, line.InBackend, size)
+	who.Calls.Count(classOf(failure))
+	e.Gateway.Records.Count(audit.Use{
+		Environment: e.Environment, Product: e.Plugin.Name, TeamID: who.Team.ID, Team: who.Team.Slug,
+		CredentialID: who.Credential.ID, Tool: line.Tool, Outcome: line.Outcome,
+	}, now, line.Took)
+	call.span.End(line.Outcome)
+	who.Log.Write(now, &line)
+}
+
+// recordRefusal counts a call that the gateway refused or a handler denied. One that was
+// denied or limited also gets an audit row. A backend's words must never become labels.
+func (e *Endpoint) recordRefusal(call *Call, failure *fault.Error) {
+	class := classOf(failure)
 	switch {
-	case result.denied:
-		e.metrics.Refused("handler_policy")
-	case result.refusedByGateway():
-		e.metrics.Refused(RefusalReason(result.Err))
+	case failure.Origin == sdk.FromBackend || failure.Code == fault.Canceled || call.host.passesOn(failure):
+		return
+	case failure.Origin != sdk.FromPlugin:
+		e.Metrics.Refused(fault.Reason(failure))
+	case class == classDenied:
+		e.Metrics.Refused("handler_policy")
 	default:
 		return
 	}
-	if classOf(result.Err) != "error" && !result.audited {
+	if class != classError && call.write == nil {
 		denial := e.auditEntry(call, nil)
-		denial.Outcome = outcomeOf(result.Err)
-		e.gateway.Records.Deny(denial)
+		denial.Outcome = outcomeOf(failure)
+		e.Gateway.Records.Deny(denial)
 	}
 }
 
-// refusedByGateway tells the gateway's refusals from a backend's, whose details
-// must never become labels. Only the concurrency and wait limits come so late
-// that the backend's clock has started.
-func (r *Result) refusedByGateway() bool {
-	return r.Err != nil && r.Reply == nil && (r.inBackend == 0 || r.Err.Code == fault.RateLimited && r.Err.Status == 0)
-}
-
-func (e *Endpoint) auditEntry(call *Call, ids []string) audit.Entry {
-	caller := call.Caller
+func (e *Endpoint) auditEntry(call *Call, targets []string) audit.Entry {
+	who := call.Caller
 	return audit.Entry{
-		Environment: e.Environment, Product: e.Plugin.Name, TeamID: caller.Team.ID, Team: caller.Team.Slug,
-		Actor: caller.actor(), CredentialID: caller.Credential.ID,
+		Environment: e.Environment, Product: e.Plugin.Name, TeamID: who.Team.ID, Team: who.Team.Slug,
+		Actor: who.Actor(), CredentialID: who.Credential.ID,
 		Address: call.Address.String(), RequestID: call.ID, Door: string(call.Door),
-		Operation: call.Operation.Name, Target: clip(strings.Join(ids, " "), 200),
+		Operation: call.Operation.Name, Target: fault.Clip(strings.Join(targets, " "), 200),
 	}
-}
-
-// actor names the person behind a credential or, failing that, the credential.
-func (c *Caller) actor() string {
-	if c.Creator != nil {
-		return c.Creator.Email
-	}
-	return c.Credential.Name
 }
 
 func outcomeOf(failure *fault.Error) string {
@@ -89,12 +121,9 @@ func outcomeOf(failure *fault.Error) string {
 	return string(failure.Code)
 }
 
-// auditOutcome stays "unknown" for a write that may have taken effect.
-func auditOutcome(failure *fault.Error) string {
-	if failure != nil && failure.Status/100 != 4 && failure.Details["outcome"] == audit.Unknown {
-		return audit.Unknown
-	}
-	return outcomeOf(failure)
+// isUncertain reports whether a write that failed this way may have taken effect.
+func isUncertain(failure *fault.Error) bool {
+	return failure != nil && failure.Status/100 != 4 && failure.Details["outcome"] == audit.Unknown
 }
 
 // classOf is the coarse outcome by which teams' calls are counted.
@@ -103,15 +132,7 @@ func classOf(failure *fault.Error) string {
 	case audit.OK, fault.RateLimited:
 		return outcome
 	case fault.InsufficientScope, fault.Forbidden, fault.WrongTokenType:
-		return "denied"
+		return classDenied
 	}
-	return "error"
-}
-
-// exchangeOutcome is that of one HTTP exchange, as OpenTelemetry names it.
-func exchangeOutcome(reply *backend.Reply, err error) string {
-	if err == nil && reply.Status() >= 400 {
-		return strconv.Itoa(reply.Status())
-	}
-	return outcomeOf(fault.From(err))
+	return classError
 }

@@ -12,12 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
-	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
+	"github.com/gatehouse-mcp/gatehouse/internal/server"
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 	"github.com/gatehouse-mcp/gatehouse/policies"
 )
@@ -82,7 +81,7 @@ func TestExplainAgreesWithTheCall(t *testing.T) {
 	g.Start(gatewaytest.Notes(), `policies: .
 environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: %q}, limits: off}}}}`, g.Backend(gatewaytest.Echo))
 	r, teams := g.Realm("local"), 0
-	endpoints, err := (&gateway.Gateway{Realms: r.Store, Metrics: telemetry.NewMetrics("test"), Log: telemetry.NewDirectLog(t.Output())}).Endpoints(g.Config)
+	endpoints, err := server.Offline(g.Config, r.Store)
 	require.NoError(t, err)
 	explainer := endpoints[0]
 

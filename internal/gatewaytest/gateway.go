@@ -20,14 +20,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/server"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
-	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // Secret is the gateway's only entry in secrets.
@@ -82,7 +81,7 @@ func Via(address func() string) *http.Client {
 
 // Start serves a configuration, which needs no database or secrets, until the
 // test ends. The arguments fill in its fmt verbs.
-func (g *Gateway) Start(plugins []openapi.Folder, yaml string, args ...any) *Gateway {
+func (g *Gateway) Start(plugins []sdk.Plugin, yaml string, args ...any) *Gateway {
 	t := g.t
 	t.Helper()
 	path := filepath.Join(g.Dir, "gatehouse.yaml")
@@ -121,11 +120,11 @@ func (g *Gateway) Backend(handler http.Handler) string {
 
 // Service returns a product's real service, on a database of its own, trusting
 // one of this gateway's environments.
-func (g *Gateway) Service(environment string, service chassis.Service) http.Handler {
+func (g *Gateway) Service(environment string, backend service.Service) http.Handler {
 	g.t.Helper()
-	handler, err := service.Start(g.t.Context(), chassis.Deps{
-		DB: storetest.Open(g.t, service.Schema), Log: g.options.Log.Logger,
-		Verifier: identity.NewVerifier(g.OpsURL+"/jwks/"+environment, environment, service.Name),
+	handler, err := backend.Start(g.t.Context(), service.Deps{
+		DB: storetest.Open(g.t, backend.Schema), Log: g.options.Log.Logger,
+		Verifier: sdk.NewVerifier(g.OpsURL+"/jwks/"+environment, environment, backend.Name),
 	})
 	require.NoError(g.t, err)
 	return handler

@@ -9,16 +9,16 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 //go:embed notes
 var notes embed.FS
 
 // Notes returns a small plugin for tests of the gateway itself.
-func Notes() []openapi.Folder {
+func Notes() []sdk.Plugin {
 	files, _ := fs.Sub(notes, "notes")
-	return []openapi.Folder{{Name: "notes", Files: files}}
+	return []sdk.Plugin{{Dir: "notes", Files: files}}
 }
 
 // StartNotes serves [Notes] in the environment local, at http://localhost/mcp,
@@ -38,9 +38,9 @@ var Echo = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 
 // Plugin returns a plugin named app, with the scope all and REST under /api. The
 // manifest holds its other keys, such as operations.
-func Plugin(manifest string) []openapi.Folder {
+func Plugin(manifest string) []sdk.Plugin {
 	const head = "name: app\nmulti_tenant: true\nkey_prefixes: {key: app}\npaths: {rest: /api}\nscopes: {all: {description: All}}\n"
-	return []openapi.Folder{{Name: "app", Files: fstest.MapFS{"plugin.yaml": {Data: []byte(head + manifest)}}}}
+	return []sdk.Plugin{{Dir: "app", Files: fstest.MapFS{"plugin.yaml": {Data: []byte(head + manifest)}}}}
 }
 
 // StartPlugin serves [Plugin] as [StartNotes] serves its own.

@@ -5,13 +5,13 @@ import (
 	"net/http"
 	"testing/fstest"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // Shop returns a second small plugin. It has projects, enrollment and a restricted scope.
-func Shop() openapi.Folder {
+func Shop() sdk.Plugin {
 	document, _ := fs.ReadFile(notes, "notes/openapi.json")
-	return openapi.Folder{Name: "shop", Files: fstest.MapFS{"openapi.json": {Data: document}, "plugin.yaml": {Data: []byte(`
+	return sdk.Plugin{Dir: "shop", Files: fstest.MapFS{"openapi.json": {Data: document}, "plugin.yaml": {Data: []byte(`
 name: shop
 openapi: openapi.json
 multi_tenant: true

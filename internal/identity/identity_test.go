@@ -11,11 +11,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
-var caller = &identity.Caller{
-	Credential: identity.Credential{ID: "c1", Name: "ci", Kind: "key"},
-	Team:       identity.Team{ID: "t1", Slug: "acme", Attributes: map[string]string{"plan": "free"}},
+var caller = &sdk.Caller{
+	Credential: sdk.Credential{ID: "c1", Name: "ci", Kind: "key"},
+	Team:       sdk.Team{ID: "t1", Slug: "acme", Attributes: map[string]string{"plan": "free"}},
 	Role:       "service",
 	Scopes:     []string{"notes:read"},
 }
@@ -36,7 +37,7 @@ func TestOnlyATokenForThisEndpointIsTrusted(t *testing.T) {
 	production := newSigner(t, "production", "secret")
 	keys := httptest.NewServer(production)
 	defer keys.Close()
-	verifier := identity.NewVerifier(keys.URL, "production", "notes")
+	verifier := sdk.NewVerifier(keys.URL, "production", "notes")
 
 	good := sign(t, production, "notes", time.Now())
 	got, err := verifier.Verify(t.Context(), good)
@@ -53,14 +54,14 @@ func TestOnlyATokenForThisEndpointIsTrusted(t *testing.T) {
 		"not a token":         "key_production_abc",
 	} {
 		_, err := verifier.Verify(t.Context(), token)
-		require.ErrorIs(t, err, identity.ErrInvalid, name)
+		require.ErrorIs(t, err, sdk.ErrInvalidToken, name)
 	}
 }
 
 func TestANewKeyIsFetchedWhenFirstSeen(t *testing.T) {
 	var current atomic.Pointer[identity.Signer]
 	keys := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { current.Load().ServeHTTP(w, r) }))
-	verifier := identity.NewVerifier(keys.URL, "local", "notes")
+	verifier := sdk.NewVerifier(keys.URL, "local", "notes")
 	for _, secrets := range [][]string{{"old"}, {"new", "old"}} {
 		current.Store(newSigner(t, "local", secrets...))
 		_, err := verifier.Verify(t.Context(), sign(t, current.Load(), "notes", time.Now()))
@@ -70,5 +71,5 @@ func TestANewKeyIsFetchedWhenFirstSeen(t *testing.T) {
 	keys.Close()
 	_, err := verifier.Verify(t.Context(), sign(t, newSigner(t, "local", "newer"), "notes", time.Now()))
 	require.Error(t, err)
-	require.NotErrorIs(t, err, identity.ErrInvalid, "an outage is not the caller's fault")
+	require.NotErrorIs(t, err, sdk.ErrInvalidToken, "an outage is not the caller's fault")
 }

@@ -1,3 +1,4 @@
+// Package identity signs the token that tells a backend who is calling. An [sdk.Verifier] checks it.
 package identity
 
 import (
@@ -14,12 +15,14 @@ import (
 
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
+
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // claims is a token's payload.
 type claims struct {
 	jwt.Claims
-	Caller
+	sdk.Caller
 }
 
 // Signer signs one environment's tokens. As an [http.Handler] it publishes the
@@ -63,14 +66,14 @@ func deriveKey(environment, secret string) (jose.JSONWebKey, error) {
 	return key, err
 }
 
-// Sign returns a token for the product's backend, valid for [Lifetime] from now.
-func (s *Signer) Sign(product string, caller *Caller, now time.Time) (string, error) {
+// Sign returns a token for the product's backend, valid for [sdk.TokenLifetime] from now.
+func (s *Signer) Sign(product string, caller *sdk.Caller, now time.Time) (string, error) {
 	payload, err := json.Marshal(claims{Caller: *caller, Claims: jwt.Claims{
-		Issuer:   Issuer,
-		Audience: jwt.Audience{Audience(s.environment, product)},
+		Issuer:   sdk.TokenIssuer,
+		Audience: jwt.Audience{sdk.TokenAudience(s.environment, product)},
 		Subject:  caller.Credential.ID,
 		IssuedAt: jwt.NewNumericDate(now),
-		Expiry:   jwt.NewNumericDate(now.Add(Lifetime)),
+		Expiry:   jwt.NewNumericDate(now.Add(sdk.TokenLifetime)),
 	}})
 	if err != nil {
 		return "", err

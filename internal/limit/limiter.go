@@ -2,8 +2,11 @@ package limit
 
 import (
 	"context"
+	"math"
 	"sync"
 	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 )
 
 // Quota is one limit on one subject.
@@ -29,6 +32,17 @@ type Verdict struct {
 
 // Allowed reports whether the request may go on.
 func (v Verdict) Allowed() bool { return !v.Refused.Rate.Enforced() }
+
+// Err returns the error that names the used-up limit, or nil.
+func (v Verdict) Err() error {
+	if v.Allowed() {
+		return nil
+	}
+	name, rate := v.Refused.Name, v.Refused.Rate
+	seconds := int(math.Ceil(v.RetryAfter.Seconds()))
+	return fault.Limited(name, v.RetryAfter, "The %s limit of %s is used up. Try again in %d s.", name, rate, seconds).
+		With("limit", rate.Count).With("window_seconds", int(rate.Per.Seconds()))
+}
 
 // Limiter enforces quotas with sliding windows.
 type Limiter struct {
@@ -105,7 +119,8 @@ func (l *Limiter) sweep(now time.Duration) {
 	}
 	l.swept = now
 	for key, window := range l.windows {
-		if window.slide(now, time.Hour); window.total == 0 {
+		window.slide(now, time.Hour)
+		if window.total == 0 {
 			delete(l.windows, key)
 		}
 	}

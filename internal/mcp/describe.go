@@ -7,7 +7,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 )
 
@@ -61,7 +60,7 @@ func inputSchema(operation *plugin.Operation) (jsontext.Value, error) {
 	if err := cmp.Or(json.Unmarshal(operation.Input.JSON, &root), json.Unmarshal(root["properties"], &properties)); err != nil {
 		return nil, err
 	}
-	properties[gateway.IdempotencyArgument] = idempotencySchema
+	properties[plugin.IdempotencyArgument] = idempotencySchema
 	root["properties"], _ = json.Marshal(properties, json.Deterministic(true)) // they were just decoded
 	return json.Marshal(root, json.Deterministic(true))
 }

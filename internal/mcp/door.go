@@ -1,7 +1,6 @@
 // Package mcp is the MCP door: stateless Streamable HTTP, for the protocol
-// versions 2025-03-26 to 2026-07-28 on one URL. It answers tools/call and
-// tools/list itself, without decoding a result, and leaves the handshake,
-// discovery and prompts to mcp-go.
+// versions 2025-03-26 to 2026-07-28 on one URL. It serves tools and prompts
+// itself, without decoding a result, and leaves the handshake and discovery to mcp-go.
 package mcp
 
 import (
@@ -14,32 +13,45 @@ import (
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
 
+var (
+	errNotPost = fault.New(fault.MethodNotAllowed,
+		"This is an MCP endpoint. It takes JSON-RPC by POST, and has no event stream and no sessions.")
+	errLargeWait = fault.New(fault.PayloadTooLarge,
+		"A request that waits is limited to %d KiB, and to less if it has many objects.", edge.SmallBody>>10)
+)
+
 // Door serves one endpoint.
 type Door struct {
-	endpoint *gateway.Endpoint
+	endpoint *edge.Edge
 	library  *server.MCPServer
 	encoded  encoded
 }
 
 // New returns the endpoint's door. Version is the gateway's.
-func New(endpoint *gateway.Endpoint, version string) (*Door, error) {
-	encoded, err := encodeOnce(endpoint, version)
+func New(endpoint *edge.Edge, version string) (*Door, error) {
+	encoded, err := encodeOnce(endpoint.Endpoint, version)
 	return &Door{endpoint: endpoint, library: newLibrary(endpoint.Plugin, version), encoded: encoded}, err
 }
 
 // exchange is one HTTP request's messages. Nothing in it points into Fiber's
 // buffers, so it may outlive the handler.
 type exchange struct {
-	gateway.Request
+	*edge.Request
 	messages []message
 	batch    bool
 	// retryAfter is set if the one message was over a limit.
 	retryAfter int
+}
+
+// calls reports whether any of the messages calls an operation of this sort.
+func (x *exchange) calls(match func(*gateway.Operation) bool) bool {
+	return slices.ContainsFunc(x.messages, func(m message) bool { return m.operation != nil && match(m.operation) })
 }
 
 // Serve answers one HTTP request.
@@ -49,27 +61,27 @@ func (d *Door) Serve(c *fiber.Ctx) error {
 	if answered, err := e.CheckOrigin(c, fiber.MethodPost); answered {
 		return nil
 	} else if err != nil {
-		return e.Refuse(c, &x.Request, err)
+		return e.Refuse(c, x.Request, err)
 	}
 	if c.Method() != fiber.MethodPost {
 		c.Set(fiber.HeaderAllow, fiber.MethodPost)
-		return e.SendError(c, &x.Request, fault.New(fault.MethodNotAllowed, "This is an MCP endpoint. It takes JSON-RPC by POST, and has no event stream and no sessions."))
+		return e.SendError(c, x.Request, errNotPost)
 	}
-	if err := e.Admit(c, &x.Request); err != nil {
-		return e.Refuse(c, &x.Request, err)
+	if err := e.Admit(c, x.Request); err != nil {
+		return e.Refuse(c, x.Request, err)
 	}
-	body, err := e.ReadBody(c, &x.Request)
+	body, err := x.ReadBody(c)
 	if err != nil {
-		return e.Refuse(c, &x.Request, err)
+		return e.Refuse(c, x.Request, err)
 	}
-	e.InTurn(&x.Request, x.Large(), func() { x.messages, x.batch = d.read(c, body.Bytes()) })
+	e.InTurn(&x.Request.Request, x.Large, func() { x.messages, x.batch = d.read(c, body.Bytes()) })
 	body.Close()
-	if x.Large() && slices.ContainsFunc(x.messages, func(m message) bool { return m.tool != nil && m.tool.MaxWaits > 0 }) {
-		return e.Refuse(c, &x.Request, fault.New(fault.PayloadTooLarge, "A request that waits is limited to %d KiB, and to less if it has many objects.", gateway.SmallBody>>10))
+	if x.Large && x.calls(func(tool *gateway.Operation) bool { return tool.MaxWaits > 0 }) {
+		return e.Refuse(c, x.Request, errLargeWait)
 	}
 
 	c.Response().Header.SetContentType(fiber.MIMEApplicationJSON)
-	if slices.ContainsFunc(x.messages, func(m message) bool { return m.tool != nil && m.tool.Long && x.Caller.May(m.tool, policy.MCP) }) {
+	if x.calls(func(tool *gateway.Operation) bool { return tool.Long && tool.Allows(x.Caller, policy.MCP) }) {
 		long := x
 		keepAlive(long.Context(), c, func(ctx context.Context) []byte {
 			answer, _ := d.answerAll(ctx, &long)
@@ -97,7 +109,7 @@ func (d *Door) answerAll(ctx context.Context, x *exchange) (out []byte, status i
 		}
 		if i > 0 {
 			x.Start = time.Now()
-			if err := d.endpoint.LimitAddress(&x.Request); err != nil {
+			if err := d.endpoint.LimitAddress(x.Request); err != nil {
 				m.failure = &failure{code: serverError, reason: "address_limit", message: err.Error()}
 			}
 		}
@@ -120,15 +132,16 @@ func (d *Door) answer(ctx context.Context, out []byte, x *exchange, m *message) 
 		// cannot be matched safely to one caller's request.
 		return out, fiber.StatusAccepted
 	}
-	if m.failure == nil && slices.Contains(listings, m.Method) {
-		m.failure = x.refuse(d.endpoint.LimitListing(&x.Request))
-	}
 	if m.failure == nil {
 		switch m.Method {
 		case mcpgo.MethodToolsCall:
 			out = d.callTool(ctx, out, x, m)
 		case mcpgo.MethodToolsList:
-			out, m.failure = d.listTools(ctx, out, x, m)
+			out, m.failure = d.list(ctx, out, x, m, &d.encoded.tools)
+		case mcpgo.MethodPromptsGet:
+			out, m.failure = d.getPrompt(ctx, out, x, m)
+		case mcpgo.MethodPromptsList:
+			out, m.failure = d.list(ctx, out, x, m, &d.encoded.prompts)
 		default:
 			out, m.failure = d.delegate(ctx, out, x, m)
 		}
@@ -136,25 +149,25 @@ func (d *Door) answer(ctx context.Context, out []byte, x *exchange, m *message) 
 	if m.failure == nil {
 		return out, fiber.StatusOK
 	}
-	d.endpoint.Refused(&x.Request, m.failure.reason, nil)
+	if m.failure.reason != "" {
+		d.endpoint.Refused(x.Request, m.failure.reason, nil)
+	}
 	return appendFailure(out, m), m.failure.httpStatus(m.modern)
 }
 
-// listings are the methods that have a rate limit beside that of calls.
-var listings = []mcpgo.MCPMethod{mcpgo.MethodToolsList, mcpgo.MethodPromptsList, mcpgo.MethodPromptsGet}
-
 // refuse turns the refusal of a limit, which may be nil, into JSON-RPC's form.
-func (x *exchange) refuse(refusal *fault.Error) *failure {
+func (x *exchange) refuse(err error) *failure {
+	refusal := fault.From(err)
 	if refusal == nil {
 		return nil
 	}
 	x.retryAfter = refusal.RetrySeconds()
-	return &failure{code: serverError, status: fiber.StatusTooManyRequests, reason: gateway.RefusalReason(refusal), message: refusal.Message}
+	return &failure{code: serverError, status: fiber.StatusTooManyRequests, reason: fault.Reason(refusal), message: refusal.Message}
 }
 
 // reserve takes the team's memory for a result that the door makes itself.
 func (d *Door) reserve(ctx context.Context, x *exchange, size int) *failure {
-	memory, err := d.endpoint.Reserve(ctx, &x.Request, size/3) // it has no copies, as a backend's reply has
+	memory, err := d.endpoint.Reserve(ctx, &x.Request.Request, size/3) // it has no copies, as a backend's reply has
 	x.Keep(memory)
-	return x.refuse(fault.From(err))
+	return x.refuse(err)
 }

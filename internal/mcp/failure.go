@@ -23,7 +23,7 @@ type failure struct {
 	message string
 	data    *versionData
 	status  int    // the HTTP status, if the code does not imply one
-	reason  string // the metric label
+	reason  string // the metric label, unless the pipeline has counted it
 }
 
 type versionData struct {
@@ -65,7 +65,8 @@ func appendFailure(out []byte, m *message) []byte {
 
 // appendID opens a reply, and echoes the id byte for byte.
 func appendID(out []byte, m *message) []byte {
-	if out = append(out, `{"jsonrpc":"2.0","id":`...); m.ID == nil {
+	out = append(out, `{"jsonrpc":"2.0","id":`...)
+	if m.ID == nil {
 		return append(out, "null"...)
 	}
 	return append(out, m.ID...)

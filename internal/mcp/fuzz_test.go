@@ -65,7 +65,8 @@ func FuzzSplicing(f *testing.F) {
 		}
 		require.NoError(t, json.Unmarshal([]byte(client.Post(gatewaytest.CallBody("list_notes", "{}")).Body), &answer))
 		result, body := answer.Result, bytes.TrimSpace(body)
-		if require.Len(t, result.Content, 1); result.IsError {
+		require.Len(t, result.Content, 1)
+		if result.IsError {
 			require.Nil(t, result.StructuredContent)
 			return
 		}

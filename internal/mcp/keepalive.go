@@ -17,9 +17,9 @@ const (
 )
 
 // keepAlive sends the headers at once, then a space at each heartbeat until
-// the answer is ready. Space before JSON is still JSON, and it carries a call
-// past the minute of silence after which clients and proxies give up. A space
-// that cannot be sent ends the answer's context.
+// the answer is ready. Space before JSON is still JSON, and it carries a call past
+// the minute of silence after which proxies give up. It does not extend a client's
+// own deadline. A space that cannot be sent ends the answer's context.
 func keepAlive(ctx context.Context, c *fiber.Ctx, answer func(context.Context) []byte) {
 	c.Set("X-Accel-Buffering", "no")
 	c.Set(fiber.HeaderCacheControl, "no-store, no-transform")

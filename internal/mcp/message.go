@@ -14,6 +14,7 @@ import (
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
@@ -38,10 +39,10 @@ type message struct {
 	Result  jsontext.Value  `json:"result"`
 	Error   jsontext.Value  `json:"error"`
 
-	modern  bool               // it is of 2026-07-28
-	tool    *gateway.Operation // what a tools/call names
-	raw     []byte             // all of a message for mcp-go
-	failure *failure
+	modern    bool               // it is of 2026-07-28
+	operation *gateway.Operation // the tool or the prompt that it names
+	raw       []byte             // all of a message for mcp-go
+	failure   *failure
 }
 
 type params struct {
@@ -84,29 +85,55 @@ func (d *Door) read(c *fiber.Ctx, body []byte) (_ []message, batch bool) {
 }
 
 func (d *Door) readOne(c *fiber.Ctx, data []byte, m *message) {
-	if m.failure = m.decode(data); m.failure != nil || m.ID == nil {
+	m.failure = m.decode(data)
+	if m.failure != nil || m.ID == nil {
 		return
 	}
-	if m.failure = m.checkVersion(c); m.failure != nil {
+	m.failure = m.checkVersion(c)
+	if m.failure != nil {
 		return
 	}
 	switch m.Method {
-	case mcpgo.MethodToolsList:
-	case mcpgo.MethodToolsCall:
+	case mcpgo.MethodToolsList, mcpgo.MethodPromptsList:
+	case mcpgo.MethodToolsCall, mcpgo.MethodPromptsGet:
 		if meta := &m.Params.Meta; meta.TraceParent == "" {
 			meta.TraceParent, meta.TraceState = strings.Clone(c.Get("Traceparent")), strings.Clone(c.Get("Tracestate"))
 		}
-		if tool := d.endpoint.Operation(m.Params.Name); tool != nil && tool.Tool {
-			m.tool = tool
-		} else {
-			m.failure = &failure{
-				code: mcpgo.INVALID_PARAMS, reason: "unknown_tool",
-				message: fmt.Sprintf("Unknown tool %.80q. tools/list gives the tools that this credential may call.", m.Params.Name),
-			}
-		}
+		m.operation, m.failure = d.find(m.Method, m.Params.Name)
 	default:
 		m.raw = bytes.Clone(data)
 	}
+}
+
+// find returns the tool or the prompt that a message names.
+func (d *Door) find(method mcpgo.MCPMethod, name string) (*gateway.Operation, *failure) {
+	if method == mcpgo.MethodPromptsGet {
+		if prompt := d.endpoint.Operation(plugin.PromptPrefix + name); prompt != nil {
+			return prompt, nil
+		}
+		return nil, &failure{code: mcpgo.INVALID_PARAMS, reason: "bad_request", message: fmt.Sprintf("Unknown prompt %.80q.", name)}
+	}
+	if tool := d.endpoint.Operation(name); tool != nil && tool.Tool {
+		return tool, nil
+	}
+	return nil, &failure{
+		code: mcpgo.INVALID_PARAMS, reason: "unknown_tool",
+		message: fmt.Sprintf("Unknown tool %.80q. tools/list gives the tools that this credential may call.", name),
+	}
+}
+
+// call returns what a tools/call or a prompts/get asks for.
+func (m *message) call() gateway.Call {
+	call := gateway.Call{Operation: m.operation}
+	call.TraceParent, call.TraceState = m.Params.Meta.TraceParent, m.Params.Meta.TraceState
+	call.Arguments, call.Malformed = m.Params.Arguments.object()
+	if key := call.Arguments[plugin.IdempotencyArgument]; m.operation.Access != plugin.Read {
+		delete(call.Arguments, plugin.IdempotencyArgument)
+		if key != nil {
+			call.IdempotencyKey = schema.Text(key)
+		}
+	}
+	return call
 }
 
 func (m *message) decode(data []byte) *failure {

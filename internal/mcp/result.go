@@ -6,14 +6,14 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/backend"
 )
 
 // appendSuccess writes a result, less its last brace: the structured content,
 // then a text block of the notice, a newline and that same JSON.
-func (d *Door) appendSuccess(out []byte, result *gateway.Result) []byte {
-	body := result.Reply.Body()
-	if result.Form == gateway.Blocks {
+func (d *Door) appendSuccess(out []byte, result *backend.Result) []byte {
+	body := result.Body
+	if result.Form == backend.Blocks {
 		return append(append(out, `{"content":`...), bytes.TrimSpace(body)...)
 	}
 	out = append(out, `{"structuredContent":`...)
@@ -27,13 +27,13 @@ func (d *Door) appendSuccess(out []byte, result *gateway.Result) []byte {
 
 // appendStructured writes an object that holds the notice. The pipeline has
 // checked the JSON, so its bytes are spliced as they are.
-func (d *Door) appendStructured(out []byte, result *gateway.Result) []byte {
-	body := bytes.TrimSpace(result.Reply.Body())
-	if result.Form == gateway.JSONObjectWithNotice {
+func (d *Door) appendStructured(out []byte, result *backend.Result) []byte {
+	body := bytes.TrimSpace(result.Body)
+	if result.Form == backend.JSONObjectWithNotice {
 		return append(out, body...)
 	}
 	out = append(append(out, '{'), d.encoded.noticeField...)
-	if result.Form == gateway.JSONObject {
+	if result.Form == backend.JSONObject {
 		if fields := bytes.TrimSpace(body[1:]); len(fields) > 1 {
 			return append(append(out, ','), fields...)
 		}
@@ -41,14 +41,14 @@ func (d *Door) appendStructured(out []byte, result *gateway.Result) []byte {
 	}
 	out = append(out, `,"result":`...)
 	switch result.Form {
-	case gateway.JSONValue:
+	case backend.JSONValue:
 		out = append(out, body...)
-	case gateway.Text:
-		out = appendQuote(out, result.Reply.Body())
-	case gateway.Binary:
-		out = appendQuote(out, fmt.Sprintf("The reply is %d bytes of %.100s, which cannot be shown here.", result.Reply.Length(), result.Reply.ContentType()))
+	case backend.Text:
+		out = appendQuote(out, result.Body)
+	case backend.Binary:
+		out = appendQuote(out, fmt.Sprintf("The reply is %d bytes of %.100s, which cannot be shown here.", result.Size(), result.ContentType))
 	default:
-		out = appendQuote(out, fmt.Sprintf("Done. The backend answered %d with no content.", result.Reply.Status()))
+		out = appendQuote(out, fmt.Sprintf("Done. The backend answered %d with no content.", result.StatusCode()))
 	}
 	return append(out, '}')
 }

@@ -2,26 +2,22 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
-	"iter"
-	"strconv"
+	"slices"
 
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/backend"
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
-	"github.com/gatehouse-mcp/gatehouse/internal/policy"
-	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
-
-// listTTL is how many milliseconds a client may keep a list. Calls are always
-// authorized afresh, so a stale list grants nothing.
-const listTTL = 60_000
 
 // encoded holds the parts of replies that never change.
 type encoded struct {
-	tools [][]byte // by operation; nil for one that is not a tool
+	tools, prompts catalog
 	// noticeField is the notice as a field of an object. noticeLine is the start
 	// of a JSON string that holds the notice and a newline.
 	noticeField, noticeLine []byte
@@ -30,14 +26,17 @@ type encoded struct {
 }
 
 func encodeOnce(endpoint *gateway.Endpoint, version string) (e encoded, err error) {
-	e.tools = make([][]byte, len(endpoint.Operations))
-	for i, operation := range endpoint.Operations {
-		if !operation.Tool {
-			continue
+	e.tools.name, e.prompts.name = "tools", "prompts"
+	for _, tool := range endpoint.Plugin.Tools() {
+		described, err := Describe(tool)
+		if err != nil {
+			return e, fmt.Errorf("%s: %w", tool.Name, err)
 		}
-		if e.tools[i], err = Describe(operation.Operation); err != nil {
-			return e, fmt.Errorf("%s: %w", operation.Name, err)
-		}
+		e.tools.entries = append(e.tools.entries, entry{endpoint.Operation(tool.Name), described})
+	}
+	byName := func(a, b plugin.Prompt) int { return cmp.Compare(a.Name, b.Name) }
+	for _, prompt := range slices.SortedFunc(slices.Values(endpoint.Plugin.Prompts), byName) {
+		e.prompts.entries = append(e.prompts.entries, entry{endpoint.Operation(prompt.Operation.Name), describePrompt(prompt)})
 	}
 	e.noticeField = appendQuote([]byte(`"`+plugin.NoticeKey+`":`), endpoint.Plugin.Notice)
 	e.noticeLine = bytes.TrimSuffix(appendQuote(nil, endpoint.Plugin.Notice+"\n"), []byte(`"`))
@@ -46,58 +45,29 @@ func encodeOnce(endpoint *gateway.Endpoint, version string) (e encoded, err erro
 	return e, nil
 }
 
-// listTools shows exactly what the pipeline would authorize, in one page.
-func (d *Door) listTools(ctx context.Context, out []byte, x *exchange, m *message) ([]byte, *failure) {
-	size := 0
-	for tool := range d.offered(x.Caller) {
-		size += len(tool) + 1
-	}
-	if refusal := d.reserve(ctx, x, size); refusal != nil {
-		return out, refusal
-	}
-	out = append(appendHead(out, m, size), `{"tools":[`...)
-	for tool := range d.offered(x.Caller) {
-		out = append(append(out, tool...), ',')
-	}
-	if out = append(bytes.TrimSuffix(out, []byte(",")), ']'); m.modern {
-		out = append(strconv.AppendInt(append(out, `,"ttlMs":`...), listTTL, 10), `,"cacheScope":"private"`...)
-	}
-	return d.appendEnd(out, m, false), nil
-}
-
-func (d *Door) offered(caller *gateway.Caller) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for i, operation := range d.endpoint.Operations {
-			if operation.Tool && caller.May(operation, policy.MCP) && !yield(d.encoded.tools[i]) {
-				return
-			}
-		}
-	}
-}
-
 func (d *Door) callTool(ctx context.Context, out []byte, x *exchange, m *message) []byte {
-	call := gateway.Call{Request: x.Request, Operation: m.tool}
-	call.TraceParent, call.TraceState = m.Params.Meta.TraceParent, m.Params.Meta.TraceState
-	call.Arguments, call.Malformed = m.Params.Arguments.object()
-	if key, given := call.Arguments[gateway.IdempotencyArgument]; given && m.tool.Access != plugin.Read {
-		if delete(call.Arguments, gateway.IdempotencyArgument); key != nil {
-			call.IdempotencyKey = schema.Text(key)
-		}
-	}
-	result := d.endpoint.Run(ctx, &call)
-	defer result.Close()
-	x.Damped = call.Damped
-	x.Keep(result.TakeMemory())
-	if result.Err != nil {
-		text := d.endpoint.ErrorJSON(&x.Request, result.Err)
+	call := m.call()
+	result, failure := d.endpoint.Call(ctx, x.Request, &call)
+	defer x.release(result)
+	if failure != nil {
+		text := edge.ErrorJSON(d.endpoint.Plugin, failure, x.ID)
 		out = append(appendHead(out, m, 2*len(text)), `{"isError":true,"content":[{"type":"text","text":`...)
 		out = append(appendQuote(out, text), "}]"...)
 	} else {
-		d.endpoint.InTurn(&x.Request, result.Heavy(), func() {
-			out = d.appendSuccess(appendHead(out, m, len(result.Reply.Body())*5/2+512), &result)
+		d.endpoint.InTurn(&call.Request, result.Heavy(), func() {
+			out = d.appendSuccess(appendHead(out, m, len(result.Body)*5/2+512), result)
 		})
 	}
-	return d.appendEnd(out, m, result.Replayed)
+	return d.appendEnd(out, m, result != nil && result.Replayed)
+}
+
+// release closes a result, which may be nil, once it has been copied. Its memory stays reserved for the copy.
+func (x *exchange) release(result *backend.Result) {
+	if result != nil {
+		x.Keep(result.Memory)
+		result.Memory = nil
+		_ = result.Close()
+	}
 }
 
 // appendEnd closes a result and its reply.

@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 	"github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	service "github.com/gatehouse-mcp/gatehouse/services/stuckbot"
 )
 
@@ -66,7 +66,7 @@ func TestFromTheFirst401ToAToolCallInChromium(t *testing.T) {
 	g, provider, client := gatewaytest.New(t), testbed.FreeAddress(), testbed.FreeAddress()
 	origin := "http://localhost:" + testbed.Port(g.Address)
 	testbed.Start(t, provider, "node", "../../test/node/provider.js", testbed.Port(provider), origin+"/console/sign-in/callback")
-	g.Start([]openapi.Folder{stuckbot.Folder()}, `environments: {staging: {
+	g.Start([]sdk.Plugin{stuckbot.Plugin()}, `environments: {staging: {
   sign_in: {oidc: {issuer: "http://%s", client_id: gatehouse, client_secret: a secret for tests}},
   products: {stuckbot: {url: "%s/mcp", backend: {url: %q}}}}}`, provider, origin, g.Backend(g.Service("staging", service.Service())))
 	g.Member("staging", "acme", "lead@example.com", policy.Admin)

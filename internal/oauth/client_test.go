@@ -51,7 +51,8 @@ func (a *app) register(name string, redirects ...string) gatewaytest.Response {
 // changed applies pairs of name and value. An empty value removes the parameter.
 func changed(values url.Values, changes []string) url.Values {
 	for name, value := range gatewaytest.Values(changes...) {
-		if values[name] = value; value[0] == "" {
+		values[name] = value
+		if value[0] == "" {
 			delete(values, name)
 		}
 	}

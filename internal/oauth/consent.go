@@ -24,12 +24,12 @@ var (
 // consentPage asks first where the client may act, if there is a choice, and then what it may do.
 type consentPage struct {
 	*authorization
-	Places []web.Place
-	Offer  *web.Offer
+	TeamEndpoints []web.TeamEndpoint
+	ScopeForm     *web.ScopeForm
 }
 
 // At returns the address of the page for one place.
-func (p consentPage) At(place web.Place) string {
+func (p consentPage) At(place web.TeamEndpoint) string {
 	return p.Here() + "&" + url.Values{"team": {place.Team.Slug}, "product": {place.Endpoint.Plugin.Name}}.Encode()
 }
 
@@ -39,34 +39,34 @@ func (s *Server) consent(a *authorization) (err error) {
 	}
 	// With form-action, Chromium would silently block the redirect to the client.
 	a.Fiber.Set(fiber.HeaderContentSecurityPolicy, web.ContentPolicy)
-	page := consentPage{authorization: a, Places: web.Places(a.Person, a.endpoints)}
-	chosen := slices.IndexFunc(page.Places, func(place web.Place) bool {
+	page := consentPage{authorization: a, TeamEndpoints: web.TeamEndpoints(a.Person, a.endpoints)}
+	chosen := slices.IndexFunc(page.TeamEndpoints, func(place web.TeamEndpoint) bool {
 		return place.Team.Slug == a.Query.Get("team") && place.Endpoint.Plugin.Name == a.Query.Get("product")
 	})
 	switch {
-	case len(page.Places) == 0:
+	case len(page.TeamEndpoints) == 0:
 		return signin.NoTeam(a.Request, a.Person.Email, a.Here())
 	case chosen < 0 && a.Posted():
 		return web.ErrNoPage
-	case chosen < 0 && len(page.Places) > 1:
+	case chosen < 0 && len(page.TeamEndpoints) > 1:
 		return pages.Render(a.Request, "choose", "Where should it connect?", page)
 	}
-	if page.Offer, err = a.Offer(page.Places[max(chosen, 0)], plugin.OAuth); err != nil {
+	if page.ScopeForm, err = a.ScopeForm(page.TeamEndpoints[max(chosen, 0)], plugin.OAuth); err != nil {
 		return err
 	}
-	page.Offer.Scopes = asked(page.Offer, a.Query.Get("scope"))
+	page.ScopeForm.Scopes = asked(page.ScopeForm, a.Query.Get("scope"))
 	if !a.Posted() {
-		page.Offer.Chosen = page.Offer.Scopes
-	} else if err := s.approve(a, page.Offer); !a.Mistake(err) {
+		page.ScopeForm.Chosen = page.ScopeForm.Scopes
+	} else if err := s.approve(a, page.ScopeForm); !a.Mistake(err) {
 		return err
 	}
-	page.Offer.ListProjects(a.Request)
-	return pages.Render(a.Request, "consent", "Connect to "+page.Offer.Endpoint.Plugin.Title, page)
+	page.ScopeForm.ListProjects(a.Request)
+	return pages.Render(a.Request, "consent", "Connect to "+page.ScopeForm.Endpoint.Plugin.Title, page)
 }
 
 // asked narrows an offer to the scopes that the client names. Names that the
 // product does not offer are dropped, and naming none asks for all.
-func asked(offer *web.Offer, scope string) []string {
+func asked(offer *web.ScopeForm, scope string) []string {
 	named, open := strings.Fields(strings.ReplaceAll(scope, ",", " ")), offer.Endpoint.Plugin.OpenScopes()
 	if !slices.ContainsFunc(named, func(name string) bool { return slices.Contains(open, name) }) {
 		return offer.Scopes
@@ -74,7 +74,7 @@ func asked(offer *web.Offer, scope string) []string {
 	return slices.DeleteFunc(offer.Scopes, func(name string) bool { return !slices.Contains(named, name) })
 }
 
-func (s *Server) approve(a *authorization, offer *web.Offer) (err error) {
+func (s *Server) approve(a *authorization, offer *web.ScopeForm) (err error) {
 	approval := realm.Approval{
 		Connection: realm.Connection{ClientID: a.Client.ID, RedirectURI: a.returnTo, Challenge: a.Query.Get("code_challenge")},
 		Membership: offer.Membership, Name: "mcp/" + a.Client.Name,

@@ -10,6 +10,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
@@ -38,7 +39,7 @@ const (
 // Server is one site's authorization server.
 type Server struct {
 	site *web.Site
-	gate *signin.Gate
+	gate *signin.Authenticator
 	// documents is nil when client ID metadata documents are off.
 	documents *documents
 	offline   bool
@@ -48,7 +49,7 @@ type Server struct {
 
 // New returns a site's server. One that may be offline does not advertise
 // metadata documents, since clients that see them never fall back to registering.
-func New(site *web.Site, gate *signin.Gate, offline bool) *Server {
+func New(site *web.Site, gate *signin.Authenticator, offline bool) *Server {
 	s := &Server{site: site, gate: gate, offline: offline, newClients: limit.NewAddresses(limit.Rate{Count: 60, Per: time.Minute}, 0)}
 	if on := site.OAuth.ClientDocuments; on == nil || *on {
 		s.documents = newDocuments()
@@ -151,7 +152,7 @@ func (s *Server) metadata(r *web.Request) error {
 func (s *Server) ResourceMetadata(e *gateway.Endpoint) fiber.Handler {
 	return s.api(fiber.MethodGet, func(r *web.Request) error {
 		return r.Fiber.JSON(fiber.Map{
-			"resource":                 e.OriginAsAsked(r.Fiber) + e.Path,
+			"resource":                 edge.OriginAsAsked(r.Fiber, e.Endpoint) + e.Path,
 			"resource_name":            e.Plugin.Title,
 			"authorization_servers":    []string{s.site.AuthURL},
 			"scopes_supported":         append([]string{}, e.Plugin.OpenScopes()...),

@@ -1,7 +1,6 @@
 package oauth
 
 import (
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -59,9 +58,6 @@ func (s *Server) token(r *web.Request) error {
 		return err
 	}
 	tokens, err := s.grant(r, form)
-	if errors.Is(err, realm.ErrReused) {
-		r.Settle()
-	}
 	if err != nil {
 		return err
 	}
@@ -118,6 +114,5 @@ func (s *Server) revoke(r *web.Request) error {
 	if err := r.Realm(door).Disconnect(r.Ctx, form.Get("token"), s.binding(form)); err != nil {
 		return err
 	}
-	r.Settle()
 	return r.Fiber.JSON(fiber.Map{})
 }

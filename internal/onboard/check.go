@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
@@ -53,7 +53,7 @@ func Tokens(tools ...*plugin.Operation) int {
 }
 
 // Check returns what would trouble a client or a model: errors first, then by operation.
-func Check(report *openapi.Report) []Finding {
+func Check(report *manifest.Report) []Finding {
 	findings := []Finding{}
 	add := func(level Level, operation, format string, args ...any) {
 		findings = append(findings, Finding{level, operation, OneLine(fmt.Sprintf(format, args...))})

@@ -10,9 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/onboard"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func findings(all []onboard.Finding) string {
@@ -25,7 +26,7 @@ func findings(all []onboard.Finding) string {
 
 func TestCheckFindsWhatTroublesAModel(t *testing.T) {
 	assert.Empty(t, onboard.Check(inspect(t, "operations: {op: {route: GET /, scopes: a, description: Fine.}}", "")))
-	manifest := fmt.Sprintf(`openapi: api.yaml
+	text := fmt.Sprintf(`openapi: api.yaml
 operations:
   op: {scopes: a, result: {drop: [pasword]}}
   go: {handler: mine, scopes: a, description: %s}
@@ -34,7 +35,7 @@ operations:
 	for i := range 100 {
 		fmt.Fprintf(&many, "  op%d: {route: GET /%[1]d, scopes: a, description: Fine.}\n", i)
 	}
-	manifest += many.String()
+	text += many.String()
 	assert.Regexp(t, `^warning  the catalogue is too large for a model's context: 102 tools .*
 warning  only a binary that is built with its Go code .*plugin.yaml:7: .*"mine"
 warning go some clients cut its description .*
@@ -43,7 +44,7 @@ warning op the pattern \(\?=a\) .* left to the backend
 warning op result.drop names pasword, which the document does not have.*
 warning op it has no description.*
 warning op no argument has a description: q
-$`, findings(onboard.Check(inspect(t, manifest, `
+$`, findings(onboard.Check(inspect(t, text, `
 paths: {/: {get: {operationId: op, parameters: [{name: q, in: query, pattern: "(?=a)"}], responses: {200: {schema: {properties: {password: {}}}}}}}}`))))
 }
 
@@ -95,7 +96,7 @@ func TestTheExampleInTheReferenceLoads(t *testing.T) {
 	require.NoError(t, err)
 	_, example, _ := strings.Cut(string(page), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
-	report, err := openapi.Folder{Files: fstest.MapFS{"plugin.yaml": {Data: []byte(example)}}}.Inspect()
+	report, err := manifest.Inspect(sdk.Plugin{Files: fstest.MapFS{"plugin.yaml": {Data: []byte(example)}}})
 	require.NoError(t, err)
 	assert.Empty(t, onboard.Check(report))
 	assert.Equal(t, []string{"account", "X-Api-Version"}, report.Plugin.Operations[0].Reserved)

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/onboard"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
@@ -98,11 +98,11 @@ func TestCorpusDocuments(t *testing.T) {
 // TestCorpusOutputSchemas asks for an output schema wherever the document has one.
 func TestCorpusOutputSchemas(t *testing.T) {
 	made := fromCorpus(t, corpus(t, "ory-hydra*")[0])
-	path := filepath.Join(made.Dir, openapi.ManifestFile)
-	manifest, err := os.ReadFile(path)
+	path := filepath.Join(made.Dir, manifest.File)
+	written, err := os.ReadFile(path)
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(path, regexp.MustCompile(`(?m)^(  (?:get|list)_\w+: \{)`).ReplaceAll(manifest, []byte("${1}output_schema: true, ")), 0o600))
-	report, err := openapi.Dir(made.Dir).Inspect()
+	require.NoError(t, os.WriteFile(path, regexp.MustCompile(`(?m)^(  (?:get|list)_\w+: \{)`).ReplaceAll(written, []byte("${1}output_schema: true, ")), 0o600))
+	report, err := manifest.Inspect(manifest.Dir(made.Dir))
 	require.NoError(t, err)
 	assert.True(t, slices.ContainsFunc(report.Plugin.Operations, func(o *plugin.Operation) bool { return o.Output != nil }))
 	assert.Equal(t, onboard.Warning, onboard.Check(report)[0].Level)

@@ -49,7 +49,8 @@ func (g generator) value(s object) any {
 		return value
 	}
 	choices, _ := s["enum"].([]any)
-	if choices = slices.DeleteFunc(slices.Clone(choices), func(choice any) bool { return choice == nil }); len(choices) > 0 {
+	choices = slices.DeleteFunc(slices.Clone(choices), func(choice any) bool { return choice == nil })
+	if len(choices) > 0 {
 		return choices[g.IntN(len(choices))]
 	}
 	switch append(slices.DeleteFunc(schema.Strings(s["type"]), func(name string) bool { return name == "null" }), "string")[0] {

@@ -28,7 +28,8 @@ func TestGuide(t *testing.T) {
 	servers := []string{"9093", "3100", "8081", "3200", "3300"} // in the order in which the guide starts them
 	dir, files := t.TempDir(), map[string]string{}
 	for i, block := range guide.Blocks {
-		if files[block.Title] = block.Body; block.Kind != "sh" {
+		files[block.Title] = block.Body
+		if block.Kind != "sh" {
 			continue
 		}
 		guide.Blocks[i].Body = regexp.MustCompile(`&\n`).ReplaceAllStringFunc(block.Body, func(string) string {
@@ -57,7 +58,7 @@ func buildWithGoTool(t *testing.T, dir string, files map[string]string) {
 	source, err := os.ReadFile("../../" + mainFile)
 	require.NoError(t, err)
 	files[mainFile] = strings.NewReplacer(
-		"import (", `import ("github.com/gatehouse-mcp/gatehouse/plugins/oncall"`, "[]openapi.Folder{", "[]openapi.Folder{oncall.Folder(), ",
+		"import (", `import ("github.com/gatehouse-mcp/gatehouse/plugins/oncall"`, "[]sdk.Plugin{", "[]sdk.Plugin{oncall.Plugin(), ",
 	).Replace(string(source))
 	replace, scratch := map[string]string{}, t.TempDir()
 	for _, name := range []string{mainFile, "plugins/oncall/oncall.go", "plugins/oncall/plugin.yaml"} {

@@ -10,10 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/onboard"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 type object = map[string]any
@@ -27,10 +28,10 @@ func scaffold(t *testing.T, document string, spec onboard.Spec) (*onboard.Made, 
 }
 
 // inspect reads a plugin that has the scopes a and b.
-func inspect(t *testing.T, manifest, document string) *openapi.Report {
+func inspect(t *testing.T, text, document string) *manifest.Report {
 	t.Helper()
-	manifest = "name: api\nkey_prefixes: {key: api}\nscopes: {a: {}, b: {}}\n" + manifest
-	report, err := openapi.Folder{Name: "api", Files: fstest.MapFS{"plugin.yaml": {Data: []byte(manifest)}, "api.yaml": {Data: []byte(document)}}}.Inspect()
+	text = "name: api\nkey_prefixes: {key: api}\nscopes: {a: {}, b: {}}\n" + text
+	report, err := manifest.Inspect(sdk.Plugin{Dir: "api", Files: fstest.MapFS{"plugin.yaml": {Data: []byte(text)}, "api.yaml": {Data: []byte(document)}}})
 	require.NoError(t, err)
 	return report
 }

@@ -15,7 +15,9 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // Spec asks for a new plugin folder.
@@ -55,7 +57,7 @@ type Made struct {
 // New writes a folder that is ready to serve. It overwrites nothing, and
 // writes nothing unless the plugin loads.
 func New(spec Spec) (*Made, error) {
-	if err := openapi.CheckName(spec.Name); err != nil {
+	if err := manifest.CheckName(spec.Name); err != nil {
 		return nil, fmt.Errorf("the name %q: %w", spec.Name, err)
 	}
 	if strings.Contains(spec.Document, "://") {
@@ -65,9 +67,9 @@ func New(spec Spec) (*Made, error) {
 	if err != nil {
 		return nil, err
 	}
-	source, name := openapi.Dir(filepath.Dir(path)), filepath.Base(path)
+	source, name := manifest.Dir(filepath.Dir(path)), filepath.Base(path)
 	chooser := selection{Spec: spec, matched: map[string]bool{}}
-	survey, err := source.Survey(name, chooser.selects)
+	survey, err := openapi.New(source.Files, source.Dir).Survey(name, chooser.selects)
 	if err == nil {
 		err = chooser.check(survey)
 	}
@@ -90,7 +92,7 @@ func New(spec Spec) (*Made, error) {
 		first := made.LeftOut[max(slices.IndexFunc(made.LeftOut, func(c openapi.Candidate) bool { return c.Reason != openapi.ReasonNotSelected }), 0)]
 		return nil, fmt.Errorf("no operation can be a tool; %s %s is not, as %s", first.Method, first.Path, first.Reason)
 	}
-	files := fstest.MapFS{openapi.ManifestFile: {Data: manifest(spec, survey)}}
+	files := fstest.MapFS{manifest.File: {Data: manifestText(spec, survey)}}
 	for _, name := range survey.Files {
 		if files[name] != nil {
 			return nil, fmt.Errorf("a document cannot be called %s", name)
@@ -100,11 +102,11 @@ func New(spec Spec) (*Made, error) {
 			return nil, err
 		}
 	}
-	report, err := openapi.Folder{Name: spec.Out, Files: files}.Inspect()
+	report, err := manifest.Inspect(sdk.Plugin{Dir: spec.Out, Files: files})
 	if err != nil {
 		return nil, err
 	}
-	made.Files, made.Findings = append([]string{openapi.ManifestFile}, survey.Files...), Check(report)
+	made.Files, made.Findings = append([]string{manifest.File}, survey.Files...), Check(report)
 	return made, write(spec.Out, made.Files, files)
 }
 
@@ -116,7 +118,7 @@ func write(dir string, names []string, files fstest.MapFS) error {
 			missing = append(missing, name)
 		case err != nil:
 			return err
-		case name == openapi.ManifestFile || !bytes.Equal(present, files[name].Data):
+		case name == manifest.File || !bytes.Equal(present, files[name].Data):
 			return fmt.Errorf("%s already exists; choose another folder with --out", filepath.Join(dir, name))
 		}
 	}

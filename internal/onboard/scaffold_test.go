@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/onboard"
 	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 )
@@ -58,11 +59,11 @@ func TestANewPluginIsReadyToServe(t *testing.T) {
 	assert.Equal(t, "PUT /api/v2/stock", client.Must("put_api_v2_stock", `{}`).Text("request"))
 
 	// The lines of what was left out work as they stand.
-	path := filepath.Join(made.Dir, openapi.ManifestFile)
-	manifest, err := os.ReadFile(path)
+	path := filepath.Join(made.Dir, manifest.File)
+	written, err := os.ReadFile(path)
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(path, []byte(strings.NewReplacer("# cancel", "cancel", `# "null"`, `"null"`, "# paths", "paths").Replace(string(manifest))), 0o600))
-	edited, err := openapi.Dir(made.Dir).Load()
+	require.NoError(t, os.WriteFile(path, []byte(strings.NewReplacer("# cancel", "cancel", `# "null"`, `"null"`, "# paths", "paths").Replace(string(written))), 0o600))
+	edited, err := manifest.Load(manifest.Dir(made.Dir))
 	require.NoError(t, err)
 	assert.Equal(t, []int{8, 7}, []int{len(edited.Operations), len(edited.Tools())})
 }
@@ -78,7 +79,7 @@ func TestSelection(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, strings.Join(made.Tools, " "))
 		assert.Len(t, made.LeftOut, 9-len(made.Tools))
-		p, err := openapi.Dir(made.Dir).Load()
+		p, err := manifest.Load(manifest.Dir(made.Dir))
 		require.NoError(t, err)
 		assert.Len(t, p.Tools(), len(made.Tools))
 	}

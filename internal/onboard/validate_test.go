@@ -104,7 +104,8 @@ func hasVariants(operation *openapi3.Operation) bool {
 			continue
 		}
 		s := pending[0].Value
-		if seen[s] = true; len(s.AnyOf)+len(s.OneOf) > 0 {
+		seen[s] = true
+		if len(s.AnyOf)+len(s.OneOf) > 0 {
 			return true
 		}
 		pending = append(slices.AppendSeq(append(pending, s.AllOf...), maps.Values(s.Properties)), s.Items, s.AdditionalProperties.Schema)
@@ -157,7 +158,8 @@ func typed(value any, s *openapi3.Schema) any {
 	case nested:
 		out := object{}
 		for name, field := range fields {
-			if out[name] = field; s.Properties[name] != nil {
+			out[name] = field
+			if s.Properties[name] != nil {
 				out[name] = typed(field, s.Properties[name].Value)
 			} else if others := s.AdditionalProperties.Schema; others != nil {
 				out[name] = typed(field, others.Value)

@@ -10,28 +10,26 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/tree"
 )
 
 const (
-	jsonType      = "application/json"
 	multipartType = "multipart/form-data"
-	// maxAlternatives is how many of a body's variants are put into words.
-	maxAlternatives = 20
 )
 
 // requestBody returns an operation's body in OpenAPI 3's form, whichever it has.
-func (doc *document) requestBody(r *route, parameters []object) (object, error) {
+func (doc *Document) requestBody(r *Route, parameters []object) (object, error) {
 	consumes := doc.mediaTypes(r, "consumes")
 	fields, encoding, needed := object{}, object{}, false
 	for _, parameter := range parameters {
-		switch name := word(parameter["name"]); parameter["in"] {
+		switch name := tree.Word(parameter["name"]); parameter["in"] {
 		case "body":
 			// Documents leave "consumes" at a form or a file where a whole object can only be JSON.
 			consumes = slices.DeleteFunc(consumes, func(name string) bool { return name == multipartType })
-			return overlay(parameter, object{"content": contentOf(consumes, object{"schema": parameter["schema"]})}, ""), nil
+			return tree.Overlay(parameter, object{"content": contentOf(consumes, object{"schema": parameter["schema"]})}, ""), nil
 		case "formdata":
-			fields[name], encoding[name] = overlay(as[object](parameter["schema"]), parameter, ""), parameter
-			needed = needed || isTrue(parameter["required"])
+			fields[name], encoding[name] = tree.Overlay(tree.As[object](parameter["schema"]), parameter, ""), parameter
+			needed = needed || tree.IsTrue(parameter["required"])
 			if parameter["type"] == "file" {
 				consumes = []string{multipartType}
 			}
@@ -48,7 +46,7 @@ func (doc *document) requestBody(r *route, parameters []object) (object, error) 
 }
 
 // mediaTypes returns Swagger 2.0's "consumes" or "produces".
-func (doc *document) mediaTypes(r *route, key string) []string {
+func (doc *Document) mediaTypes(r *Route, key string) []string {
 	if own := schema.Strings(r.operation[key]); len(own) > 0 {
 		return own
 	}
@@ -62,23 +60,23 @@ func contentOf(mediaTypes []string, media object) object {
 		content[name] = media
 	}
 	if len(content) == 0 {
-		content[jsonType] = media
+		content[plugin.JSONType] = media
 	}
 	return content
 }
 
-// essence returns a media type without its parameters.
-func essence(mediaType string) string {
+// MediaType returns a media type without its parameters.
+func MediaType(mediaType string) string {
 	name, _, _ := strings.Cut(mediaType, ";")
 	return strings.ToLower(strings.TrimSpace(name))
 }
 
-// rank orders the media types that arguments can be sent as. Others have -1.
-func rank(mediaType string) int {
-	switch name := essence(mediaType); {
+// Rank orders the media types that arguments can be sent as. Others have -1.
+func Rank(mediaType string) int {
+	switch name := MediaType(mediaType); {
 	case !httpguts.ValidHeaderFieldValue(mediaType):
 		return -1
-	case name == jsonType:
+	case name == plugin.JSONType:
 		return 0
 	case name == "application/json-patch+json" || name == "text/json": // offered beside a plainer type
 		return 2
@@ -96,104 +94,76 @@ func rank(mediaType string) int {
 
 // best returns the media type of a content map that suits arguments best, or "".
 func best(content object) string {
-	usable := slices.DeleteFunc(sortedKeys(content), func(name string) bool { return rank(name) < 0 })
+	usable := slices.DeleteFunc(tree.SortedKeys(content), func(name string) bool { return Rank(name) < 0 })
 	if len(usable) == 0 {
 		return ""
 	}
-	return slices.MinFunc(usable, func(a, b string) int { return rank(a) - rank(b) })
+	return slices.MinFunc(usable, func(a, b string) int { return Rank(a) - Rank(b) })
 }
 
 func isBinary(s object) bool { return s["format"] == "binary" || s["type"] == "file" }
 
-func (d *draft) addBody(c *converter, body object) {
-	content := as[object](body["content"])
+func (d *Draft) addBody(c *converter, body object) {
+	content := tree.As[object](body["content"])
 	if len(content) == 0 {
 		return
 	}
 	chosen := best(content)
-	media := as[object](content[cmp.Or(chosen, sortedKeys(content)[0])])
+	media := tree.As[object](content[cmp.Or(chosen, tree.SortedKeys(content)[0])])
 	s := c.convert(media["schema"], 0)
-	flat := isObject(s) && essence(chosen) != plugin.TextType
+	flat := schema.IsObject(s) && MediaType(chosen) != plugin.TextType
 	if flat {
-		s, d.alternatives = flatten(s)
+		s, d.Alternatives = schema.Flatten(s)
 	}
-	properties := as[object](s["properties"])
+	properties := tree.As[object](s["properties"])
 	if chosen == "" || isBinary(s) {
-		d.Upload, d.streamed = true, sortedKeys(properties)
-		d.unfit = "it takes an upload, as " + strings.Join(sortedKeys(content), " or ")
+		d.Upload, d.Streamed = true, tree.SortedKeys(properties)
+		d.Unfit = "it takes an upload, as " + strings.Join(tree.SortedKeys(content), " or ")
 		return
 	}
-	d.BodyType, d.BodyRequired = chosen, isTrue(body["required"])
+	d.BodyType, d.BodyRequired = chosen, tree.IsTrue(body["required"])
 	if strings.Contains(chosen, "*") {
-		d.BodyType = jsonType
+		d.BodyType = plugin.JSONType
 	}
 	switch {
 	case len(properties) == 0 && d.Method == http.MethodGet:
 		d.BodyType, d.BodyRequired = "", false
 	case flat && (len(properties) > 0 || s["additionalProperties"] == false):
-		d.optionalBody = body["required"] == false
-		d.addFields(s, as[object](media["encoding"]))
+		d.OptionalBody = body["required"] == false
+		d.addFields(s, tree.As[object](media["encoding"]))
 	default:
-		if essence(chosen) == plugin.TextType && !slices.Contains(types(s), "string") {
+		if MediaType(chosen) == plugin.TextType && !slices.Contains(schema.Types(s), "string") {
 			s = object{"type": "string"}
 		}
-		s["description"] = cmp.Or(prose(body["description"]), as[string](s["description"]), "The request's body.")
-		d.arguments = append(d.arguments, &argument{Parameter: plugin.Parameter{Wire: "body", In: plugin.InBody}, schema: s, required: d.BodyRequired})
+		s["description"] = cmp.Or(schema.Prose(body["description"]), tree.As[string](s["description"]), "The request's body.")
+		d.Arguments = append(d.Arguments, &Argument{Parameter: plugin.Parameter{Wire: "body", In: plugin.InBody}, Schema: s, Required: d.BodyRequired})
 	}
 }
 
 // addFields makes an argument of each of the body's properties, and one for
 // all others if the document says that there may be others.
-func (d *draft) addFields(s, encoding object) {
-	properties, needed := as[object](s["properties"]), map[string]bool{}
-	for _, name := range required(s) {
-		if needed[name] = true; properties[name] == nil && s["additionalProperties"] != false {
+func (d *Draft) addFields(s, encoding object) {
+	properties, needed := tree.As[object](s["properties"]), map[string]bool{}
+	for _, name := range schema.Required(s) {
+		needed[name] = true
+		if properties[name] == nil && s["additionalProperties"] != false {
 			properties[name] = object{}
 		}
 	}
-	for _, name := range sortedKeys(properties) {
-		if property := as[object](properties[name]); property[omitted] != true {
-			a := &argument{Parameter: plugin.Parameter{Wire: name, In: plugin.InField}, schema: property, required: needed[name]}
-			a.Style, a.Explode = styleOf(as[object](encoding[name]), plugin.InField)
-			if schema.IsJSON(word(as[object](encoding[name])["contentType"])) && a.Style == "" {
+	for _, name := range tree.SortedKeys(properties) {
+		if property := tree.As[object](properties[name]); property[schema.Omitted] != true {
+			a := &Argument{Parameter: plugin.Parameter{Wire: name, In: plugin.InField}, Schema: property, Required: needed[name]}
+			a.Style, a.Explode = StyleOf(tree.As[object](encoding[name]), plugin.InField)
+			if schema.IsJSON(tree.Word(tree.As[object](encoding[name])["contentType"])) && a.Style == "" {
 				a.Style = plugin.StyleJSON
 			}
-			d.arguments = append(d.arguments, a)
+			d.Arguments = append(d.Arguments, a)
 		}
 	}
-	if isOpen(s) {
-		d.arguments = append(d.arguments, &argument{
+	if schema.IsOpen(s) {
+		d.Arguments = append(d.Arguments, &Argument{
 			Parameter: plugin.Parameter{Wire: "other_fields", In: plugin.InBody},
-			schema:    object{"type": "object", "additionalProperties": s["additionalProperties"], "description": "More fields for the request's body."},
+			Schema:    object{"type": "object", "additionalProperties": s["additionalProperties"], "description": "More fields for the request's body."},
 		})
 	}
-}
-
-// hint says which of the body's fields go together, by the names that callers use.
-func (d *draft) hint() string {
-	offered := map[string]string{}
-	for _, a := range d.arguments {
-		if a.In == plugin.InField && !a.guarded() {
-			offered[a.Wire] = a.Name
-		}
-	}
-	var sets []string
-	for _, demanded := range d.alternatives[:min(len(d.alternatives), maxAlternatives)] {
-		var names []string
-		for _, demand := range demanded {
-			if wire, _, _ := strings.Cut(demand, "="); offered[wire] != "" {
-				names = append(names, offered[wire]+demand[len(wire):])
-			}
-		}
-		if len(names) == 0 {
-			return ""
-		}
-		if set := strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", "); !slices.Contains(sets, set) {
-			sets = append(sets, set)
-		}
-	}
-	if len(sets) == 0 {
-		return ""
-	}
-	return "Give " + strings.Join(sets, "; or ") + "."
 }

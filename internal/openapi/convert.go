@@ -3,6 +3,9 @@ package openapi
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/tree"
 )
 
 const (
@@ -18,9 +21,6 @@ const (
 	// maxNesting bounds references, variants and lists within each other.
 	maxNesting = 48
 	nodeCost   = 24
-
-	// omitted marks a property that does not travel in the direction at hand.
-	omitted = "x-omitted"
 )
 
 var errTooMuchWork = fmt.Errorf("the operations' schemas are past the limit of %d MiB together; select fewer operations", maxInlined>>20)
@@ -29,7 +29,7 @@ var errTooMuchWork = fmt.Errorf("the operations' schemas are past the limit of %
 // references. What it cannot say exactly it says more loosely, so a value that
 // the document allows is never refused.
 type converter struct {
-	*document
+	*Document
 	omit     string // readOnly for a request, writeOnly for a reply
 	maxDepth int    // of objects within objects
 	left     int    // bytes
@@ -39,7 +39,7 @@ type converter struct {
 }
 
 // bounded runs convert as deeply as the size of its result allows.
-func (d *document) bounded(omit string, convert func(*converter)) (notes []string, _ error) {
+func (d *Document) bounded(omit string, convert func(*converter)) (notes []string, _ error) {
 	for i, depth := range []int{10, 6, 4, 3, 2, 1} {
 		budget := maxSchema
 		if depth == 1 {
@@ -48,12 +48,14 @@ func (d *document) bounded(omit string, convert func(*converter)) (notes []strin
 		if d.work > maxWork || d.inlined > maxInlined {
 			return nil, errTooMuchWork
 		}
-		c := &converter{document: d, omit: omit, maxDepth: depth, left: budget}
+		c := &converter{Document: d, omit: omit, maxDepth: depth, left: budget}
 		convert(c)
-		if d.work += budget - c.left; c.left < 0 {
+		d.work += budget - c.left
+		if c.left < 0 {
 			continue
 		}
-		if d.inlined += budget - c.left; i > 0 {
+		d.inlined += budget - c.left
+		if i > 0 {
 			c.note("its schema is so large that objects below level %d are left open, for the backend to check", depth)
 		}
 		return c.notes, nil
@@ -67,13 +69,14 @@ func (c *converter) note(format string, args ...any) {
 	}
 }
 
-// convert returns a fresh schema, which [publish] finishes.
+// convert returns a fresh schema, which [schema.Publish] finishes.
 func (c *converter) convert(raw any, depth int) object {
-	node := as[object](raw)
+	node := tree.As[object](raw)
 	if name, ok := raw.(string); ok { // "id: string"
 		node = object{"type": name}
 	}
-	if c.left -= nodeCost; c.left < 0 || c.nesting == maxNesting {
+	c.left -= nodeCost
+	if c.left < 0 || c.nesting == maxNesting {
 		return object{}
 	}
 	c.nesting++
@@ -84,12 +87,12 @@ func (c *converter) convert(raw any, depth int) object {
 		s = c.inline(ref, depth)
 	}
 	for _, part := range c.each(node["allOf"], depth) {
-		s = merge(s, part)
+		s = schema.Merge(s, part)
 	}
 	// Variants that have been loosened may overlap, so oneOf becomes anyOf.
 	for _, keyword := range []string{"anyOf", "oneOf"} {
 		if variants := c.each(node[keyword], depth); len(variants) > 0 {
-			s = merge(s, anyOf(variants))
+			s = schema.Merge(s, schema.AnyOf(variants))
 		}
 	}
 	own := c.keywords(node)
@@ -97,12 +100,12 @@ func (c *converter) convert(raw any, depth int) object {
 	if depth < c.maxDepth {
 		c.addProperties(own, node, depth)
 	}
-	return merge(s, own)
+	return schema.Merge(s, own)
 }
 
 func (c *converter) each(list any, depth int) []object {
 	var converted []object
-	for _, raw := range as[[]any](list) {
+	for _, raw := range tree.As[[]any](list) {
 		if c.left >= 0 {
 			converted = append(converted, c.convert(raw, depth))
 		}
@@ -119,7 +122,7 @@ func (c *converter) inline(ref reference, depth int) object {
 	}
 	file, pointer := ref.target()
 	if slices.Contains(c.within, file+"#"+pointer) {
-		return c.keywords(as[object](target))
+		return c.keywords(tree.As[object](target))
 	}
 	c.within = append(c.within, file+"#"+pointer)
 	defer func() { c.within = c.within[:len(c.within)-1] }()
@@ -128,52 +131,54 @@ func (c *converter) inline(ref reference, depth int) object {
 
 func (c *converter) addItems(s, node object, depth int) {
 	_, listed := node["items"].([]any)
-	if listed || node["items"] == nil && node["prefixItems"] == nil || !slices.Contains(types(s), "array") {
+	if listed || node["items"] == nil && node["prefixItems"] == nil || !slices.Contains(schema.Types(s), "array") {
 		return
 	}
 	items := c.convert(node["items"], depth)
 	if tuple := c.each(node["prefixItems"], depth); len(tuple) > 0 {
-		if as[object](node["items"]) != nil {
+		if tree.As[object](node["items"]) != nil {
 			tuple = append(tuple, items)
 		}
-		items = anyOf(tuple)
+		items = schema.AnyOf(tuple)
 	}
 	// An enum of words beside "type: array" is meant for the items.
-	if choices := as[[]any](node["enum"]); len(choices) > 0 && word(choices[0]) != "" {
-		items = merge(items, c.keywords(object{"type": items["type"], "enum": choices}))
+	if choices := tree.As[[]any](node["enum"]); len(choices) > 0 && tree.Word(choices[0]) != "" {
+		items = schema.Merge(items, c.keywords(object{"type": items["type"], "enum": choices}))
 	}
 	s["items"] = items
 }
 
 func (c *converter) addProperties(s, node object, depth int) {
 	var required []string
-	for _, name := range as[[]any](node["required"]) {
-		required = append(required, word(name))
+	for _, name := range tree.As[[]any](node["required"]) {
+		required = append(required, tree.Word(name))
 	}
 	c.left -= len(required)
-	properties, declared := object{}, as[object](node["properties"])
+	properties, declared := object{}, tree.As[object](node["properties"])
 	for name, raw := range declared {
-		if c.left -= len(name) + 1; c.left < 0 {
+		c.left -= len(name) + 1
+		if c.left < 0 {
 			return
 		}
-		if raw == false || isTrue(as[object](raw)[c.omit]) {
-			properties[name] = object{omitted: true}
+		if raw == false || tree.IsTrue(tree.As[object](raw)[c.omit]) {
+			properties[name] = object{schema.Omitted: true}
 			continue
 		}
-		if properties[name] = c.convert(raw, depth+1); isTrue(as[object](raw)["required"]) {
+		properties[name] = c.convert(raw, depth+1)
+		if tree.IsTrue(tree.As[object](raw)["required"]) {
 			required = append(required, name)
 		}
 	}
 	if len(properties) > 0 {
 		s["properties"] = properties
 	}
-	setRequired(s, slices.DeleteFunc(required, func(name string) bool { return name == "" }))
+	schema.SetRequired(s, slices.DeleteFunc(required, func(name string) bool { return name == "" }))
 	switch others := node["additionalProperties"]; {
 	case node["patternProperties"] != nil || others == true:
 		s["additionalProperties"] = true
 	case others == false:
 		s["additionalProperties"] = false
-	case as[object](others) != nil:
+	case tree.As[object](others) != nil:
 		s["additionalProperties"] = c.convert(others, depth+1)
 	}
 }

@@ -1,15 +1,25 @@
+// Package openapi reads Swagger 2.0 and OpenAPI 3 documents, as they are written in the
+// wild, into drafts of operations. It refuses a bad one with the file and the line.
 package openapi
 
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/tree"
 )
 
-// maxPaths is the most that a document may have.
-const maxPaths = 20_000
+const (
+	// maxPaths is the most that a document may have.
+	maxPaths = 20_000
+	maxTitle = 100
+)
 
 var (
 	// methods are those that an operation may have.
@@ -18,71 +28,77 @@ var (
 	otherMethods = []string{http.MethodHead, http.MethodOptions, http.MethodTrace, "QUERY"}
 )
 
-// document is a Swagger 2.0, OpenAPI 3.0 or OpenAPI 3.1 document. The versions
+// Document is a Swagger 2.0, OpenAPI 3.0 or OpenAPI 3.1 document. The versions
 // are read alike, since real documents mix their forms.
-type document struct {
+type Document struct {
 	library
 	root   object
-	routes []*route // by path, then method
+	Routes []*Route // by path, then method
 	// named has the routes by operationId, by "METHOD /path" and by the name that they would get.
-	named map[string][]*route
-	// broken are the paths that cannot be read.
-	broken []string
+	named map[string][]*Route
+	// Broken are the paths that cannot be read.
+	Broken []string
 
 	patterns      map[string]bool // whether each can be enforced
 	work, inlined int             // bytes of schema so far
 }
 
-// route is one operation of a document, or one that the manifest declares.
-type route struct {
-	method, path    string
+// Route is one operation of a document, or one that the manifest declares.
+type Route struct {
+	Method, Path    string
 	id, name        string
 	item, operation object
 }
 
-func (r *route) String() string { return r.method + " " + r.path }
+// String returns the method and the path.
+func (r *Route) String() string { return r.Method + " " + r.Path }
 
-func newDocument(folder Folder) *document {
-	return &document{library: library{folder: folder, files: map[string]*file{}}, named: map[string][]*route{}, patterns: map[string]bool{}}
+// New returns a document of no routes, among the files of a folder. Dir is what errors call the folder.
+func New(files fs.FS, dir string) *Document {
+	return &Document{
+		library: library{folder: files, dir: dir, files: map[string]*file{}},
+		named:   map[string][]*Route{}, patterns: map[string]bool{},
+	}
 }
 
-func (d *document) read(name string) error {
+// Read takes in the routes of one of the folder's files.
+func (d *Document) Read(name string) error {
 	f := d.open(name)
 	if f.err != nil {
 		return f.err
 	}
-	d.root = as[object](f.tree)
+	d.root = tree.As[object](f.tree)
 	paths, err := d.follow(d.root["paths"])
 	if err != nil {
 		return err
 	}
-	if version := word(d.root["swaggerVersion"]); version != "" {
+	if version := tree.Word(d.root["swaggerVersion"]); version != "" {
 		return fmt.Errorf("%s:1: Swagger %.10s is too old; convert it to 2.0 or later", d.label(name), version)
 	}
 	if len(paths) > maxPaths {
 		return fmt.Errorf("%s has more than the limit of %d paths", d.label(name), maxPaths)
 	}
-	for _, path := range sortedKeys(paths) {
+	for _, path := range tree.SortedKeys(paths) {
 		if strings.HasPrefix(path, "x-") {
 			continue
 		}
 		item, err := d.follow(paths[path])
 		if err != nil {
-			d.broken = append(d.broken, fmt.Sprintf("%s is left out: %v", path, err))
+			d.Broken = append(d.Broken, fmt.Sprintf("%s is left out: %v", path, err))
 		}
 		d.addRoutes("/"+strings.TrimPrefix(strings.TrimSpace(path), "/"), item)
 	}
 	switch {
-	case len(d.routes) > 0:
+	case len(d.Routes) > 0:
 		return nil
-	case len(d.broken) > 0:
-		return fmt.Errorf("%s has no usable operation: %s", d.label(name), d.broken[0])
+	case len(d.Broken) > 0:
+		return fmt.Errorf("%s has no usable operation: %s", d.label(name), d.Broken[0])
 	}
 	return fmt.Errorf(`%s:1: expected an OpenAPI document, with operations under "paths"`, d.label(name))
 }
 
-func (d *document) addRoutes(path string, item object) {
-	keys := sortedKeys(item)
+func (d *Document) addRoutes(path string, item object) {
+	keys := tree.SortedKeys(item)
 	for _, method := range slices.Concat(methods, otherMethods) {
 		i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, method) })
 		if i < 0 {
@@ -90,21 +106,21 @@ func (d *document) addRoutes(path string, item object) {
 		}
 		operation, err := d.follow(item[keys[i]])
 		if err != nil {
-			d.broken = append(d.broken, fmt.Sprintf("%s %s is left out: %v", method, path, err))
+			d.Broken = append(d.Broken, fmt.Sprintf("%s %s is left out: %v", method, path, err))
 			continue
 		}
-		r := &route{method: method, path: path, id: word(operation["operationId"]), item: item, operation: operation}
+		r := &Route{Method: method, Path: path, id: tree.Word(operation["operationId"]), item: item, operation: operation}
 		r.name = operationName(r)
-		d.routes = append(d.routes, r)
+		d.Routes = append(d.Routes, r)
 		for _, name := range slices.Compact([]string{r.String(), cmp.Or(r.id, r.name), r.name}) {
 			d.named[name] = append(d.named[name], r)
 		}
 	}
 }
 
-// find returns the one route that a name stands for.
-func (d *document) find(name string) (*route, error) {
-	if r, ok := parseRoute(name); ok {
+// Find returns the one route that a name stands for.
+func (d *Document) Find(name string) (*Route, error) {
+	if r, ok := ParseRoute(name); ok {
 		name = r.String()
 	}
 	found := d.named[name]
@@ -119,22 +135,44 @@ func (d *document) find(name string) (*route, error) {
 	return found[0], nil
 }
 
-func parseRoute(text string) (_ *route, ok bool) {
+// ParseRoute reads text such as "POST /notes".
+func ParseRoute(text string) (_ *Route, ok bool) {
 	method, path, _ := strings.Cut(strings.TrimSpace(text), " ")
-	r := &route{method: strings.ToUpper(method), path: strings.TrimSpace(path)}
-	return r, slices.Contains(methods, r.method) && strings.HasPrefix(r.path, "/")
+	r := &Route{Method: strings.ToUpper(method), Path: strings.TrimSpace(path)}
+	return r, slices.Contains(methods, r.Method) && strings.HasPrefix(r.Path, "/")
 }
 
 // credentialHeaders are those in which the backend takes its API keys.
-func (d *document) credentialHeaders() []string {
+func (d *Document) credentialHeaders() []string {
 	var names []string
-	for _, schemes := range []any{d.root["securityDefinitions"], as[object](d.root["components"])["securitySchemes"]} {
-		for _, scheme := range as[object](schemes) {
-			if scheme := as[object](scheme); word(scheme["in"]) == "header" {
-				names = append(names, word(scheme["name"]))
+	for _, schemes := range []any{d.root["securityDefinitions"], tree.As[object](d.root["components"])["securitySchemes"]} {
+		for _, scheme := range tree.As[object](schemes) {
+			if scheme := tree.As[object](scheme); tree.Word(scheme["in"]) == "header" {
+				names = append(names, tree.Word(scheme["name"]))
 			}
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// Describe returns the route's summary, if that is fit for a title, and its description.
+func (r *Route) Describe() (summary, details string) {
+	summary, details = schema.Prose(r.operation["summary"]), schema.Prose(r.operation["description"])
+	if !strings.HasPrefix(strings.ToLower(details), strings.ToLower(strings.TrimSuffix(summary, "."))) {
+		details = schema.Sentences(summary, details)
+	}
+	if tree.IsTrue(r.operation["deprecated"]) {
+		details = schema.Sentences("Deprecated.", details)
+	}
+	if len(summary) > maxTitle || strings.Contains(summary, "\n") {
+		summary = ""
+	}
+	return summary, schema.Prose(details)
+}
+
+// Template returns the route's path as a router reads it.
+func (r *Route) Template() plugin.Template {
+	path, _ := splitPath(r.Path, nil)
+	return plugin.ParseTemplate(path)
 }

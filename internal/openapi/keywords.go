@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/tree"
 )
 
 // maxSample is the size of the largest default or example that is published.
@@ -29,10 +30,10 @@ var foreignPattern = regexp.MustCompile(`\(\?[a-zA-Z]|\\[AzQ]|\\x\{|\[:[a-z]+:\]
 // It leaves out every keyword that is unknown or has a value of the wrong kind.
 func (c *converter) keywords(node object) object {
 	s := object{}
-	setTypes(s, declaredTypes(node))
+	schema.SetTypes(s, declaredTypes(node))
 	for keyword, set := range map[string]bool{
-		"nullable": isTrue(node["nullable"]) || isTrue(node["x-nullable"]), omitted: isTrue(node[c.omit]),
-		"deprecated": isTrue(node["deprecated"]), "uniqueItems": isTrue(node["uniqueItems"]),
+		"nullable": tree.IsTrue(node["nullable"]) || tree.IsTrue(node["x-nullable"]), schema.Omitted: tree.IsTrue(node[c.omit]),
+		"deprecated": tree.IsTrue(node["deprecated"]), "uniqueItems": tree.IsTrue(node["uniqueItems"]),
 	} {
 		if set {
 			s[keyword] = true
@@ -40,19 +41,20 @@ func (c *converter) keywords(node object) object {
 	}
 	c.addChoices(s, node)
 	addBounds(s, node)
-	description := prose(node["description"])
+	description := schema.Prose(node["description"])
 	if _, named := s["const"]; named { // a title is what the value means
-		description = sentences(prose(node["title"]), description)
+		description = schema.Sentences(schema.Prose(node["title"]), description)
 	}
-	for keyword, text := range map[string]string{"description": description, "format": word(node["format"]), "pattern": c.pattern(node)} {
-		if c.left -= len(text); text != "" {
+	for keyword, text := range map[string]string{"description": description, "format": tree.Word(node["format"]), "pattern": c.pattern(node)} {
+		c.left -= len(text)
+		if text != "" {
 			s[keyword] = text
 		}
 	}
 	if value, ok := c.sample(s, node["default"]); ok {
 		s["default"] = value
 	}
-	if value, ok := c.sample(s, append(slices.Clip(as[[]any](node["examples"])), node["example"])[0]); ok && word(value) != "" && s["enum"] == nil {
+	if value, ok := c.sample(s, append(slices.Clip(tree.As[[]any](node["examples"])), node["example"])[0]); ok && tree.Word(value) != "" && s["enum"] == nil {
 		s["examples"] = []any{value}
 	}
 	return s
@@ -60,7 +62,7 @@ func (c *converter) keywords(node object) object {
 
 func declaredTypes(node object) []string {
 	var known []string
-	for _, name := range types(node) {
+	for _, name := range schema.Types(node) {
 		if name := typeNames[strings.ToLower(strings.TrimSpace(name))]; name != "" && !slices.Contains(known, name) {
 			known = append(known, name)
 		}
@@ -68,7 +70,7 @@ func declaredTypes(node object) []string {
 	switch {
 	case len(known) > 0:
 		return known
-	case node["properties"] != nil || as[object](node["additionalProperties"]) != nil:
+	case node["properties"] != nil || tree.As[object](node["additionalProperties"]) != nil:
 		return []string{"object"}
 	case node["items"] != nil:
 		return []string{"array"}
@@ -84,10 +86,11 @@ func (c *converter) addChoices(s, node object) {
 	}
 	var choices []any
 	seen := map[string]bool{}
-	for _, written := range as[[]any](node["enum"]) {
+	for _, written := range tree.As[[]any](node["enum"]) {
 		value, ok := ofType(s, written)
-		key := identify(value)
-		if c.left -= len(key); c.left < 0 {
+		key := schema.Identify(value)
+		c.left -= len(key)
+		if c.left < 0 {
 			return
 		}
 		if ok && !seen[key] {
@@ -114,7 +117,7 @@ func (c *converter) sample(s object, written any) (_ any, ok bool) {
 
 // ofType mends a value that YAML or the author gave the wrong type, such as 1 for "1".
 func ofType(s object, value any) (_ any, ok bool) {
-	allowed := types(s)
+	allowed := schema.Types(s)
 	fits := func(names ...string) bool {
 		return len(allowed) == 0 || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(allowed, name) })
 	}
@@ -149,7 +152,7 @@ func addBounds(s, node object) {
 		if node[keyword] == nil {
 			continue
 		}
-		value := as[json.Number](number(word(node[keyword])))
+		value := tree.As[json.Number](number(tree.Word(node[keyword])))
 		exact := schema.Exact(value)
 		switch {
 		case exact == nil || keyword == "multipleOf" && exact.Sign() <= 0:
@@ -160,7 +163,7 @@ func addBounds(s, node object) {
 		}
 	}
 	for inclusive, exclusive := range map[string]string{"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"} {
-		if isTrue(node[exclusive]) && s[inclusive] != nil {
+		if tree.IsTrue(node[exclusive]) && s[inclusive] != nil {
 			s[exclusive] = s[inclusive]
 			delete(s, inclusive)
 		}
@@ -169,7 +172,7 @@ func addBounds(s, node object) {
 
 // pattern returns the schema's pattern, if both the gateway and clients can read it.
 func (c *converter) pattern(node object) string {
-	pattern := as[string](node["pattern"])
+	pattern := tree.As[string](node["pattern"])
 	if pattern == "" {
 		return ""
 	}
@@ -184,12 +187,4 @@ func (c *converter) pattern(node object) string {
 		return ""
 	}
 	return pattern
-}
-
-// identify returns a text that equal values share.
-func identify(value any) string {
-	if exact := schema.Exact(value); exact != nil {
-		return exact.String()
-	}
-	return schema.JSON(value)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
-	"html"
 	"regexp"
 	"strings"
 	"unicode"
@@ -17,10 +16,6 @@ import (
 
 const (
 	maxName = 64
-	// maxDescription is as much of a description as clients show to a model.
-	maxDescription = 2000
-	// idempotencyKey is the argument that the MCP door adds to every write.
-	idempotencyKey = "idempotency_key"
 )
 
 var (
@@ -29,7 +24,6 @@ var (
 	acronymEnd  = regexp.MustCompile(`([A-Z]{2})([A-Z][a-z])`)
 	punctuation = regexp.MustCompile(`[^a-z0-9]+`)
 	unsafeRun   = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
-	markup      = regexp.MustCompile(`</?(a|b|i|p|br|em|ul|ol|li|code|div|span|strong|pre|img)(\s[^<>]*)?/?>`)
 )
 
 // SnakeCase returns the words of a text in lower-case ASCII, joined by
@@ -49,8 +43,8 @@ func unaccented(text string) string {
 	}, norm.NFD.String(text))
 }
 
-func operationName(r *route) string {
-	return shorten(cmp.Or(SnakeCase(r.id), SnakeCase(strings.ToLower(r.method)+" "+r.path)))
+func operationName(r *Route) string {
+	return shorten(cmp.Or(SnakeCase(r.id), SnakeCase(strings.ToLower(r.Method)+" "+r.Path)))
 }
 
 // shorten ends a long name with a hash of it, so that it stays its own.
@@ -74,8 +68,8 @@ func unique(name string, taken map[string]int) string {
 
 // nameArguments gives each argument a safe name of its own. Those whose name
 // is safe keep it, the earlier first; one that clashes says where it goes.
-func nameArguments(arguments []*argument) {
-	taken := map[string]int{idempotencyKey: 1}
+func nameArguments(arguments []*Argument) {
+	taken := map[string]int{plugin.IdempotencyArgument: 1}
 	for _, a := range arguments {
 		if schema.SafeName(a.Wire) && taken[a.Wire] == 0 {
 			a.Name = unique(a.Wire, taken)
@@ -89,35 +83,5 @@ func nameArguments(arguments []*argument) {
 			}
 			a.Name = unique(name, taken)
 		}
-		a.original = a.Name
 	}
-}
-
-// prose returns a document's text without HTML, and no longer than a model is shown.
-func prose(value any) string {
-	text := word(value)
-	text = text[:min(len(text), 4*maxDescription)]
-	if strings.Contains(text, "<") && markup.MatchString(text) {
-		text = html.UnescapeString(markup.ReplaceAllStringFunc(text, func(tag string) string {
-			if strings.HasPrefix(tag, "<br") || tag == "</p>" || tag == "</li>" {
-				return " "
-			}
-			return ""
-		}))
-	}
-	if text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")); len(text) > maxDescription {
-		text = text[:maxDescription-len("…")] + "…"
-	}
-	return strings.ToValidUTF8(text, "")
-}
-
-// sentences joins texts, and ends each but the last with a full stop.
-func sentences(first, second string) string {
-	if first == "" || second == "" {
-		return first + second
-	}
-	if !strings.ContainsAny(first[len(first)-1:], ".!?:") {
-		first += "."
-	}
-	return first + " " + second
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/tree"
 	"github.com/gatehouse-mcp/gatehouse/internal/wholefile"
 	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
@@ -56,14 +56,15 @@ func (r reference) target() (file, pointer string) {
 
 // library is the files of a document, each read when it is first needed.
 type library struct {
-	folder Folder
+	folder fs.FS
+	dir    string
 	files  map[string]*file
 	size   int
-	// memory is about what reading them takes.
-	memory int
-	// unread is why a file could not be read just now. Unlike one that is missing,
+	// Memory is about what reading them takes.
+	Memory int
+	// Unread is why a file could not be read just now. Unlike one that is missing,
 	// it must not pass for a schema that accepts anything.
-	unread error
+	Unread error
 }
 
 type file struct {
@@ -72,13 +73,14 @@ type file struct {
 	err        error
 }
 
-func (l *library) label(name string) string { return filepath.Join(l.folder.Name, name) }
+func (l *library) label(name string) string { return filepath.Join(l.dir, name) }
 
 func (l *library) open(name string) *file {
 	if l.files[name] == nil {
 		f, p := &file{}, parser{file: name, label: l.label(name)}
 		var data []byte
-		if data, f.err = l.read(name); f.err == nil {
+		data, f.err = l.read(name)
+		if f.err == nil {
 			f.tree, f.err = p.parse(data)
 		}
 		f.references, l.files[name] = p.references, f
@@ -88,7 +90,7 @@ func (l *library) open(name string) *file {
 
 func (l *library) read(name string) ([]byte, error) {
 	tooLarge := fmt.Errorf("%s makes the document larger than the limit of %d MiB", l.label(name), maxDocument>>20)
-	switch info, err := fs.Stat(l.folder.Files, name); {
+	switch info, err := fs.Stat(l.folder, name); {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
@@ -96,9 +98,9 @@ func (l *library) read(name string) ([]byte, error) {
 	case info.Size() > int64(maxDocument-l.size):
 		return nil, tooLarge
 	}
-	source, err := l.folder.Files.Open(name)
+	source, err := l.folder.Open(name)
 	if errors.Is(err, wholefile.ErrBeingWritten) {
-		l.unread = err
+		l.Unread = err
 	}
 	if err != nil {
 		return nil, err
@@ -106,9 +108,9 @@ func (l *library) read(name string) ([]byte, error) {
 	defer source.Close()
 	data, err := io.ReadAll(io.LimitReader(source, maxDocument))
 	l.size += len(data)
-	l.memory += yamlfile.Weigh(data)
-	if refusal := yamlfile.CheckRoom(l.label(name), l.memory); refusal != nil {
-		l.unread = refusal
+	l.Memory += yamlfile.Weigh(data)
+	if refusal := yamlfile.CheckRoom(l.label(name), l.Memory); refusal != nil {
+		l.Unread = refusal
 		return nil, refusal
 	}
 	return data, err
@@ -129,11 +131,11 @@ func (l *library) lookUp(ref reference) (any, error) {
 	}
 	value := f.tree
 	for token := range jsontext.Pointer(pointer).Tokens() {
-		items := as[[]any](value)
+		items := tree.As[[]any](value)
 		if i, err := strconv.Atoi(token); err == nil && i >= 0 && i < len(items) {
 			value = items[i]
 		} else {
-			value = as[object](value)[token]
+			value = tree.As[object](value)[token]
 		}
 	}
 	if value == nil {
@@ -144,7 +146,7 @@ func (l *library) lookUp(ref reference) (any, error) {
 
 // follow returns the object that a value is or refers to. Keys beside a "$ref" win.
 func (l *library) follow(value any) (object, error) {
-	node := as[object](value)
+	node := tree.As[object](value)
 	for hops := 0; ; hops++ {
 		ref, ok := node["$ref"].(reference)
 		if !ok {
@@ -157,20 +159,8 @@ func (l *library) follow(value any) (object, error) {
 		if err != nil {
 			return nil, err
 		}
-		node = overlay(as[object](target), node, "$ref")
+		node = tree.Overlay(tree.As[object](target), node, "$ref")
 	}
-}
-
-// overlay returns a copy of base with all of top's keys but one.
-func overlay(base, top object, except string) object {
-	both := make(object, len(base)+len(top))
-	maps.Copy(both, base)
-	for key, value := range top {
-		if key != except {
-			both[key] = value
-		}
-	}
-	return both
 }
 
 // reachable returns the readable files that start refers to, at any remove, and start itself.
@@ -179,7 +169,8 @@ func (l *library) reachable(start string) []string {
 	for i := 0; i < len(names); i++ {
 		for _, ref := range l.open(names[i]).references {
 			if name, _ := ref.target(); !seen[name] {
-				if seen[name] = true; l.open(name).err == nil {
+				seen[name] = true
+				if l.open(name).err == nil {
 					names = append(names, name)
 				}
 			}

@@ -1,13 +1,13 @@
 package openapi
 
 import (
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/tree"
 )
 
 // reply is one of an operation's documented answers.
@@ -18,18 +18,18 @@ type reply struct {
 	shape object
 }
 
-func (r reply) schema() any { return as[object](r.content[best(r.content)])["schema"] }
+func (r reply) schema() any { return tree.As[object](r.content[best(r.content)])["schema"] }
 
 // replies returns an operation's answers that are not errors.
-func (doc *document) replies(r *route) []reply {
+func (doc *Document) replies(r *Route) []reply {
 	var all []reply
-	responses := as[object](r.operation["responses"])
-	for _, status := range sortedKeys(responses) {
+	responses := tree.As[object](r.operation["responses"])
+	for _, status := range tree.SortedKeys(responses) {
 		if status >= "4" || status == "304" {
 			continue
 		}
 		response, _ := doc.follow(responses[status]) // a call works without knowing its answer
-		answer := reply{status: status, content: as[object](response["content"])}
+		answer := reply{status: status, content: tree.As[object](response["content"])}
 		if response["schema"] != nil {
 			answer.content = contentOf(doc.mediaTypes(r, "produces"), response)
 		}
@@ -44,17 +44,17 @@ func successes(replies []reply) []reply {
 }
 
 // readReplies settles whether the operation answers with JSON, text or a file.
-func (d *draft) readReplies(replies []reply) {
+func (d *Draft) readReplies(replies []reply) {
 	succeeded := successes(replies)
-	if len(succeeded) == 0 && len(replies) > 0 && d.unfit == "" && d.Method == http.MethodGet {
-		d.unfit = "it answers only with " + replies[0].status + ", and the gateway follows no redirect or upgrade"
+	if len(succeeded) == 0 && len(replies) > 0 && d.Unfit == "" && d.Method == http.MethodGet {
+		d.Unfit = "it answers only with " + replies[0].status + ", and the gateway follows no redirect or upgrade"
 	}
 	var files []string
 	structured, other := 0, 0
 	for _, r := range succeeded {
-		for _, name := range sortedKeys(r.content) {
+		for _, name := range tree.SortedKeys(r.content) {
 			switch kinds := declaredTypes(r.shape); {
-			case isBinary(r.shape) || !isReadable(name, as[object](as[object](r.content[name])["schema"])):
+			case isBinary(r.shape) || !isReadable(name, tree.As[object](tree.As[object](r.content[name])["schema"])):
 				files = append(files, name)
 			case schema.IsJSON(name) && (slices.Equal(kinds, []string{"object"}) || slices.Equal(kinds, []string{"array"})):
 				structured++
@@ -64,73 +64,35 @@ func (d *draft) readReplies(replies []reply) {
 		}
 	}
 	d.ReturnsJSON = structured > 0 && other+len(files) == 0
-	if d.Download = len(files) > 0 && structured+other == 0; d.Download && d.unfit == "" {
-		d.unfit = "it answers with a download, as " + strings.Join(slices.Compact(files), " or ")
+	d.Download = len(files) > 0 && structured+other == 0
+	if d.Download && d.Unfit == "" {
+		d.Unfit = "it answers with a download, as " + strings.Join(slices.Compact(files), " or ")
 	}
 }
 
 // isReadable reports whether a reply is text that ends.
 func isReadable(mediaType string, s object) bool {
-	name := essence(mediaType)
+	name := MediaType(mediaType)
 	if name == "text/event-stream" || isBinary(s) {
 		return false
 	}
 	if strings.Contains(name, "*") {
-		return rank(name) >= 0 && len(s) > 0
+		return Rank(name) >= 0 && len(s) > 0
 	}
-	return rank(name) >= 0 || strings.HasPrefix(name, "text/") ||
+	return Rank(name) >= 0 || strings.HasPrefix(name, "text/") ||
 		slices.ContainsFunc([]string{"json", "/xml", "+xml", "yaml", "/jwt", "/javascript"}, func(end string) bool { return strings.HasSuffix(name, end) })
 }
 
-// resultSchemas returns the schema of each JSON success, and nil for any other.
-func (doc *document) resultSchemas(r *route) (schemas []object, err error) {
+// ResultSchemas returns the schema of each JSON success, and nil for any other.
+func (doc *Document) ResultSchemas(r *Route) (schemas []object, err error) {
 	_, err = doc.bounded("writeOnly", func(c *converter) {
 		schemas = nil
 		for _, answer := range successes(doc.replies(r)) {
-			if schemas = append(schemas, nil); answer.schema() != nil && essence(best(answer.content)) != plugin.TextType {
-				schemas[len(schemas)-1] = publish(c.convert(answer.schema(), 0))
+			schemas = append(schemas, nil)
+			if answer.schema() != nil && MediaType(best(answer.content)) != plugin.TextType {
+				schemas[len(schemas)-1] = schema.Publish(c.convert(answer.schema(), 0))
 			}
 		}
 	})
 	return schemas, err
-}
-
-// outputSchema describes structuredContent: the backend's object with the
-// notice in it or, for anything else, an object that has it as "result".
-func outputSchema(results []object) (object, error) {
-	if !slices.ContainsFunc(results, func(s object) bool { return s != nil }) {
-		return nil, errors.New("the document gives no schema for its result")
-	}
-	var forms []object
-	for _, s := range results {
-		if s == nil {
-			s = object{"type": "string"}
-		}
-		if !isObject(s) {
-			if len(types(s)) == 0 || slices.Contains(types(s), "object") {
-				forms = append(forms, object{}) // it may be an object after all
-			}
-			s = object{"properties": object{"result": s}, "required": []any{"result"}}
-		} else if slices.Contains(types(s), "null") || slices.ContainsFunc(variants(s), isNull) {
-			forms = append(forms, object{})
-		}
-		forms = append(forms, s)
-	}
-	flat, _ := flatten(object{"anyOf": list(forms)})
-	root := object{"type": "object", "properties": overlay(as[object](flat["properties"]), object{plugin.NoticeKey: object{"type": "string"}}, "")}
-	setRequired(root, append(required(flat), plugin.NoticeKey))
-	return loosen(root), nil
-}
-
-// loosen takes out what clients would check differently, or refuse a newer backend for.
-func loosen(s object) object {
-	delete(s, "format")
-	delete(s, "pattern")
-	if s["additionalProperties"] == false {
-		delete(s, "additionalProperties")
-	}
-	for _, part := range schema.Parts(s) {
-		loosen(as[object](part))
-	}
-	return s
 }

@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/tree"
 )
 
 // Candidate is one of a document's operations.
@@ -25,7 +27,7 @@ type Candidate struct {
 	Ambiguous bool `json:"-"`
 	// Servable says that a plugin can list it, if only for the REST door.
 	Servable bool `json:"-"`
-	// Notes are as in [Report].
+	// Notes are as in [Draft].
 	Notes []string `json:"-"`
 }
 
@@ -50,51 +52,50 @@ type Survey struct {
 }
 
 // Survey reads one of the folder's documents, and tries each selected operation.
-func (f Folder) Survey(name string, selected func(Candidate) bool) (*Survey, error) {
-	doc := newDocument(f)
-	if err := doc.read(name); err != nil {
+func (doc *Document) Survey(name string, selected func(Candidate) bool) (*Survey, error) {
+	if err := doc.Read(name); err != nil {
 		return nil, err
 	}
-	info := as[object](doc.root["info"])
+	info := tree.As[object](doc.root["info"])
 	s := &Survey{
-		Title: prose(info["title"]), Description: prose(info["description"]), Server: doc.server(),
-		Headers: doc.credentialHeaders(), Files: doc.reachable(name), Operations: doc.candidates(), Broken: doc.broken,
+		Title: schema.Prose(info["title"]), Description: schema.Prose(info["description"]), Server: doc.server(),
+		Headers: doc.credentialHeaders(), Files: doc.reachable(name), Operations: doc.Candidates(), Broken: doc.Broken,
 	}
 	requests := map[string]string{}
-	for i, r := range doc.routes {
+	for i, r := range doc.Routes {
 		c := &s.Operations[i]
 		if !selected(*c) {
 			c.Reason = ReasonNotSelected
-		} else if err := doc.try(r, c, requests); err != nil {
+		} else if err := doc.Try(r, c, requests); err != nil {
 			return nil, err
 		}
-		if len(requests) > maxOperations {
-			return nil, fmt.Errorf("a plugin has at most %d operations; select fewer", maxOperations)
+		if len(requests) > plugin.MaxOperations {
+			return nil, fmt.Errorf("a plugin has at most %d operations; select fewer", plugin.MaxOperations)
 		}
 	}
 	return s, nil
 }
 
-// candidates has one for each route, in the same order.
-func (doc *document) candidates() []Candidate {
-	all, taken := make([]Candidate, len(doc.routes)), map[string]int{}
-	for i, r := range doc.routes {
-		all[i] = Candidate{ID: r.id, Method: r.method, Path: r.path, Tags: schema.Strings(r.operation["tags"]), Ambiguous: len(doc.named[r.name]) > 1}
+// Candidates has one for each route, in the same order.
+func (doc *Document) Candidates() []Candidate {
+	all, taken := make([]Candidate, len(doc.Routes)), map[string]int{}
+	for i, r := range doc.Routes {
+		all[i] = Candidate{ID: r.id, Method: r.Method, Path: r.Path, Tags: schema.Strings(r.operation["tags"]), Ambiguous: len(doc.named[r.name]) > 1}
 		if !all[i].Ambiguous {
 			all[i].Name = unique(r.name, taken)
 		}
 	}
-	for i, r := range doc.routes {
+	for i, r := range doc.Routes {
 		if all[i].Ambiguous { // method and path tell them apart better than a number
-			all[i].Name = unique(operationName(&route{method: r.method, path: r.path}), taken)
+			all[i].Name = unique(operationName(&Route{Method: r.Method, Path: r.Path}), taken)
 		}
 	}
 	return all
 }
 
-// try says whether a route can be served, and be a tool. Requests are those that others have claimed.
-func (doc *document) try(r *route, c *Candidate, requests map[string]string) error {
-	d, err := doc.draft(r)
+// Try says whether a route can be served, and be a tool. Requests are those that others have claimed.
+func (doc *Document) Try(r *Route, c *Candidate, requests map[string]string) error {
+	d, err := doc.Draft(r)
 	switch {
 	case errors.Is(err, errTooMuchWork):
 		c.Reason = "it was not tried, as the document's schemas are too large together"
@@ -102,59 +103,39 @@ func (doc *document) try(r *route, c *Candidate, requests map[string]string) err
 	case err != nil:
 		c.Reason = err.Error()
 		return nil //nolint:nilerr // the others are still of use
-	case requests[d.request()] != "":
-		c.Reason = "it is the same request as " + requests[d.request()]
+	case requests[d.Request()] != "":
+		c.Reason = "it is the same request as " + requests[d.Request()]
 		return nil
 	}
-	requests[d.request()], c.Servable, c.Reason, c.Notes = c.Name, true, d.unfit, d.notes
-	if c.Reason == "" && r.method == http.MethodDelete {
+	requests[d.Request()], c.Servable, c.Reason, c.Notes = c.Name, true, d.Unfit, d.Notes
+	if c.Reason == "" && r.Method == http.MethodDelete {
 		c.Reason = ReasonDelete
 	}
 	return nil
 }
 
-func (b *builder) leftOut() []Candidate {
-	var all []Candidate
-	for i, c := range b.document.candidates() {
-		r := b.document.routes[i]
-		switch d := b.served[r]; {
-		case d == nil:
-			_ = b.document.try(r, &c, b.taken) // the candidate has the reason
-			c.Reason = cmp.Or(c.Reason, ManifestFile+" does not list it")
-		case d.Tool:
-			continue
-		case r.method == http.MethodDelete:
-			c.Name, c.Reason = d.Name, ReasonDelete
-		default:
-			c.Name, c.Reason = d.Name, cmp.Or(d.unfit, ManifestFile+` says "tool: false"`)
-		}
-		all = append(all, c)
-	}
-	return all
-}
-
 // server returns the document's idea of the backend's URL.
-func (doc *document) server() string {
-	address := word(doc.root["basePath"])
-	if host := word(doc.root["host"]); host != "" {
+func (doc *Document) server() string {
+	address := tree.Word(doc.root["basePath"])
+	if host := tree.Word(doc.root["host"]); host != "" {
 		address = append(schema.Strings(doc.root["schemes"]), "https")[0] + "://" + host + address
 	}
-	if len(doc.routes) > 0 {
-		address = cmp.Or(firstServer(doc.root), address, doc.routes[0].server())
+	if len(doc.Routes) > 0 {
+		address = cmp.Or(firstServer(doc.root), address, doc.Routes[0].server())
 	}
 	return strings.TrimRight(address, "/")
 }
 
-func (r *route) server() string { return cmp.Or(firstServer(r.operation), firstServer(r.item)) }
+func (r *Route) server() string { return cmp.Or(firstServer(r.operation), firstServer(r.item)) }
 
 // firstServer returns a URL with the defaults of its variables.
 func firstServer(holder object) string {
-	servers := as[[]any](holder["servers"])
+	servers := tree.As[[]any](holder["servers"])
 	if len(servers) == 0 {
 		return ""
 	}
-	server := as[object](servers[0])
-	return strings.TrimRight(placeholder.ReplaceAllStringFunc(word(server["url"]), func(blank string) string {
-		return cmp.Or(word(as[object](as[object](server["variables"])[strings.Trim(blank, "{}")])["default"]), blank)
+	server := tree.As[object](servers[0])
+	return strings.TrimRight(placeholder.ReplaceAllStringFunc(tree.Word(server["url"]), func(blank string) string {
+		return cmp.Or(tree.Word(tree.As[object](tree.As[object](server["variables"])[strings.Trim(blank, "{}")])["default"]), blank)
 	}), "/")
 }

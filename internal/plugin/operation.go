@@ -8,12 +8,12 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
-// Operation is one backend request, or one [Handler]. It has the same name at
+// Operation is one backend request, or one [sdk.Handler]. It has the same name at
 // every door.
 type Operation struct {
 	Name, Title, Description string
@@ -46,7 +46,7 @@ type Operation struct {
 
 	// Preset, if set, adds the arguments that are fixed or bound to the caller.
 	// It runs after validation, and its error refuses the call.
-	Preset func(schema.Arguments, *identity.Caller) error
+	Preset func(schema.Arguments, *sdk.Caller) error
 	// MCPDefaults are the values of the arguments that a call over MCP leaves out.
 	MCPDefaults schema.Arguments
 	// Filter, if set, takes out the fields that callers may not see. MCPFilter,
@@ -69,11 +69,14 @@ type Operation struct {
 	// Timeout, if set, replaces the backend's.
 	Timeout time.Duration
 
-	Handler Handler
+	Handler sdk.Handler
 	// MaxWaits, if set, marks a handler that runs as long as it is asked to, and
 	// caps how many such calls one credential may have open.
 	MaxWaits int
 }
+
+// IsPrompt reports whether it fills in a [Prompt].
+func (o *Operation) IsPrompt() bool { return strings.HasPrefix(o.Name, PromptPrefix) }
 
 // OpenTo reports whether the plugin lets a role call the operation.
 func (o *Operation) OpenTo(role string) bool { return o.Roles == nil || slices.Contains(o.Roles, role) }
@@ -115,8 +118,9 @@ const (
 	StyleJSON = "json"
 )
 
-// The types of body that are not JSON.
+// The types of body.
 const (
+	JSONType = "application/json"
 	FormType = "application/x-www-form-urlencoded"
 	TextType = "text/plain"
 )

@@ -1,5 +1,5 @@
 // Package plugin owns what a product declares to the gateway: its scopes,
-// operations and prompts, and the small host that its Go code may use.
+// operations and prompts.
 package plugin
 
 import (
@@ -8,16 +8,24 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/template"
-
-	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
-// NoticeKey is the field of a result that holds the plugin's notice.
-const NoticeKey = "untrusted_content_notice"
+const (
+	// NoticeKey is the field of a result that holds the plugin's notice.
+	NoticeKey = "untrusted_content_notice"
+	// IdempotencyArgument is the argument that every write tool has besides its own.
+	IdempotencyArgument = "idempotency_key"
+	// PromptPrefix starts the name of a prompt's operation, and no other's.
+	PromptPrefix = "prompt:"
+	// HTTPBackend is the kind of backend that a plugin has unless it names another.
+	HTTPBackend = "rest"
+	// MaxOperations is the most that one plugin may have.
+	MaxOperations = 5000
+)
 
 // Plugin is one product. It does not change once loaded.
 type Plugin struct {
@@ -33,6 +41,8 @@ type Settings struct {
 	Name        string `yaml:"name"`
 	Title       string `yaml:"title"`
 	Description string `yaml:"description"`
+	// BackendKind is what its backend speaks. The default is rest.
+	BackendKind string `yaml:"backend_kind"`
 	// MultiTenant promises that the backend keeps teams apart by the identity token.
 	MultiTenant bool `yaml:"multi_tenant"`
 	// Projects says that the backend honours a credential's list of projects.
@@ -64,7 +74,8 @@ const ByBackend Idempotency = "backend"
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (i *Idempotency) UnmarshalText(text []byte) error {
-	if *i = Idempotency(strings.ToLower(string(text))); *i != ByBackend && *i != "gateway" {
+	*i = Idempotency(strings.ToLower(string(text)))
+	if *i != ByBackend && *i != "gateway" {
 		return errors.New("expected gateway or backend")
 	}
 	return nil
@@ -128,19 +139,18 @@ type Scope struct {
 
 // Prompt is a message template that clients offer to people.
 type Prompt struct {
-	Name, Title, Description string
-	Arguments                map[string]PromptArgument
-	// Text runs over a map of the arguments' values.
-	Text *template.Template
-	// Compose, if set, replaces Text with any messages, such as images. Its
-	// error is shown to the caller.
-	Compose func(arguments map[string]string) ([]mcp.PromptMessage, error)
+	sdk.Prompt
+	// Operation fills it in. Rules and records know it by that name: [PromptPrefix] and its own.
+	Operation *Operation
 }
 
-// PromptArgument is a blank in a [Prompt].
-type PromptArgument struct {
-	Description string `yaml:"description"`
-	Required    bool   `yaml:"required"`
+// Callable returns the operations, and after them those of the prompts.
+func (p *Plugin) Callable() []*Operation {
+	all := slices.Clone(p.Operations)
+	for _, prompt := range p.Prompts {
+		all = append(all, prompt.Operation)
+	}
+	return all
 }
 
 // ScopeNames returns every scope, sorted.

@@ -100,10 +100,11 @@ func (p Platform) try(c testCase, product *plugin.Plugin, at yamlfile.Place) (ve
 	if err != nil {
 		return verdict, err
 	}
-	verdicts, err := policy.Explain(Subject{Role: c.Role}, product.Operation(c.Operation), c.Door, arguments)
+	grant, err := policy.Explaining(Subject{Role: c.Role})
 	if err != nil {
 		return verdict, err
 	}
+	verdicts, _ := grant.Decide(0, product.Operation(c.Operation), c.Door, arguments)
 	return verdicts[slices.IndexFunc(verdicts, func(v Verdict) bool { return v.Layer == PlatformLayer })], nil
 }
 

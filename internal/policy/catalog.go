@@ -24,11 +24,11 @@ type Listing struct {
 // CatalogOf returns a plugin's catalog.
 func CatalogOf(p *plugin.Plugin) Catalog {
 	sharing := map[string]int{}
-	for _, operation := range p.Operations {
+	for _, operation := range p.Callable() {
 		sharing[operation.Identity]++
 	}
 	catalog := Catalog{Scopes: p.ScopeNames()}
-	for _, operation := range p.Operations {
+	for _, operation := range p.Callable() {
 		listing := Listing{operation.Name, operation.Identity, operation.Access, operation.Scopes}
 		if sharing[listing.Identity] > 1 { // one handler behind several tools does not tell them apart
 			listing.Identity += " as " + operation.Name

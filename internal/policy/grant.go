@@ -101,10 +101,12 @@ type Grant struct {
 	Scopes []string
 	// Size is about how many bytes it holds.
 	Size int
-	// mcp and rest hold what refuses each operation, by its index in the plugin.
+	// mcp and rest hold what refuses each operation, by its index in [plugin.Plugin.Callable].
 	mcp, rest []refusal
 	// judge is kept only if some answer depends on the arguments.
 	judge *judge
+	// explains says that it keeps no answers, and gives the reasons for each.
+	explains bool
 	// Its conditions are slow until their first use has compiled them, and for a team until its time in slowUntil.
 	compiled  atomic.Bool
 	slowUntil sync.Map
@@ -139,10 +141,10 @@ func (p *Policy) Grant(subject Subject) (*Grant, error) {
 			}
 			return d.refusal
 		}
-		for _, operation := range p.plugin.Operations {
+		for _, operation := range p.plugin.Callable() {
 			grant.mcp, grant.rest = append(grant.mcp, answer(operation, MCP)), append(grant.rest, answer(operation, REST))
 		}
-		grant.Size = grantSize + 2*len(p.plugin.Operations)
+		grant.Size = grantSize + 2*len(grant.mcp)
 		if grant.judge != nil {
 			grant.Size += enforcerSize
 			for _, rule := range subject.Rules {
@@ -171,29 +173,50 @@ func (s Subject) digest() [sha256.Size]byte {
 // Conditional reports whether the operation has rules on its arguments.
 func (g *Grant) Conditional(index int, door Door) bool { return g.refusal(index, door) == conditional }
 
-// Slow reports whether [Grant.AuthorizeArguments] may take long, so that it should
+// Slow reports whether [Grant.Decide] may take long, so that it should
 // wait its turn with other heavy work. It goes by what the team's calls have lately taken.
 func (g *Grant) Slow(team string) bool {
 	until, wasSlow := g.slowUntil.Load(team)
 	return !g.compiled.Load() || wasSlow && time.Now().Before(until.(time.Time))
 }
 
-// Explain returns each layer's verdict, from the code that makes a [Grant].
-// With nil arguments, conditions are named but not evaluated.
-func (p *Policy) Explain(subject Subject, operation *plugin.Operation, door Door, arguments schema.Arguments) ([]Verdict, error) {
+// Took notes how long the conditions took for one of a team's calls. Their first use, which compiles them, does not count.
+func (g *Grant) Took(team string, took time.Duration) {
+	if compiled := g.compiled.Swap(true); compiled && took > quickDecision {
+		g.slowUntil.Store(team, time.Now().Add(slowFor))
+	}
+}
+
+// Explaining returns a grant whose [Grant.Decide] gives its reasons. It is for nothing else.
+func (p *Policy) Explaining(subject Subject) (*Grant, error) {
 	judge, err := p.judge(subject)
 	if err != nil {
 		return nil, err
 	}
-	return judge.decide(operation, door, arguments).verdicts, nil
+	return &Grant{Scopes: judge.scopes, judge: judge, explains: true}, nil
 }
 
 // Allows reports whether the plugin's operation at this index may be called.
 func (g *Grant) Allows(index int, door Door) bool { return g.refusal(index, door) <= conditional }
 
-// Authorize is [Grant.Allows] with an error that says which layer refused.
-func (g *Grant) Authorize(index int, operation *plugin.Operation, door Door) error {
-	switch g.refusal(index, door) {
+// Decide returns why a call of the operation at this index is refused, or nil. With
+// nil arguments, no condition holds yet. A grant from [Policy.Explaining] also returns
+// each layer's verdict; any other takes what answers it can from those that it has kept.
+func (g *Grant) Decide(index int, operation *plugin.Operation, door Door, arguments schema.Arguments) ([]Verdict, error) {
+	if g.explains || arguments != nil && g.Conditional(index, door) {
+		d := g.judge.decide(operation, door, arguments)
+		return d.verdicts, d.err(operation)
+	}
+	return nil, decision{refusal: g.refusal(index, door)}.err(operation)
+}
+
+// err says which layer refused.
+func (d decision) err(operation *plugin.Operation) error {
+	if d.condition != "" {
+		layer := map[refusal]Layer{byPlatform: PlatformLayer, byTeam: TeamLayer}[d.refusal]
+		return fault.New(fault.Forbidden, "A %s rule denies %s when %s.", layer, operation.Name, d.condition).With("layer", layer)
+	}
+	switch d.refusal {
 	case allowed, conditional:
 		return nil
 	case wrongKind:
@@ -211,28 +234,6 @@ func (g *Grant) Authorize(index int, operation *plugin.Operation, door Door) err
 	default:
 		return fault.New(fault.Forbidden, "A rule for this team denies %s.", operation.Name).With("layer", TeamLayer)
 	}
-}
-
-// AuthorizeArguments applies the rules with conditions to an authorized call.
-// An operation without such rules pays nothing.
-func (g *Grant) AuthorizeArguments(team string, index int, operation *plugin.Operation, door Door, arguments schema.Arguments) error {
-	if !g.Conditional(index, door) {
-		return nil
-	}
-	start := time.Now()
-	d := g.judge.decide(operation, door, arguments)
-	first := g.compiled.CompareAndSwap(false, true)
-	if time.Since(start) > quickDecision && !first {
-		g.slowUntil.Store(team, time.Now().Add(slowFor))
-	}
-	if d.refusal == allowed {
-		return nil
-	}
-	layer := TeamLayer
-	if d.refusal == byPlatform {
-		layer = PlatformLayer
-	}
-	return fault.New(fault.Forbidden, "A %s rule denies %s when %s.", layer, operation.Name, d.condition).With("layer", layer)
 }
 
 func (g *Grant) refusal(index int, door Door) refusal {

@@ -72,7 +72,8 @@ type decision struct {
 // decide asks all three layers. With nil arguments, no condition holds yet.
 func (j *judge) decide(operation *plugin.Operation, door Door, arguments schema.Arguments) (d decision) {
 	add := func(verdict Verdict, otherwise refusal, condition string) {
-		if d.verdicts = append(d.verdicts, verdict); !verdict.Allowed && d.refusal == allowed {
+		d.verdicts = append(d.verdicts, verdict)
+		if !verdict.Allowed && d.refusal == allowed {
 			d.refusal, d.condition = otherwise, condition
 		}
 	}

@@ -51,7 +51,8 @@ func parsePlatform(name string, data []byte) (Platform, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		for i, column := range record {
-			if record[i] = strings.TrimSpace(column); i < patternColumns {
+			record[i] = strings.TrimSpace(column)
+			if i < patternColumns {
 				record[i] = strings.ToLower(strings.Join(strings.Fields(column), ""))
 			}
 		}
@@ -63,7 +64,8 @@ func parsePlatform(name string, data []byte) (Platform, error) {
 		}
 		line, _ := reader.FieldPos(0)
 		rule, err := parseRule(record)
-		if rule.Source = fmt.Sprintf("%s:%d", name, line); err != nil {
+		rule.Source = fmt.Sprintf("%s:%d", name, line)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", rule.Source, err)
 		}
 		platform = append(platform, rule)

@@ -11,20 +11,21 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
-// load returns a plugin with the scopes a and b, unless the manifest has others.
-func load(t testing.TB, manifest string) *plugin.Plugin {
+// load returns a plugin with the scopes a and b, unless the text has others.
+func load(t testing.TB, text string) *plugin.Plugin {
 	t.Helper()
-	if !strings.Contains(manifest, "\nscopes:") {
-		manifest += "\nscopes: {a: {}, b: {}}"
+	if !strings.Contains(text, "\nscopes:") {
+		text += "\nscopes: {a: {}, b: {}}"
 	}
-	files := fstest.MapFS{"plugin.yaml": {Data: []byte("name: app\nkey_prefixes: {key: app}\n" + manifest)}}
-	p, err := openapi.Folder{Name: "app", Files: files}.Load()
+	files := fstest.MapFS{"plugin.yaml": {Data: []byte("name: app\nkey_prefixes: {key: app}\n" + text)}}
+	p, err := manifest.Load(sdk.Plugin{Dir: "app", Files: files})
 	require.NoError(t, err)
 	return p
 }
@@ -49,7 +50,8 @@ func guarded(t testing.TB, conditions ...string) func(schema.Arguments) error {
 	grant, err := decider.Grant(subject)
 	require.NoError(t, err)
 	return func(arguments schema.Arguments) error {
-		return grant.AuthorizeArguments("acme", 0, p.Operations[0], policy.MCP, arguments)
+		_, err = grant.Decide(0, p.Operations[0], policy.MCP, arguments)
+		return err
 	}
 }
 

@@ -73,14 +73,16 @@ func (r Rule) Check(plugins ...*plugin.Plugin) error {
 			if r.Access == scopeAccess && slices.ContainsFunc(p.ScopeNames(), func(scope string) bool { return like(scope, pattern) }) {
 				matches++
 			}
-			for _, operation := range p.Operations {
+			for _, operation := range p.Callable() {
 				if !like(operation.Name, pattern) || !like(string(operation.Access), r.Access) {
 					continue
 				}
-				if matches++; r.When == "" {
+				matches++
+				if r.When == "" {
 					break
 				}
-				if checked[operation] {
+				// A condition on tools need not fit the prompts that its pattern also names. It then denies them.
+				if checked[operation] || operation.IsPrompt() && !like(pattern, plugin.PromptPrefix+"*") {
 					continue
 				}
 				if err := checkCondition(r.When, operation); err != nil {

@@ -137,7 +137,8 @@ func (p *plan) reconcileTeam(before *Team, spec TeamSpec) (*Team, error) {
 	if before != nil && !p.Replace {
 		maps.Copy(team.Attributes, before.Attributes)
 	}
-	if spec.ExternalID = optional(text(spec.ExternalID)); before == nil {
+	spec.ExternalID = optional(text(spec.ExternalID))
+	if before == nil {
 		p.record(team, "", "team.create", team.Slug)
 	}
 	if err := team.apply(spec.TeamSettings); err != nil {

@@ -26,6 +26,12 @@ type change struct {
 // change runs edit while no other change runs, on any replica. What edit reads
 // therefore stays true until it commits.
 func (r Realm) change(ctx context.Context, edit func(*change) error) error {
+	announced := false
+	defer func() { // after the turns are given up, so that no other change waits for it
+		if feed := r.feed.Load(); feed != nil && announced {
+			feed.Poll(context.WithoutCancel(ctx))
+		}
+	}()
 	if r.actor.Tenant != "" {
 		leave, err := r.tenantTurn.Enter(ctx, r.actor.Tenant)
 		if err != nil {
@@ -45,6 +51,7 @@ func (r Realm) change(ctx context.Context, edit func(*change) error) error {
 			if err := edit(c); err != nil {
 				return err
 			}
+			announced = len(c.touched) > 0
 			return c.publish(position)
 		})
 	})

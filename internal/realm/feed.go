@@ -50,7 +50,8 @@ type Feed struct {
 	seed       maphash.Seed
 }
 
-// Follow starts at the feed's present end. The caller must close the feed.
+// Follow starts at the feed's present end. From then on, a change that is made through
+// this store holds for the process's very next call. The caller must close the feed.
 func (s *Store) Follow(ctx context.Context, grace time.Duration, log *slog.Logger) (*Feed, error) {
 	db, err := s.db.Aside(ctx)
 	if err != nil {
@@ -62,6 +63,7 @@ func (s *Store) Follow(ctx context.Context, grace time.Duration, log *slog.Logge
 	if err := f.read(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	s.feed.Store(f)
 	return f, nil
 }
 
@@ -81,8 +83,7 @@ func (f *Feed) Run(ctx context.Context) {
 	}
 }
 
-// Poll reads the feed now. A process calls it after a change of its own, which
-// then holds for its very next call. The next poll makes up for a failure.
+// Poll reads the feed now. The next poll makes up for a failure.
 func (f *Feed) Poll(ctx context.Context) {
 	asked := time.Now()
 	f.polling.Lock()

@@ -11,6 +11,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 const (
@@ -58,7 +59,7 @@ func (r Realm) CreateKey(ctx context.Context, endpoint *config.Endpoint, spec Ke
 
 // RegisterAgent issues an agent credential under an enrollment secret. The
 // agent has the secret's creator and expiry, and at most its scopes and projects.
-func (r Realm) RegisterAgent(ctx context.Context, endpoint *config.Endpoint, parentID string, spec plugin.AgentSpec) (issued *Issued, _ error) {
+func (r Realm) RegisterAgent(ctx context.Context, endpoint *config.Endpoint, parentID string, spec sdk.AgentSpec) (issued *Issued, _ error) {
 	err := r.changeCredential(ctx, parentID, func(c *change, parent *Credential) (err error) {
 		if parent.Kind != plugin.Enrollment || parent.Status() != "active" {
 			return fault.New(fault.WrongTokenType, "Only a live enrollment secret can register an agent.")

@@ -63,7 +63,8 @@ func (p *plan) reconcileMembers(team *Team, known []Member, wanted []MemberSetti
 func (p *plan) commit() (err error) {
 	total, done := len(p.deleteTeams)+len(p.deleteMembers)+len(p.saveTeams)+len(p.saveMembers), 0
 	wrote := func(rows int, failure error) {
-		if err, done = failure, done+rows; p.Progress != nil && rows > 0 {
+		err, done = failure, done+rows
+		if p.Progress != nil && rows > 0 {
 			p.Progress(done, total)
 		}
 	}

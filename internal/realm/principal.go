@@ -10,9 +10,9 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // Ref names a credential by the hash of one secret or, if ID is set, whatever
@@ -56,7 +56,8 @@ func (r Realm) Principal(ctx context.Context, product string, ref Ref) (*Princip
 		return nil, err
 	}
 	if id := p.Credential.CreatorID; id != nil {
-		if p.Creator, err = take[Member](db.Where("id = ?", *id), "the creator has left"); err != nil && !fault.Is(err, fault.NotFound) {
+		p.Creator, err = take[Member](db.Where("id = ?", *id), "the creator has left")
+		if err != nil && !fault.Is(err, fault.NotFound) {
 			return nil, err
 		}
 	}
@@ -125,10 +126,10 @@ func (p *Principal) Subject(ctx context.Context, history *History) (policy.Subje
 }
 
 // Identity returns what a backend is told, given the scopes that policy leaves.
-func (p *Principal) Identity(scopes []string) *identity.Caller {
-	caller := &identity.Caller{
-		Credential: identity.Credential{ID: p.Credential.ID, Name: p.Credential.Name, Kind: string(p.Credential.Kind)},
-		Team:       identity.Team{ID: p.Team.ID, Slug: p.Team.Slug, ExternalID: text(p.Team.ExternalID), Attributes: p.Team.Attributes},
+func (p *Principal) Identity(scopes []string) *sdk.Caller {
+	caller := &sdk.Caller{
+		Credential: sdk.Credential{ID: p.Credential.ID, Name: p.Credential.Name, Kind: string(p.Credential.Kind)},
+		Team:       sdk.Team{ID: p.Team.ID, Slug: p.Team.Slug, ExternalID: text(p.Team.ExternalID), Attributes: p.Team.Attributes},
 		Role:       string(p.Role()), Scopes: scopes, Projects: p.Credential.Projects,
 	}
 	for _, end := range []*time.Time{p.Credential.ExpiresAt, p.SecretExpiry} {
@@ -137,7 +138,7 @@ func (p *Principal) Identity(scopes []string) *identity.Caller {
 		}
 	}
 	if p.Creator != nil {
-		caller.Creator = &identity.Creator{ID: p.Creator.ID, Email: p.Creator.Email, ExternalID: text(p.Creator.ExternalID)}
+		caller.Creator = &sdk.Creator{ID: p.Creator.ID, Email: p.Creator.Email, ExternalID: text(p.Creator.ExternalID)}
 	}
 	return caller
 }

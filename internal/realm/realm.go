@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
@@ -25,6 +26,8 @@ type Store struct {
 	// most one of their changes.
 	turn, tenantTurn *limit.Lanes
 	renewals         *limit.Lanes
+	// feed is set in a process that follows it.
+	feed atomic.Pointer[Feed]
 }
 
 // Open reads the realms in a database that has the [store.Gateway] schema.

@@ -13,11 +13,13 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func TestMain(m *testing.M) { os.Exit(storetest.Main(m)) }
@@ -34,7 +36,7 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, db: storetest.Open(t, store.Gateway)}
-	shop, err := gatewaytest.Shop().Load()
+	shop, err := manifest.Load(gatewaytest.Shop())
 	require.NoError(t, err)
 	w.endpoint = &config.Endpoint{Environment: "local", Plugin: shop, Product: config.Product{Teams: []string{"*"}}}
 	for i := range w.stores {
@@ -115,7 +117,7 @@ func TestNoSecretSurvivesARevocationThatItRacedWith(t *testing.T) {
 	w := newWorld(t)
 	for range 5 {
 		parent := w.key(realm.KeySpec{Enrollment: true})
-		agent, err := w.tenant(0).RegisterAgent(t.Context(), w.endpoint, parent.ID, plugin.AgentSpec{Lifetime: time.Hour})
+		agent, err := w.tenant(0).RegisterAgent(t.Context(), w.endpoint, parent.ID, sdk.AgentSpec{Lifetime: time.Hour})
 		require.NoError(t, err)
 		issued := make([]*realm.Issued, 9)
 		race(len(issued), func(i int) (err error) {
@@ -123,7 +125,7 @@ func TestNoSecretSurvivesARevocationThatItRacedWith(t *testing.T) {
 			case i == len(issued)/2:
 				assert.NoError(t, w.operator.Revoke(t.Context(), parent.ID))
 			case i%3 == 0:
-				issued[i], err = w.tenant(i).RegisterAgent(t.Context(), w.endpoint, parent.ID, plugin.AgentSpec{Lifetime: time.Hour})
+				issued[i], err = w.tenant(i).RegisterAgent(t.Context(), w.endpoint, parent.ID, sdk.AgentSpec{Lifetime: time.Hour})
 			default:
 				issued[i], err = w.tenant(i).Renew(t.Context(), agent.ID, time.Hour)
 			}
@@ -148,7 +150,7 @@ func TestATeamCannotUseUpTheRoomForAnOperatorsRules(t *testing.T) {
 func TestAReviewLiftsOnlyTheDoubt(t *testing.T) {
 	w := newWorld(t)
 	version := func(operations string) map[string]*plugin.Plugin {
-		p, err := gatewaytest.Plugin("operations: {" + operations + "}")[0].Load()
+		p, err := manifest.Load(gatewaytest.Plugin("operations: {" + operations + "}")[0])
 		require.NoError(t, err)
 		return map[string]*plugin.Plugin{"app": p}
 	}

@@ -26,7 +26,8 @@ func newRegister[Row any](rows []Row, what string, keys func(Row) (string, *stri
 	}
 	for i, row := range rows {
 		name, id := keys(row)
-		if r.byName[name] = i; id != nil {
+		r.byName[name] = i
+		if id != nil {
 			r.byID[*id] = i
 		}
 	}
@@ -47,9 +48,11 @@ func (r *register[Row]) claim(name string, externalID *string, adopt bool, sourc
 	r.names[name], r.ids[id] = source, source
 	i, found := r.byID[id]
 	if !found {
-		if i, found = r.byName[name]; found && id != "" {
+		i, found = r.byName[name]
+		if found && id != "" {
 			_, held := r.keys(r.rows[i])
-			if found = adopt && held == nil; held == nil && !adopt {
+			found = adopt && held == nil
+			if held == nil && !adopt {
 				return nil, r.conflict(name)
 			}
 		}

@@ -80,7 +80,8 @@ func (r Rule) Policy() policy.Rule {
 func (r Realm) Deny(ctx context.Context, p *plugin.Plugin, rule Rule) (*Rule, error) {
 	rule.ID, rule.Environment, rule.Product, rule.Author = newID(), r.environment, p.Name, r.author()
 	rule.Pattern, rule.Scope, rule.Role = strings.ReplaceAll(rule.Pattern, " ", ""), fold(rule.Scope), policy.Role(fold(string(rule.Role)))
-	if rule.When = strings.TrimSpace(rule.When); rule.Writes {
+	rule.When = strings.TrimSpace(rule.When)
+	if rule.Writes {
 		rule.Pattern = cmp.Or(rule.Pattern, "*")
 	}
 	if err := rule.check(p); err != nil {

@@ -112,11 +112,13 @@ func (r Realm) SetTeam(ctx context.Context, slug string, settings TeamSettings) 
 // Suspend refuses every call of a team, or lets it call again. Nothing is revoked.
 func (r Realm) Suspend(ctx context.Context, slug string, suspended bool) (changed *Team, _ error) {
 	err := r.changeTeam(ctx, slug, func(c *change, team *Team) error {
-		if changed = team; suspended == (team.SuspendedAt != nil) {
+		changed = team
+		if suspended == (team.SuspendedAt != nil) {
 			return nil
 		}
 		operation := "team.resume"
-		if team.SuspendedAt = nil; suspended {
+		team.SuspendedAt = nil
+		if suspended {
 			operation, team.SuspendedAt = "team.suspend", new(store.Now())
 		}
 		c.announce(team, "", operation, team.Slug)
@@ -149,7 +151,8 @@ func (t *Team) apply(settings TeamSettings) error {
 		if err := checkText("attribute", value); err != nil {
 			return err
 		}
-		if t.Attributes[name] = value; value == "" {
+		t.Attributes[name] = value
+		if value == "" {
 			delete(t.Attributes, name)
 		}
 	}
@@ -167,7 +170,8 @@ func (t *Team) applyLimits(limits map[string]map[string]string) error {
 			if rate == nil {
 				return invalid("limits", "a team's limits are credential and team, not %.40q", name)
 			}
-			if *rate = (limit.Rate{}); written == "" {
+			*rate = (limit.Rate{})
+			if written == "" {
 				continue
 			}
 			if err := rate.UnmarshalText([]byte(written)); err != nil {
@@ -177,7 +181,8 @@ func (t *Team) applyLimits(limits map[string]map[string]string) error {
 		if t.Limits == nil {
 			t.Limits = map[string]limit.Set{}
 		}
-		if t.Limits[product] = set; set == (limit.Set{}) {
+		t.Limits[product] = set
+		if set == (limit.Set{}) {
 			delete(t.Limits, product)
 		}
 	}

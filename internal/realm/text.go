@@ -32,7 +32,8 @@ func checkEmail(email string) error {
 // optional returns nil for empty text, which the database then leaves out of
 // its unique indexes.
 func optional(text string) *string {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil
 	}
 	return &text

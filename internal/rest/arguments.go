@@ -11,10 +11,12 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/backend"
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // reader gathers one request's arguments. Text from the URL stays text: the
@@ -25,7 +27,7 @@ type reader struct {
 }
 
 // read fills in the call's arguments, and what passes beside them.
-func (d *Door) read(c *fiber.Ctx, call *gateway.Call, template plugin.Template, segments []string) error {
+func (d *Door) read(c *fiber.Ctx, request *edge.Request, call *gateway.Call, template plugin.Template, segments []string) error {
 	r := reader{call.Operation.Operation, schema.Arguments{}}
 	call.Arguments = r.arguments
 	header := func(name string) string { return string(c.Request().Header.Peek(name)) }
@@ -33,7 +35,7 @@ func (d *Door) read(c *fiber.Ctx, call *gateway.Call, template plugin.Template, 
 		IdempotencyKey: header("Idempotency-Key"), IfNoneMatch: header(fiber.HeaderIfNoneMatch),
 		TraceParent: header("Traceparent"), TraceState: header("Tracestate"),
 	}
-	if err := r.readPath(call, template, segments); err != nil {
+	if err := r.readPath(request.Caller.Identity, template, segments); err != nil {
 		return err
 	}
 	for i := range r.operation.Parameters {
@@ -46,32 +48,37 @@ func (d *Door) read(c *fiber.Ctx, call *gateway.Call, template plugin.Template, 
 	}
 	if r.operation.Upload {
 		call.Upload = upload(c)
-		return call.Upload.Check()
+		if call.Upload.Length > backend.MaxUpload {
+			return backend.ErrUploadTooLarge
+		}
+		return nil
 	}
-	body, err := d.endpoint.ReadBody(c, &call.Request)
+	body, err := request.ReadBody(c)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	d.endpoint.InTurn(&call.Request, call.Large(), func() { err = r.readBody(body, c.Get(fiber.HeaderContentType)) })
+	d.endpoint.InTurn(&request.Request, request.Large, func() { err = r.readBody(body, c.Get(fiber.HeaderContentType)) })
 	return err
 }
 
 // readPath lets a fixed or bound part of the path be only what it would be
 // anyway, so that a request for another team's record is not answered with one's own.
-func (r reader) readPath(call *gateway.Call, template plugin.Template, segments []string) (err error) {
+func (r reader) readPath(who *sdk.Caller, template plugin.Template, segments []string) (err error) {
 	template.Match(segments, func(name, value string) {
 		i := slices.IndexFunc(r.operation.Parameters, func(p plugin.Parameter) bool { return p.In == plugin.InPath && p.Wire == name })
 		if i < 0 || err != nil {
 			return
 		}
 		parameter := &r.operation.Parameters[i]
-		if value = unstyled(parameter, value); parameter.Preset == "" {
+		value = unstyled(parameter, value)
+		if parameter.Preset == "" {
 			r.arguments[parameter.Name] = r.fromText(parameter, []string{value})
 			return
 		}
 		preset := schema.Arguments{}
-		if err = r.operation.Preset(preset, call.Caller.Identity(nil)); err == nil && value != "-" && value != schema.Text(preset[parameter.Name]) {
+		err = r.operation.Preset(preset, who)
+		if err == nil && value != "-" && value != schema.Text(preset[parameter.Name]) {
 			err = problem(name, `is not the caller's to choose; put "-" in its place`)
 		}
 	})
@@ -129,7 +136,7 @@ func (r reader) readPairs(in plugin.Location, encoded string) error {
 	return nil
 }
 
-func (r reader) readBody(body gateway.Body, contentType string) error {
+func (r reader) readBody(body edge.Body, contentType string) error {
 	switch data := body.Bytes(); {
 	case len(data) == 0:
 		return nil

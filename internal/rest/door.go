@@ -10,26 +10,26 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/backend"
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 )
 
-// replyHeaders are all that pass from the backend to the caller, besides the content type.
-var replyHeaders = []string{fiber.HeaderETag, fiber.HeaderRetryAfter}
-
 // Door serves one endpoint.
 type Door struct {
-	endpoint *gateway.Endpoint
+	endpoint *edge.Edge
 	routes   *routes
 }
 
 // New returns the endpoint's door.
-func New(endpoint *gateway.Endpoint) *Door { return &Door{endpoint, routesOf(endpoint)} }
+func New(endpoint *edge.Edge) *Door { return &Door{endpoint, routesOf(endpoint.Endpoint)} }
 
 // Serve answers one HTTP request.
 func (d *Door) Serve(c *fiber.Ctx) error {
 	e := d.endpoint
-	call := gateway.Call{Request: e.Receive(c, policy.REST)}
+	request := e.Receive(c, policy.REST)
 	// The origin may be shared with the product's own pages, so a browser must
 	// neither render nor keep anything that comes through here.
 	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
@@ -38,50 +38,52 @@ func (d *Door) Serve(c *fiber.Ctx) error {
 	if answered, err := e.CheckOrigin(c, "GET, POST, PUT, PATCH, DELETE"); answered {
 		return nil
 	} else if err != nil {
-		return e.Refuse(c, &call.Request, err)
+		return e.Refuse(c, request, err)
 	}
-	if err := e.Admit(c, &call.Request); err != nil {
-		return e.Refuse(c, &call.Request, err)
+	if err := e.Admit(c, request); err != nil {
+		return e.Refuse(c, request, err)
 	}
 	route, segments, err := d.match(c)
 	if err != nil {
-		return e.Refuse(c, &call.Request, err)
+		return e.Refuse(c, request, err)
 	}
-	call.Operation = route.operation
-	call.Malformed = d.read(c, &call, route.template, segments)
-	result := e.Run(call.Context(), &call)
-	return d.send(c, &call.Request, &result)
+	call := gateway.Call{Operation: route.operation}
+	call.Malformed = d.read(c, request, &call, route.template, segments)
+	result, failure := e.Call(request.Context(), request, &call)
+	setLimitHeaders(c, call.Limit, request.Start)
+	if result == nil {
+		return e.SendError(c, request, failure)
+	}
+	setResultHeaders(c, result)
+	request.SendResult(c, result)
+	return nil
 }
 
-func (d *Door) send(c *fiber.Ctx, request *gateway.Request, result *gateway.Result) error {
-	if limit := result.Limit; limit.First.Rate.Enforced() {
-		c.Set("X-RateLimit-Limit", strconv.Itoa(limit.First.Rate.Count))
-		c.Set("X-RateLimit-Remaining", strconv.Itoa(limit.Remaining))
-		c.Set("X-RateLimit-Reset", strconv.FormatInt(request.Start.Add(limit.Reset+time.Second-1).Unix(), 10))
+func setLimitHeaders(c *fiber.Ctx, verdict limit.Verdict, start time.Time) {
+	if verdict.First.Rate.Enforced() {
+		c.Set("X-RateLimit-Limit", strconv.Itoa(verdict.First.Rate.Count))
+		c.Set("X-RateLimit-Remaining", strconv.Itoa(verdict.Remaining))
+		c.Set("X-RateLimit-Reset", strconv.FormatInt(start.Add(verdict.Reset+time.Second-1).Unix(), 10))
 	}
-	reply, response := result.Reply, c.Response()
-	if reply == nil {
-		return d.endpoint.SendError(c, request, result.Err)
+}
+
+// setResultHeaders sets all that passes from the backend to the caller, but for the body.
+func setResultHeaders(c *fiber.Ctx, result *backend.Result) {
+	header := &c.Response().Header
+	header.SetStatusCode(result.StatusCode())
+	header.SetContentType(result.ContentType)
+	header.SetContentEncoding(result.Encoding)
+	if result.ETag != "" {
+		header.Set(fiber.HeaderETag, result.ETag)
 	}
-	response.SetStatusCode(reply.Status())
-	response.Header.SetContentTypeBytes(reply.ContentType())
-	for _, name := range replyHeaders {
-		if value := reply.Header(name); len(value) > 0 {
-			response.Header.SetBytesV(name, value)
-		}
+	if result.RetryAfter != "" {
+		header.Set(fiber.HeaderRetryAfter, result.RetryAfter)
 	}
 	if result.Replayed {
-		c.Set("Idempotent-Replayed", "true")
+		header.Set("Idempotent-Replayed", "true")
 	}
-	if result.Form == gateway.Binary || result.Form == gateway.Text {
-		_, parameters, _ := mime.ParseMediaType(string(reply.Header(fiber.HeaderContentDisposition)))
+	if result.Form == backend.Binary || result.Form == backend.Text {
+		_, parameters, _ := mime.ParseMediaType(result.Disposition)
 		c.Set(fiber.HeaderContentDisposition, mime.FormatMediaType("attachment", parameters))
 	}
-	if reply.Streaming() {
-		response.Header.SetContentEncodingBytes(reply.Header(fiber.HeaderContentEncoding))
-		response.SetBodyStream(reply.Stream(), reply.Length()) // the server closes it
-		return nil
-	}
-	request.SendReply(c, reply)
-	return nil
 }

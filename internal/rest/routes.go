@@ -80,7 +80,8 @@ func (r *routes) find(method string, segments []string, depth int) (found *route
 func (d *Door) match(c *fiber.Ctx) (_ *route, segments []string, err error) {
 	segments = strings.Split(strings.TrimSuffix(string(c.Request().URI().PathOriginal()[1:]), "/"), "/")
 	for i := range segments {
-		if segments[i], err = url.PathUnescape(segments[i]); err != nil || !utf8.ValidString(segments[i]) {
+		segments[i], err = url.PathUnescape(segments[i])
+		if err != nil || !utf8.ValidString(segments[i]) {
 			return nil, nil, fault.New(fault.InvalidRequest, "The path is not properly percent-encoded UTF-8.")
 		}
 	}

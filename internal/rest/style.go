@@ -78,13 +78,15 @@ func unstyled(parameter *plugin.Parameter, value string) string {
 	case "label":
 		start = "."
 	case "matrix":
-		if start = ";" + parameter.Wire + "="; !strings.HasPrefix(value, start) {
+		start = ";" + parameter.Wire + "="
+		if !strings.HasPrefix(value, start) {
 			start = ";"
 		}
 	default:
 		return value
 	}
-	if value = strings.TrimPrefix(value, start); parameter.Explode {
+	value = strings.TrimPrefix(value, start)
+	if parameter.Explode {
 		return strings.ReplaceAll(value, start, ",")
 	}
 	return value

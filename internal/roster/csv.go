@@ -106,11 +106,13 @@ func (s *sheet) readRow(record []string, source string) error {
 	// A team's own cells may be filled on any of its rows, but must agree.
 	team := &s.specs[s.bySlug[slug]]
 	id := given(cells["team_external_id"])
-	if team.ExternalID = cmp.Or(team.ExternalID, id); id != nil && *id != *team.ExternalID {
+	team.ExternalID = cmp.Or(team.ExternalID, id)
+	if id != nil && *id != *team.ExternalID {
 		return fmt.Errorf("%s has another team_external_id on an earlier row", slug)
 	}
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		if team.Attributes[name] = cmp.Or(team.Attributes[name], attributes[name]); attributes[name] != "" && attributes[name] != team.Attributes[name] {
+		team.Attributes[name] = cmp.Or(team.Attributes[name], attributes[name])
+		if attributes[name] != "" && attributes[name] != team.Attributes[name] {
 			return fmt.Errorf("%s has another %s%s on an earlier row", slug, attributePrefix, name)
 		}
 	}

@@ -77,7 +77,8 @@ func readYAML(name string, data []byte) (specs []realm.TeamSpec, _ error) {
 
 // given returns nil for a blank id, which leaves a stored one as it is.
 func given(id string) *string {
-	if id = strings.TrimSpace(id); id == "" {
+	id = strings.TrimSpace(id)
+	if id == "" {
 		return nil
 	}
 	return &id

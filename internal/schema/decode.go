@@ -67,7 +67,8 @@ func Decode(data []byte) (value any, err error) {
 // limit, it skips the rest of it, and the decoder can go on.
 func Next(decoder *jsontext.Decoder) (value any, pastLimit, err error) {
 	depth := decoder.StackDepth()
-	if value, err = decodeValue(decoder); errors.Is(err, errLongNumber) || errors.Is(err, ErrTooDeep) {
+	value, err = decodeValue(decoder)
+	if errors.Is(err, errLongNumber) || errors.Is(err, ErrTooDeep) {
 		for pastLimit, err = err, nil; err == nil && decoder.StackDepth() > depth; {
 			_, err = decoder.ReadToken()
 		}

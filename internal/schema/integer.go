@@ -11,7 +11,8 @@ import (
 func (s *Schema) Fractional(path []string) bool { return fractional(s.compiled, path) }
 
 func fractional(s *jsonschema.Schema, path []string) bool {
-	if s = written(s); s == nil {
+	s = written(s)
+	if s == nil {
 		return false
 	}
 	if slices.ContainsFunc(slices.Concat(s.AnyOf, s.OneOf), func(variant *jsonschema.Schema) bool { return fractional(variant, path) }) {

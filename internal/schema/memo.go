@@ -47,7 +47,8 @@ func (m *memo) Validate(ctx *jsonschema.ValidatorContext, value any) {
 	var bit uint64
 	if digits, ok := value.(json.Number); ok {
 		if n, err := strconv.ParseUint(string(digits), 10, 64); err == nil && n/64 < uint64(len(m.accepted)) {
-			if word, bit = &m.accepted[n/64], 1<<(n%64); word.Load()&bit != 0 {
+			word, bit = &m.accepted[n/64], 1<<(n%64)
+			if word.Load()&bit != 0 {
 				return
 			}
 		}

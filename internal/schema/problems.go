@@ -67,7 +67,8 @@ func (s *Schema) collect(cause *jsonschema.ValidationError, add func(location []
 
 func (s *Shape) at(location []string) *Shape {
 	for _, step := range location {
-		if s = cmp.Or(s.Properties[step], s.Elements); s == nil {
+		s = cmp.Or(s.Properties[step], s.Elements)
+		if s == nil {
 			return &Shape{}
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
-	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
@@ -37,8 +36,8 @@ func CheckBuild(ctx context.Context, c *config.Config) error {
 	if tracer != nil {
 		_ = tracer.Close(ctx) // it has sent nothing
 	}
-	s := &Server{Options: Options{Log: log}, gateway: &gateway.Gateway{Log: log, Metrics: telemetry.NewMetrics("")}}
-	endpoints, err := s.gateway.Endpoints(c)
+	s := &Server{Options: Options{Log: log}, gateway: newGateway(c, log, "")}
+	endpoints, err := s.gateway.Endpoints(c, nil)
 	if err == nil {
 		_, err = s.routes(c, endpoints)
 	}

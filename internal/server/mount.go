@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 )
 
@@ -13,7 +14,7 @@ import (
 type mounted struct {
 	config    *config.Config
 	endpoints []*gateway.Endpoint
-	router    gateway.Router
+	router    edge.Router
 }
 
 // mount serves a configuration's endpoints in place of any before. Calls in
@@ -24,22 +25,32 @@ func (s *Server) mount(ctx context.Context, c *config.Config) error {
 	if err := c.Keyring.Check(ctx, s.db); err != nil {
 		return err
 	}
-	endpoints, err := s.gateway.Endpoints(c)
+	var before []*gateway.Endpoint
+	if served := s.mounted.Load(); served != nil {
+		before = served.endpoints
+	}
+	endpoints, err := s.gateway.Endpoints(c, before)
 	if err != nil {
 		return err
 	}
 	routes, err := s.routes(c, endpoints)
+	if err == nil {
+		err = recordTools(ctx, endpoints)
+	}
 	if err != nil {
+		gateway.Retire(endpoints, before)
 		return err
 	}
+	s.mounted.Store(&mounted{c, endpoints, edge.NewRouter(routes)})
+	gateway.Retire(before, endpoints)
+	return nil
+}
+
+func recordTools(ctx context.Context, endpoints []*gateway.Endpoint) error {
 	for _, e := range endpoints {
-		if err := e.History.Record(ctx); err != nil {
+		if err := e.Callers.History.Record(ctx); err != nil {
 			return fmt.Errorf("record the tools of %s: %w", e.Plugin.Name, err)
 		}
 	}
-	if before := s.mounted.Load(); before != nil {
-		gateway.Succeed(before.endpoints, endpoints)
-	}
-	s.mounted.Store(&mounted{c, endpoints, gateway.NewRouter(routes)})
 	return nil
 }

@@ -28,7 +28,7 @@ func (s *Server) opsServer() *http.Server {
 	mux.HandleFunc("GET /jwks/{environment}", func(w http.ResponseWriter, r *http.Request) {
 		for _, endpoint := range s.mounted.Load().endpoints {
 			if endpoint.Environment == r.PathValue("environment") {
-				endpoint.Signer.ServeHTTP(w, r)
+				endpoint.Callers.Signer.ServeHTTP(w, r)
 				return
 			}
 		}

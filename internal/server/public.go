@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,8 +13,8 @@ import (
 	"github.com/gofiber/fiber/v2/utils"
 	"github.com/valyala/fasthttp"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/inbound"
 )
 
@@ -36,7 +35,7 @@ func (s *Server) publicApp() *fiber.App {
 		// A body is read only once its sender is known, and then by the door.
 		StreamRequestBody:            true,
 		DisablePreParseMultipartForm: true,
-		BodyLimit:                    gateway.MaxBody,
+		BodyLimit:                    edge.MaxBody,
 		Concurrency:                  math.MaxInt32, // the listener is the limit
 		ReadBufferSize:               inbound.MaxHead,
 		ReadTimeout:                  30 * time.Second,
@@ -115,16 +114,17 @@ func (s *Server) route(c *fiber.Ctx) (err error) {
 func (s *Server) sendError(c *fiber.Ctx, err error) error {
 	failure := fault.From(err)
 	if refused, ok := errors.AsType[*fiber.Error](err); ok { // its message may quote the request
-		failure = &fault.Error{Code: fault.InvalidRequest, Status: refused.Code, Message: "The request is not valid HTTP, or came too slowly."}
+		failure = fault.New(fault.InvalidRequest, "The request is not valid HTTP, or came too slowly.")
+		failure.Status = refused.Code
 		if refused.Code == fiber.StatusRequestHeaderFieldsTooLarge {
 			failure.Message = fmt.Sprintf("The request's headers are over the limit of %d KiB or %d lines.", inbound.MaxHead>>10, inbound.MaxLines)
 			inbound.Of(c.Context().Conn()).Linger()
 		}
 	}
-	id := gateway.RequestID(c)
+	id := edge.RequestID(c)
 	if failure.Cause != nil {
 		s.Log.Error("request failed", "request_id", id, "cause", failure.Cause.Error())
 	}
 	c.Set(fiber.HeaderXRequestID, id)
-	return c.Status(cmp.Or(failure.Status, failure.Code.Status())).Type("json").Send(gateway.ErrorJSON(string(failure.Code), failure, id))
+	return c.Status(fault.StatusOf(failure)).Type("json").Send(edge.ErrorJSON(nil, failure, id))
 }

@@ -44,7 +44,8 @@ func (s *Server) watch(ctx context.Context) {
 			// A file is read once it has stood still, since half of one may be valid.
 			// After a failure the fix may come in a file that is not watched yet.
 			before := last
-			if last = look(); !last.equal(before) || last.equal(loaded) && (failure == "" || tick%5 != 0) {
+			last = look()
+			if !last.equal(before) || last.equal(loaded) && (failure == "" || tick%5 != 0) {
 				continue
 			}
 		}

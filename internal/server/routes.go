@@ -7,6 +7,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/console"
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/mcp"
 	"github.com/gatehouse-mcp/gatehouse/internal/oauth"
@@ -27,7 +28,7 @@ type Route struct {
 
 	host     string
 	endpoint int // its index in the configuration
-	handler  func(*handlers, *gateway.Endpoint) (fiber.Handler, error)
+	handler  func(*handlers, *edge.Edge) (fiber.Handler, error)
 }
 
 // handlers builds the handlers of one configuration.
@@ -72,48 +73,50 @@ func Routes(c *config.Config) []Route {
 	return routes
 }
 
-func mcpDoor(h *handlers, e *gateway.Endpoint) (fiber.Handler, error) {
+func mcpDoor(h *handlers, e *edge.Edge) (fiber.Handler, error) {
 	door, err := mcp.New(e, h.Version)
 	return door.Serve, err
 }
 
-func restDoor(_ *handlers, e *gateway.Endpoint) (fiber.Handler, error) { return rest.New(e).Serve, nil }
+func restDoor(_ *handlers, e *edge.Edge) (fiber.Handler, error) { return rest.New(e).Serve, nil }
 
-func keySet(_ *handlers, e *gateway.Endpoint) (fiber.Handler, error) {
-	return func(c *fiber.Ctx) error { return c.Type("json").Send(e.Signer.KeySet()) }, nil
+func keySet(_ *handlers, e *edge.Edge) (fiber.Handler, error) {
+	return func(c *fiber.Ctx) error { return c.Type("json").Send(e.Callers.Signer.KeySet()) }, nil
 }
 
-func resourceMetadata(h *handlers, e *gateway.Endpoint) (fiber.Handler, error) {
-	return h.sites[e.AuthHost()].oauth.ResourceMetadata(e), nil
+func resourceMetadata(h *handlers, e *edge.Edge) (fiber.Handler, error) {
+	return h.sites[e.AuthHost()].oauth.ResourceMetadata(e.Endpoint), nil
 }
 
-func oauthPath(path string) func(*handlers, *gateway.Endpoint) (fiber.Handler, error) {
-	return func(h *handlers, e *gateway.Endpoint) (fiber.Handler, error) {
+func oauthPath(path string) func(*handlers, *edge.Edge) (fiber.Handler, error) {
+	return func(h *handlers, e *edge.Edge) (fiber.Handler, error) {
 		return h.sites[e.AuthHost()].oauth.Handler(path), nil
 	}
 }
 
-func consolePages(h *handlers, e *gateway.Endpoint) (fiber.Handler, error) {
+func consolePages(h *handlers, e *edge.Edge) (fiber.Handler, error) {
 	return h.sites[e.AuthHost()].console, nil
 }
 
 // routes builds the handler of each of the configuration's routes.
-func (s *Server) routes(c *config.Config, endpoints []*gateway.Endpoint) ([]gateway.Route, error) {
+func (s *Server) routes(c *config.Config, endpoints []*gateway.Endpoint) ([]edge.Route, error) {
 	h := &handlers{s, map[string]*site{}}
+	var edges []*edge.Edge
 	for _, e := range endpoints {
+		edges = append(edges, edge.New(e))
 		if host := e.AuthHost(); h.sites[host] == nil {
 			origin := web.NewSite(c, s.gateway, s.db, endpoints, host)
 			gate := signin.New(origin, s.Terminal)
 			h.sites[host] = &site{oauth.New(origin, gate, s.Terminal != nil), console.New(origin, gate)}
 		}
 	}
-	var routes []gateway.Route
+	var routes []edge.Route
 	for _, route := range Routes(c) {
-		handler, err := route.handler(h, endpoints[route.endpoint])
+		handler, err := route.handler(h, edges[route.endpoint])
 		if err != nil {
 			return nil, err
 		}
-		routes = append(routes, gateway.Route{Host: route.host, Path: route.Path, Prefix: route.Prefix, Handler: handler})
+		routes = append(routes, edge.Route{Host: route.host, Path: route.Path, Prefix: route.Prefix, Handler: handler})
 	}
 	return routes, nil
 }

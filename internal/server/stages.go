@@ -6,23 +6,18 @@ import (
 	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/audit"
-	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
+	"github.com/gatehouse-mcp/gatehouse/internal/idempotency"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
-	"github.com/gatehouse-mcp/gatehouse/internal/replay"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 )
 
 // startStages builds the gateway, and runs its background work until ctx ends.
 func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.WaitGroup) (err error) {
-	c, g := s.config, &gateway.Gateway{DB: db, Log: s.Log, Metrics: telemetry.NewMetrics(s.Version)}
-	g.Memory, g.Requests = limit.NewMemory(c.BufferMiB<<20), limit.NewPool(c.MaxConnections)
-	g.Arriving, g.Strangers = limit.NewMemory(c.BufferMiB<<20/8), limit.NewMemory(c.BufferMiB<<20/32)
-	g.Pacer = limit.NewPacer(c.HeavyPercent)
-	g.Cores = limit.NewCores().Paced(g.Pacer)
-	g.Waits = gateway.NewWaits()
-	g.Replays = replay.NewStore(ctx, db, c.DatabasePool, s.Log.Logger)
+	c := s.config
+	g := newGateway(c, s.Log, s.Version)
+	g.DB, g.Idempotency = db, idempotency.NewStore(ctx, db, c.DatabasePool, s.Log.Logger)
 	s.Log.CountDropped(func() { g.Metrics.Dropped("log") })
 	s.gateway = g
 	if g.Realms, err = realm.Open(ctx, db); err != nil {
@@ -61,7 +56,8 @@ func (s *Server) startStages(ctx context.Context, db *store.DB, stages *sync.Wai
 	}
 	g.Limiter = limit.New(redis)
 
-	if g.Tracer, err = telemetry.NewTracer(ctx, s.Version, s.Log.Logger); g.Tracer != nil {
+	g.Tracer, err = telemetry.NewTracer(ctx, s.Version, s.Log.Logger)
+	if g.Tracer != nil {
 		stages.Go(func() {
 			<-ctx.Done()
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)

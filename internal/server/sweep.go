@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/audit"
-	"github.com/gatehouse-mcp/gatehouse/internal/replay"
+	"github.com/gatehouse-mcp/gatehouse/internal/idempotency"
 )
 
 // sweep deletes what has outlived its use, soon after start and then every ten minutes.
@@ -17,7 +17,7 @@ func (s *Server) sweep(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case now := <-time.After(pause):
-			err := errors.Join(audit.Expire(ctx, s.db, retention, now), replay.Expire(ctx, s.db, now), s.gateway.Realms.Sweep(ctx, now))
+			err := errors.Join(audit.Expire(ctx, s.db, retention, now), idempotency.Expire(ctx, s.db, now), s.gateway.Realms.Sweep(ctx, now))
 			if err != nil && ctx.Err() == nil {
 				s.Log.Error("cannot delete old rows", "error", err)
 			}

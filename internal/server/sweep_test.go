@@ -11,16 +11,16 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/audit"
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/internal/idempotency"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
-	"github.com/gatehouse-mcp/gatehouse/internal/replay"
 	"github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func TestOnlyWhatIsPastItsTimeIsDeleted(t *testing.T) {
 	g := gatewaytest.New(t)
-	g.Start([]openapi.Folder{stuckbot.Folder()}, `environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", backend: {url: "http://127.0.0.1:1"}}}}}`)
+	g.Start([]sdk.Plugin{stuckbot.Plugin()}, `environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", backend: {url: "http://127.0.0.1:1"}}}}}`)
 	enrollment := g.Key("local", "stuckbot", policy.Service, realm.KeySpec{Enrollment: true})
 	require.Equal(t, http.StatusCreated, enrollment.REST("POST", "/api/v1/agents/register", "", "Idempotency-Key", "k").Status)
 	g.Stop()
@@ -30,7 +30,7 @@ func TestOnlyWhatIsPastItsTimeIsDeleted(t *testing.T) {
 		now := time.Now().Add(later)
 		require.NoError(t, errors.Join(
 			audit.Expire(t.Context(), g.DB, audit.Retention{Audit: 90 * day, Usage: 60 * day}, now),
-			replay.Expire(t.Context(), g.DB, now), g.Realm("local").Sweep(t.Context(), now)))
+			idempotency.Expire(t.Context(), g.DB, now), g.Realm("local").Sweep(t.Context(), now)))
 		for i, table := range []string{"replays", "credentials", "usage", "audit"} {
 			require.NoError(t, g.DB.Table(table).Count(&rows[i]).Error)
 		}

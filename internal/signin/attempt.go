@@ -18,15 +18,15 @@ import (
 )
 
 const (
-	// attemptLifetime is how long a person has at the voucher.
+	// attemptLifetime is how long a person has at the identityProvider.
 	attemptLifetime = 15 * time.Minute
 	// maxAttemptBytes bounds a browser's attempt cookies, which go with its every
 	// request to the origin. The longest one fits.
 	maxAttemptBytes = 4 << 10
 )
 
-// voucher is another site that knows who a person is.
-type voucher interface {
+// identityProvider is another site that knows who a person is.
+type identityProvider interface {
 	name() string
 	// address returns where the browser goes to be vouched for.
 	address(context.Context, attempt) (string, error)
@@ -34,7 +34,7 @@ type voucher interface {
 	account(context.Context, attempt, url.Values) (realm.Account, error)
 }
 
-// attempt is the secret of one visit to the voucher. It is kept in a cookie, so
+// attempt is the secret of one visit to the identityProvider. It is kept in a cookie, so
 // only the browser that left can come back, and strangers fill no table.
 type attempt string
 
@@ -48,12 +48,12 @@ func refused(format string, args ...any) *fault.Error {
 	return fault.New(fault.Forbidden, format, args...)
 }
 
-func (g *Gate) start(r *web.Request) error {
-	if g.voucher == nil {
+func (g *Authenticator) start(r *web.Request) error {
+	if g.identityProvider == nil {
 		return web.ErrNoPage
 	}
 	a := attempt(rand.Text())
-	address, err := g.voucher.address(r.Ctx, a)
+	address, err := g.identityProvider.address(r.Ctx, a)
 	if err != nil {
 		return err
 	}
@@ -64,26 +64,27 @@ func (g *Gate) start(r *web.Request) error {
 }
 
 // dropAttempts deletes the earlier attempts that do not fit in room. Browsers send the oldest first.
-func (g *Gate) dropAttempts(r *web.Request, room int) {
+func (g *Authenticator) dropAttempts(r *web.Request, room int) {
 	for _, cookie := range slices.Backward(strings.Split(r.Fiber.Get("Cookie"), "; ")) {
 		name, value, _ := strings.Cut(cookie, "=")
 		if state, own := strings.CutPrefix(name, g.cookieName(attemptCookie(""))); own {
-			if room -= len(name) + len(value); room < 0 {
+			room -= len(name) + len(value)
+			if room < 0 {
 				g.setCookie(r, attemptCookie(state), "", 0)
 			}
 		}
 	}
 }
 
-func (g *Gate) callback(r *web.Request) error {
+func (g *Authenticator) callback(r *web.Request) error {
 	state := r.Query.Get("state")
 	secret, next, _ := strings.Cut(strings.Clone(r.Fiber.Cookies(g.cookieName(attemptCookie(state)))), ":")
 	a := attempt(secret)
-	if g.voucher == nil || a == "" || a.state() != state {
+	if g.identityProvider == nil || a == "" || a.state() != state {
 		return tryAgain(r, refused("This sign-in began in another browser, or took too long."), config.ConsolePath)
 	}
 	g.setCookie(r, attemptCookie(state), "", 0)
-	account, err := g.voucher.account(r.Ctx, a, r.Query)
+	account, err := g.identityProvider.account(r.Ctx, a, r.Query)
 	if err != nil {
 		return tryAgain(r, fault.From(err), next)
 	}
@@ -94,7 +95,7 @@ func (g *Gate) callback(r *web.Request) error {
 	case errors.Is(err, realm.ErrOtherAccount):
 		const message = "Another account at %s has signed in with this email before. If the address is now yours, tell whoever runs this site."
 		cause := fmt.Errorf("%.200q came with another subject; `gatehouse member unbind` accepts it", account.Email)
-		return tryAgain(r, refused(message, g.voucher.name()).Because(cause), next)
+		return tryAgain(r, refused(message, g.identityProvider.name()).Because(cause), next)
 	case errors.Is(err, realm.ErrSignedOut):
 		return tryAgain(r, refused("This sign-in has been used already."), next)
 	case err != nil:

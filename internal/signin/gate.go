@@ -45,28 +45,28 @@ var (
 	ownPage = regexp.MustCompile(`^/(console(/[\w-]+)*|oauth/authorize)(\?[\w=&%+.~-]*)?$`)
 )
 
-// Gate signs people in at one site.
-type Gate struct {
+// Authenticator signs people in at one site.
+type Authenticator struct {
 	site *web.Site
-	// voucher is nil where there are only links.
-	voucher  voucher
-	terminal io.Writer
-	attempts *limit.Addresses
+	// identityProvider is nil where there are only links.
+	identityProvider identityProvider
+	terminal         io.Writer
+	attempts         *limit.Addresses
 }
 
 // New returns a site's gate. If there is a terminal, the sign-in page prints a link on it.
-func New(site *web.Site, terminal io.Writer) *Gate {
-	g := &Gate{site: site, terminal: terminal, attempts: limit.NewAddresses(limit.Rate{Count: 60, Per: time.Minute}, 0)}
+func New(site *web.Site, terminal io.Writer) *Authenticator {
+	g := &Authenticator{site: site, terminal: terminal, attempts: limit.NewAddresses(limit.Rate{Count: 60, Per: time.Minute}, 0)}
 	if settings := site.SignIn; settings.LoginURL != "" {
-		g.voucher = app{site}
+		g.identityProvider = app{site}
 	} else if settings.OIDC.Issuer != "" {
-		g.voucher = &provider{site: site}
+		g.identityProvider = &provider{site: site}
 	}
 	return g
 }
 
 // Pages returns the gate's own pages, by path.
-func (g *Gate) Pages() map[string]web.Handler {
+func (g *Authenticator) Pages() map[string]web.Handler {
 	limited := func(handle web.Handler) web.Handler {
 		return func(r *web.Request) error {
 			if err := r.Limit(g.attempts); err != nil {
@@ -82,7 +82,7 @@ func (g *Gate) Pages() map[string]web.Handler {
 
 // Identify sets the request's person, if it has a live session. A form that is
 // posted in a session must carry that session's token.
-func (g *Gate) Identify(r *web.Request) error {
+func (g *Authenticator) Identify(r *web.Request) error {
 	secret := r.Fiber.Cookies(g.cookieName(""))
 	person, err := r.Realm(door).Session(r.Ctx, g.site.Host, secret)
 	if errors.Is(err, realm.ErrSignedOut) {
@@ -111,7 +111,7 @@ func NoTeam(r *web.Request, email, next string) error {
 }
 
 // welcome is the sign-in page.
-func (g *Gate) welcome(r *web.Request) error {
+func (g *Authenticator) welcome(r *web.Request) error {
 	next := destination(r.Query.Get("next"))
 	if err := g.Identify(r); err != nil {
 		return err
@@ -122,8 +122,8 @@ func (g *Gate) welcome(r *web.Request) error {
 		Next, Voucher string
 		Terminal      bool
 	}{Next: next}
-	if g.voucher != nil {
-		page.Voucher = g.voucher.name()
+	if g.identityProvider != nil {
+		page.Voucher = g.identityProvider.name()
 	} else if page.Terminal = g.terminal != nil; page.Terminal {
 		if err := g.awaitLink(r, next); err != nil {
 			return err
@@ -133,7 +133,7 @@ func (g *Gate) welcome(r *web.Request) error {
 }
 
 // enter gives the browser its new session, in place of any that it had.
-func (g *Gate) enter(r *web.Request, secret, next string) error {
+func (g *Authenticator) enter(r *web.Request, secret, next string) error {
 	if old := r.Fiber.Cookies(g.cookieName("")); old != "" {
 		if err := r.Realm(door).SignOut(r.Ctx, old); err != nil {
 			return err
@@ -143,7 +143,7 @@ func (g *Gate) enter(r *web.Request, secret, next string) error {
 	return r.Redirect(destination(next))
 }
 
-func (g *Gate) signOut(r *web.Request) error {
+func (g *Authenticator) signOut(r *web.Request) error {
 	if !r.Posted() {
 		return web.ErrNoPage
 	}
@@ -165,11 +165,11 @@ func destination(next string) string {
 	return next
 }
 
-func (g *Gate) secure() bool { return strings.HasPrefix(g.site.AuthURL, "https:") }
+func (g *Authenticator) secure() bool { return strings.HasPrefix(g.site.AuthURL, "https:") }
 
 // cookieName differs by site, since browsers share cookies between ports. The
 // prefix keeps other hosts of the same domain from setting it.
-func (g *Gate) cookieName(suffix string) string {
+func (g *Authenticator) cookieName(suffix string) string {
 	name := "gatehouse-" + derive("cookie", g.site.Host)[:6] + suffix
 	if g.secure() {
 		return "__Host-" + name
@@ -178,7 +178,7 @@ func (g *Gate) cookieName(suffix string) string {
 }
 
 // setCookie with no lifetime deletes the cookie.
-func (g *Gate) setCookie(r *web.Request, suffix, value string, lifetime time.Duration) {
+func (g *Authenticator) setCookie(r *web.Request, suffix, value string, lifetime time.Duration) {
 	r.Fiber.Cookie(&fiber.Cookie{
 		Name: g.cookieName(suffix), Value: value, Path: "/", MaxAge: int(lifetime.Seconds()), Expires: time.Unix(1, 0),
 		Secure: g.secure(), HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode,

@@ -31,7 +31,7 @@ func Link(ctx context.Context, r realm.Realm, endpoint *config.Endpoint, email, 
 
 // openLink uses a link up only if a person opened it themselves. A preview in a
 // chat, or another site that sends the browser here, gets a button instead.
-func (g *Gate) openLink(r *web.Request) error {
+func (g *Authenticator) openLink(r *web.Request) error {
 	link, c := r.Query.Get("secret"), r.Fiber
 	person, err := r.Realm(door).LinkHolder(r.Ctx, g.site.Host, link)
 	if err == nil && !r.Posted() && (c.Get("Sec-Fetch-Site") != "none" || c.Get("Sec-Purpose") != "") {
@@ -52,7 +52,7 @@ func (g *Gate) openLink(r *web.Request) error {
 }
 
 // awaitLink prints a link on the terminal, and has the page reload until it is opened.
-func (g *Gate) awaitLink(r *web.Request, next string) error {
+func (g *Authenticator) awaitLink(r *web.Request, next string) error {
 	r.Fiber.Set("Refresh", "2; url="+signInPath+"?waiting=1&next="+url.QueryEscape(next))
 	if r.Query.Has("waiting") {
 		return nil

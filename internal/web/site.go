@@ -4,7 +4,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -17,6 +16,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
+	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
@@ -57,34 +57,34 @@ func (s *Site) Name() string {
 	return "Gatehouse"
 }
 
-// Place is one product, for one of a person's teams.
-type Place struct {
+// TeamEndpoint is one product, for one of a person's teams.
+type TeamEndpoint struct {
 	realm.Membership
 	Endpoint *gateway.Endpoint
 }
 
 // Suspension returns why the team gets no new secrets, or nil.
-func (p Place) Suspension() error {
+func (p TeamEndpoint) Suspension() error {
 	if p.Team.SuspendedAt == nil {
 		return nil
 	}
 	return fault.New(fault.Forbidden, "The team %s is suspended: its calls are refused, and it gets no new keys or connections.", p.Team.Slug).With("field", "team")
 }
 
-// Places returns where a person may act among some endpoints, their oldest membership first.
-func Places(person *realm.Person, endpoints []*gateway.Endpoint) (places []Place) {
+// TeamEndpoints returns where a person may act among some endpoints, their oldest membership first.
+func TeamEndpoints(person *realm.Person, endpoints []*gateway.Endpoint) (found []TeamEndpoint) {
 	for _, e := range endpoints {
 		for _, membership := range person.At(e.Endpoint) {
-			places = append(places, Place{membership, e})
+			found = append(found, TeamEndpoint{membership, e})
 		}
 	}
-	slices.SortStableFunc(places, func(a, b Place) int { return a.Compare(b.Membership) })
-	return places
+	slices.SortStableFunc(found, func(a, b TeamEndpoint) int { return a.Compare(b.Membership) })
+	return found
 }
 
 // Request is one request to a site. Only Fiber points into Fiber's buffers.
 type Request struct {
-	gateway.Request
+	*edge.Request
 	Site  *Site
 	Fiber *fiber.Ctx
 	Ctx   context.Context
@@ -108,9 +108,10 @@ func (s *Site) Serve(handle Handler, fail func(*Request, *fault.Error) error) fi
 	return func(c *fiber.Ctx) (err error) {
 		ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
 		defer cancel()
-		r := &Request{Site: s, Fiber: c, Ctx: ctx, Path: strings.Clone(strings.TrimSuffix(c.Path(), "/")), Problems: map[string]string{}}
-		r.ID, r.Address, r.Start = gateway.RequestID(c), gateway.ClientAddress(c, s.config.TrustedProxies), time.Now()
-		c.Set(fiber.HeaderXRequestID, r.ID)
+		r := &Request{
+			Request: edge.Receive(c, s.config, s.Gateway.Shares), Site: s, Fiber: c, Ctx: ctx,
+			Path: strings.Clone(strings.TrimSuffix(c.Path(), "/")), Problems: map[string]string{},
+		}
 		c.Set(fiber.HeaderCacheControl, "no-store")
 		c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
 		if err = r.Limit(s.requests); err == nil {
@@ -122,17 +123,14 @@ func (s *Site) Serve(handle Handler, fail func(*Request, *fault.Error) error) fi
 		if err == nil {
 			return nil
 		}
-		failure, known := errors.AsType[*fault.Error](err)
-		if !known {
-			failure = fault.Unavailable(err)
-		}
+		failure := fault.From(fault.OrUnavailable(err))
 		if failure.Cause != nil {
 			s.Gateway.Log.Error("request failed", "environment", s.Environment, "request_id", r.ID, "cause", failure.Cause.Error())
 		}
 		if failure.RetryAfter > 0 {
 			c.Set(fiber.HeaderRetryAfter, strconv.Itoa(failure.RetrySeconds()))
 		}
-		c.Status(cmp.Or(failure.Status, failure.Code.Status()))
+		c.Status(fault.StatusOf(failure))
 		return fail(r, failure)
 	}
 }
@@ -155,7 +153,7 @@ func (r *Request) Limit(addresses *limit.Addresses) error {
 func (r *Request) Posted() bool { return r.Fiber.Method() == fiber.MethodPost }
 
 // ReadBody returns the request's body, which must be small.
-func (r *Request) ReadBody() (string, error) { return r.Site.Gateway.ReadForm(r.Fiber, &r.Request) }
+func (r *Request) ReadBody() (string, error) { return r.ReadForm(r.Fiber) }
 
 // ParseValues reads a query or a form. What it returns any database can hold.
 func ParseValues(encoded string) (url.Values, error) {
@@ -180,10 +178,6 @@ func (r *Request) Realm(door string) realm.Realm {
 	}
 	return r.Site.Gateway.Realms.Realm(r.Site.Environment, actor)
 }
-
-// Settle makes the changes so far hold in this process at once. If that fails,
-// they hold at the feed's next poll, as in every other process.
-func (r *Request) Settle() { r.Site.Gateway.Feed.Poll(r.Ctx) }
 
 // Redirect sends the browser on.
 func (r *Request) Redirect(location string) error {

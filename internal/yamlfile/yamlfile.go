@@ -105,7 +105,8 @@ func (p Place) syntaxError(err error) error {
 	if strings.Contains(fault.Message, "cannot start any token") {
 		fault.Message += ", such as a tab (indent with spaces), or @ or ` (put the value in quotes)"
 	}
-	if p.line = cmp.Or(fault.Mark.Line, p.line); fault.ContextMark.Line > 0 && fault.ContextMark.Line != p.line {
+	p.line = cmp.Or(fault.Mark.Line, p.line)
+	if fault.ContextMark.Line > 0 && fault.ContextMark.Line != p.line {
 		return p.Errorf("not valid YAML: %s, %s that starts on line %d", fault.Message, fault.ContextMsg, fault.ContextMark.Line)
 	}
 	return p.Errorf("not valid YAML: %s", fault.Message)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
+	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/mcp"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
@@ -43,7 +44,7 @@ func TestTheListOfToolsIsSmall(t *testing.T) {
 }
 
 func TestATitleIsRepeatedForOlderClientsOnlyIfItAddsToTheName(t *testing.T) {
-	report, err := steerd.Folder().Inspect()
+	report, err := manifest.Inspect(steerd.Plugin())
 	require.NoError(t, err)
 	tool := report.Plugin.Tools()[0]
 	for title, times := range map[string]int{tool.Title: 1, "Shelve a project": 2} {

@@ -5,11 +5,11 @@ package steerd
 import (
 	"embed"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 //go:embed plugin.yaml openapi.json
 var files embed.FS
 
-// Folder returns the plugin.
-func Folder() openapi.Folder { return openapi.Folder{Name: "plugins/steerd", Files: files} }
+// Plugin returns the plugin.
+func Plugin() sdk.Plugin { return sdk.Plugin{Dir: "plugins/steerd", Files: files} }

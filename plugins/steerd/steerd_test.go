@@ -14,12 +14,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 	"github.com/gatehouse-mcp/gatehouse/plugins/steerd"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	service "github.com/gatehouse-mcp/gatehouse/services/steerd"
 )
 
@@ -31,7 +31,7 @@ func TestMain(m *testing.M) { os.Exit(storetest.Main(m)) }
 
 func start(t *testing.T) *gatewaytest.Gateway {
 	g := gatewaytest.New(t)
-	return g.Start([]openapi.Folder{steerd.Folder()}, `
+	return g.Start([]sdk.Plugin{steerd.Plugin()}, `
 environments:
   local: {products: {steerd: {url: "http://localhost/api/public/v1/mcp", backend: {url: %q}, limits: off}}}`,
 		g.Backend(g.Service("local", service.Service())))
@@ -202,7 +202,7 @@ func TestTheSameKeyWorksOverREST(t *testing.T) {
 func TestAStagingTokenIsRefusedByTheProductionService(t *testing.T) {
 	g := gatewaytest.New(t)
 	production := g.Backend(g.Service("production", service.Service()))
-	g.Start([]openapi.Folder{steerd.Folder()}, `
+	g.Start([]sdk.Plugin{steerd.Plugin()}, `
 environments:
   staging: {products: {steerd: {url: "http://staging.example.com/mcp", backend: {url: %[1]q}}}}
   production: {products: {steerd: {url: "http://example.com/mcp", backend: {url: %[1]q}}}}`, production)

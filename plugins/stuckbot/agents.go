@@ -2,13 +2,13 @@ package stuckbot
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 const tokenLifetime = time.Hour
@@ -29,31 +29,33 @@ type agent struct {
 	ProjectIDs []string `json:"project_ids"`
 }
 
-func replyWith(status int, token plugin.Token) plugin.Reply {
-	return plugin.Reply{Status: status, Value: tokenReply{
+func replyWith(status int, token sdk.Token) sdk.Reply {
+	return sdk.Reply{Status: status, Value: tokenReply{
 		Token: token.Secret, TokenType: "Bearer", ExpiresAt: token.ExpiresAt,
 		Agent: agent{ID: token.ID, Name: token.Name, Source: "connector", Status: "active", Scopes: token.Scopes, ProjectIDs: token.Projects},
 	}}
 }
 
-func registerAgent(ctx context.Context, host plugin.Host, arguments plugin.Arguments) (plugin.Reply, error) {
+func registerAgent(ctx context.Context, host sdk.Host, arguments sdk.Arguments) (sdk.Reply, error) {
 	var asked agent
-	if err := plugin.Bind(arguments, &asked); err != nil {
-		return plugin.Reply{}, err
+	if err := sdk.Bind(arguments, &asked); err != nil {
+		return sdk.Reply{}, err
 	}
-	token, err := host.Issue(ctx, plugin.AgentSpec{Name: asked.Name, Scopes: asked.Scopes, Projects: asked.ProjectIDs, Lifetime: tokenLifetime})
-	if fault.Is(err, fault.RateLimited) {
-		fault.From(err).Name = "agent_limit"
-	}
-	return replyWith(http.StatusCreated, token), err
+	token, err := host.Issue(ctx, sdk.AgentSpec{Name: asked.Name, Scopes: asked.Scopes, Projects: asked.ProjectIDs, Lifetime: tokenLifetime})
+	return replyWith(http.StatusCreated, token), renamed(err, sdk.RateLimited, "agent_limit")
 }
 
-func renewToken(ctx context.Context, host plugin.Host, _ plugin.Arguments) (plugin.Reply, error) {
+func renewToken(ctx context.Context, host sdk.Host, _ sdk.Arguments) (sdk.Reply, error) {
 	token, err := host.Renew(ctx, tokenLifetime)
-	if fault.Is(err, fault.Conflict) {
-		fault.From(err).Name = "not_renewable"
+	return replyWith(http.StatusOK, token), renamed(err, sdk.Conflict, "not_renewable")
+}
+
+// renamed gives an error of this code the name that StuckBot publishes.
+func renamed(err error, code sdk.Code, name string) error {
+	if refusal, ok := errors.AsType[*sdk.Error](err); ok && refusal.Code == code {
+		refusal.Name = name
 	}
-	return replyWith(http.StatusOK, token), err
+	return err
 }
 
 type retirement struct {
@@ -65,28 +67,28 @@ type retirement struct {
 
 // retireAgent releases the caller's claims, then revokes it. If the backend
 // fails, the credential stays, so that the agent can try again.
-func retireAgent(ctx context.Context, host plugin.Host, _ plugin.Arguments) (plugin.Reply, error) {
+func retireAgent(ctx context.Context, host sdk.Host, _ sdk.Arguments) (sdk.Reply, error) {
 	done := retirement{Retired: true, Released: []string{}, Waiting: []string{}}
 	held, err := claims(ctx, host)
 	if err != nil && transient(err) { // one that may not list its tickets still retires, and its leases run out
-		return plugin.Reply{}, err
+		return sdk.Reply{}, err
 	}
 	for _, ref := range held {
-		switch _, err := host.Call(ctx, "stuckbot_release_ticket", plugin.Arguments{"ticket_id": ref, "note": "The agent retired."}); {
+		switch _, err := host.Call(ctx, "stuckbot_release_ticket", sdk.Arguments{"ticket_id": ref, "note": "The agent retired."}); {
 		case err == nil:
 			done.Released = append(done.Released, ref)
 		case transient(err):
-			return plugin.Reply{}, err
+			return sdk.Reply{}, err
 		default:
 			done.Waiting = append(done.Waiting, ref)
 		}
 	}
-	return plugin.Reply{Value: done}, host.Revoke(ctx)
+	return sdk.Reply{Value: done}, host.Revoke(ctx)
 }
 
 // claims returns the refs of the tickets whose claim the caller holds.
-func claims(ctx context.Context, host plugin.Host) (refs []string, _ error) {
-	query := plugin.Arguments{"mine": true, "limit": "100", "state": []any{
+func claims(ctx context.Context, host sdk.Host) (refs []string, _ error) {
+	query := sdk.Arguments{"mine": true, "limit": "100", "state": []any{
 		"claimed", "working", "continuing", "blocker_pending_verification", "task_pending_verification",
 	}}
 	for {
@@ -111,7 +113,8 @@ func claims(ctx context.Context, host plugin.Host) (refs []string, _ error) {
 				refs = append(refs, ticket.Ref)
 			}
 		}
-		if query["cursor"] = page.NextCursor; page.NextCursor == "" {
+		query["cursor"] = page.NextCursor
+		if page.NextCursor == "" {
 			return refs, nil
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // position is how much of one ticket a waiter has been told. Its cursor is short,
@@ -68,6 +68,6 @@ func parseCursor(cursor string) (position, error) {
 }
 
 func badCursor(problem string) error {
-	return fault.New(fault.InvalidRequest,
+	return sdk.Errorf(sdk.InvalidRequest,
 		"cursor: %s; pass that of your last wait on this ticket unchanged, or leave it out.", problem)
 }

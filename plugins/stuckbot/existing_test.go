@@ -14,15 +14,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	service "github.com/gatehouse-mcp/gatehouse/services/stuckbot"
-
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis/chassistest"
+	service "github.com/gatehouse-mcp/gatehouse/services/stuckbot"
 )
 
 // hosted is the real service behind keys of its own, as a hosted StuckBot has.
@@ -30,9 +29,9 @@ func hosted(t *testing.T, g *gatewaytest.Gateway, org string, seen *sync.Map) ht
 	backend := g.Service("local", service.Service())
 	signer, err := identity.NewSigner("local", []string{gatewaytest.Secret})
 	require.NoError(t, err)
-	keys := map[string]*identity.Caller{}
+	keys := map[string]*sdk.Caller{}
 	for secret, team := range map[string]string{"sbk_Creator1": org, "sba_Solver2": org, "sbk_Stranger": uuid.NewString()} {
-		keys[secret] = chassistest.NewCaller(identity.Team{ID: team}, "member",
+		keys[secret] = chassistest.NewCaller(sdk.Team{ID: team}, "member",
 			"tickets:create", "tickets:read_project", "tickets:claim", "tickets:update")
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -56,7 +55,7 @@ func hosted(t *testing.T, g *gatewaytest.Gateway, org string, seen *sync.Map) ht
 
 func TestUsersKeepTheKeysThatTheyHave(t *testing.T) {
 	g, org, seen := gatewaytest.New(t), uuid.NewString(), &sync.Map{}
-	g.Start([]openapi.Folder{stuckbot.Folder()}, `
+	g.Start([]sdk.Plugin{stuckbot.Plugin()}, `
 environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", existing_keys: true, backend: {url: %q, auth: stored}}}}}`, g.Backend(hosted(t, g, org, seen)))
 	r := g.Realm("local")
 	_, err := r.CreateTeam(t.Context(), "acme", realm.TeamSettings{ExternalID: &org})

@@ -4,10 +4,8 @@ import (
 	"context"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // promptRequests is how many requests of one look may go ahead of the polling
@@ -16,16 +14,16 @@ const promptRequests = 8
 
 // reader makes a wait's requests.
 type reader struct {
-	host     plugin.Host
+	host     sdk.Host
 	requests int  // in this look
 	polling  bool // after the first look
 }
 
-func (r *reader) fetch(ctx context.Context, name string) (jsontext.Value, error) {
-	return r.call(ctx, "stuckbot_get_ticket", plugin.Arguments{"ticket_id": name})
+func (r *reader) fetch(ctx context.Context, name string) ([]byte, error) {
+	return r.call(ctx, "stuckbot_get_ticket", sdk.Arguments{"ticket_id": name})
 }
 
-func (r *reader) get(ctx context.Context, operation string, arguments plugin.Arguments, into any) error {
+func (r *reader) get(ctx context.Context, operation string, arguments sdk.Arguments, into any) error {
 	reply, err := r.call(ctx, operation, arguments)
 	if err != nil {
 		return err
@@ -34,7 +32,7 @@ func (r *reader) get(ctx context.Context, operation string, arguments plugin.Arg
 }
 
 // call makes every look but the first wait for its turn in the polling budget.
-func (r *reader) call(ctx context.Context, operation string, arguments plugin.Arguments) (jsontext.Value, error) {
+func (r *reader) call(ctx context.Context, operation string, arguments sdk.Arguments) ([]byte, error) {
 	r.requests++
 	if r.polling && r.requests == 1 || r.requests > promptRequests {
 		return r.host.Poll(ctx, operation, arguments)
@@ -42,9 +40,9 @@ func (r *reader) call(ctx context.Context, operation string, arguments plugin.Ar
 	return r.host.Call(ctx, operation, arguments)
 }
 
-func decode(reply jsontext.Value, into any) error {
+func decode(reply []byte, into any) error {
 	if json.Unmarshal(reply, into) != nil {
-		return fault.New(fault.BackendUnavailable, "The backend's reply is not what its API describes.")
+		return sdk.Errorf(sdk.BackendUnavailable, "The backend's reply is not what its API describes.")
 	}
 	return nil
 }

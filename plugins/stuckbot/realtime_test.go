@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 	"github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // These two run in real time, since the deadlines at stake are those of real sockets.
@@ -46,7 +46,7 @@ func TestAWaitOutlastsNginxsMinute(t *testing.T) {
 func TestASilentBackendGivesAPITimeout(t *testing.T) {
 	t.Parallel()
 	g := gatewaytest.New(t)
-	g.Start([]openapi.Folder{stuckbot.Folder()}, `environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", backend: {url: %q}}}}}`,
+	g.Start([]sdk.Plugin{stuckbot.Plugin()}, `environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", backend: {url: %q}}}}}`,
 		g.Backend(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })))
 	response := g.Key("local", "stuckbot", policy.Member, realm.KeySpec{}).Call("stuckbot_get_me", "{}")
 	assert.Equal(t, []string{"api_timeout", "The backend did not answer within 30s."}, []string{response.Code(), response.Text("error.message")})

@@ -5,16 +5,15 @@ package stuckbot
 import (
 	"embed"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
-	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 //go:embed plugin.yaml openapi.json
 var files embed.FS
 
-// Folder returns the plugin.
-func Folder() openapi.Folder {
-	return openapi.Folder{Name: "plugins/stuckbot", Files: files, Handlers: map[string]plugin.Handler{
+// Plugin returns the plugin.
+func Plugin() sdk.Plugin {
+	return sdk.Plugin{Dir: "plugins/stuckbot", Files: files, Handlers: map[string]sdk.Handler{
 		"wait": waitForTicket, "register": registerAgent, "renew": renewToken, "retire": retireAgent,
 	}}
 }

@@ -11,19 +11,18 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
 	"github.com/gatehouse-mcp/gatehouse/plugins/steerd"
 	"github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	service "github.com/gatehouse-mcp/gatehouse/services/stuckbot"
 )
 
@@ -46,7 +45,7 @@ func start(t testing.TB, fronts ...func(http.Handler) http.Handler) *world {
 	for _, front := range fronts {
 		backend = front(backend)
 	}
-	w.Start([]openapi.Folder{stuckbot.Folder(), steerd.Folder()}, `
+	w.Start([]sdk.Plugin{stuckbot.Plugin(), steerd.Plugin()}, `
 environments:
   local:
     products:

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 const (
@@ -15,18 +14,18 @@ const (
 	maxOutage = time.Minute
 )
 
-func waitForTicket(ctx context.Context, host plugin.Host, arguments plugin.Arguments) (plugin.Reply, error) {
+func waitForTicket(ctx context.Context, host sdk.Host, arguments sdk.Arguments) (sdk.Reply, error) {
 	request := struct {
 		TicketID       string  `json:"ticket_id"`
 		Cursor         string  `json:"cursor"`
 		TimeoutSeconds float64 `json:"timeout_seconds"`
 	}{TimeoutSeconds: 50}
-	if err := plugin.Bind(arguments, &request); err != nil {
-		return plugin.Reply{}, err
+	if err := sdk.Bind(arguments, &request); err != nil {
+		return sdk.Reply{}, err
 	}
 	w, err := newWatch(host, request.TicketID, request.Cursor)
 	if err != nil {
-		return plugin.Reply{}, err
+		return sdk.Reply{}, err
 	}
 	waiting, stop := context.WithTimeout(ctx, time.Duration(request.TimeoutSeconds*float64(time.Second)))
 	defer stop()
@@ -39,7 +38,7 @@ func waitForTicket(ctx context.Context, host plugin.Host, arguments plugin.Argum
 		if err == nil {
 			lastAnswer = time.Now()
 		} else if !transient(err) || time.Since(lastAnswer) > maxOutage {
-			return plugin.Reply{}, err
+			return sdk.Reply{}, err
 		}
 		select {
 		case <-time.After(pollInterval):
@@ -50,12 +49,12 @@ func waitForTicket(ctx context.Context, host plugin.Host, arguments plugin.Argum
 			if w.live {
 				err = ctx.Err()
 			}
-			return plugin.Reply{Value: w.report}, err
+			return sdk.Reply{Value: w.report}, err
 		}
 	}
-	return plugin.Reply{Value: w.report}, nil
+	return sdk.Reply{Value: w.report}, nil
 }
 
 func transient(err error) bool {
-	return slices.Contains([]fault.Code{fault.BackendUnavailable, fault.Timeout, fault.RateLimited, fault.Internal}, fault.From(err).Code)
+	return slices.Contains([]sdk.Code{sdk.BackendUnavailable, sdk.Timeout, sdk.RateLimited, sdk.Internal}, sdk.CodeOf(err))
 }

@@ -84,7 +84,8 @@ func TestHowAWaitEnds(t *testing.T) {
 			t.Parallel()
 			s := scene{world: start(t), T: t}
 			s.creator, s.solver = s.agent("tickets:create", "tickets:read_own"), s.agent()
-			if s.ticket = create(s.creator, "Waited for"); c.before != nil {
+			s.ticket = create(s.creator, "Waited for")
+			if c.before != nil {
 				c.before(s)
 			}
 			answer := s.wait(s.creator, s.ticket)

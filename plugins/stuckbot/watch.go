@@ -7,10 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // watch follows one ticket, and then each that it is handed off to.
@@ -26,7 +23,7 @@ type watch struct {
 	standing bool
 }
 
-func newWatch(host plugin.Host, ticketID, cursor string) (w *watch, err error) {
+func newWatch(host sdk.Host, ticketID, cursor string) (w *watch, err error) {
 	w = &watch{reader: reader{host: host}, asked: ticketID, news: news{uncertain: cursor == ""}}
 	if cursor != "" {
 		w.position, err = parseCursor(cursor)
@@ -57,7 +54,7 @@ func (w *watch) look(ctx context.Context) error {
 			reply, err = w.fetch(ctx, t.child())
 		}
 		// The chain ends here for a caller that may not see the child.
-		if t.child() == "" || fault.Is(err, fault.NotFound) {
+		if t.child() == "" || sdk.CodeOf(err) == sdk.NotFound {
 			w.conclude(t)
 			return nil
 		}
@@ -78,7 +75,7 @@ func (w *watch) conclude(t *ticket) {
 }
 
 // readOn reads a ticket's new events, and the ticket again, until the two agree.
-func (w *watch) readOn(ctx context.Context, reply jsontext.Value) (*ticket, error) {
+func (w *watch) readOn(ctx context.Context, reply []byte) (*ticket, error) {
 	for {
 		t, err := w.enter(ctx, reply)
 		if err != nil {
@@ -99,7 +96,7 @@ func (w *watch) readOn(ctx context.Context, reply jsontext.Value) (*ticket, erro
 }
 
 // enter decodes a ticket, and puts the position at its start if it is another than before.
-func (w *watch) enter(ctx context.Context, reply jsontext.Value) (*ticket, error) {
+func (w *watch) enter(ctx context.Context, reply []byte) (*ticket, error) {
 	var envelope struct {
 		Ticket ticket `json:"ticket"`
 	}
@@ -111,7 +108,7 @@ func (w *watch) enter(ctx context.Context, reply jsontext.Value) (*ticket, error
 	number, err := strconv.ParseInt(strings.TrimPrefix(t.Ref, refPrefix), 10, 64)
 	switch {
 	case err != nil:
-		return nil, fault.New(fault.BackendUnavailable, "The backend's reply holds no ticket.")
+		return nil, sdk.Errorf(sdk.BackendUnavailable, "The backend's reply holds no ticket.")
 	case !w.live && !w.uncertain && !t.inChain(w.asked):
 		return nil, badCursor("is of another ticket")
 	case number != w.number:
@@ -146,7 +143,7 @@ func (w *watch) readEvents(ctx context.Context) error {
 			Events []event `json:"events"`
 		}
 		after := w.event
-		query := plugin.Arguments{"ticket_id": w.ref(), "after": strconv.FormatInt(after, 10)}
+		query := sdk.Arguments{"ticket_id": w.ref(), "after": strconv.FormatInt(after, 10)}
 		if err := w.get(ctx, "stuckbot_list_ticket_events", query, &page); err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // huma takes these settings only as package variables. Nothing here differs
@@ -45,7 +45,7 @@ type API struct {
 	mux    *http.ServeMux
 }
 
-// NewAPI returns an API with no operations. It needs no [Deps], so that the
+// NewAPI returns an API with no operations. It needs no [service.Deps], so that the
 // document can be generated without a database.
 func NewAPI(config Config) *API {
 	settings := huma.DefaultConfig(config.Title, config.Version)
@@ -64,7 +64,7 @@ type Reply[T any] struct{ Body T }
 // Register adds an operation. I and O are huma's input and output structs; an
 // input that embeds [Upload] and an output of [Download] are documented as such.
 // The operation's middlewares run before its body is read.
-func Register[I, O any](api *API, op huma.Operation, handle func(context.Context, *identity.Caller, *I) (*O, error)) {
+func Register[I, O any](api *API, op huma.Operation, handle func(context.Context, *sdk.Caller, *I) (*O, error)) {
 	op.Path = api.config.Prefix + op.Path
 	op.Middlewares = append(slices.Clone(op.Middlewares), Guard(api.checkBody))
 	if _, ok := any(new(O)).(*Download); ok {
@@ -101,7 +101,7 @@ func Needs(scopes ...string) huma.Middlewares {
 }
 
 // CheckScope fails with [InsufficientScope] unless caller holds any of the scopes.
-func CheckScope(caller *identity.Caller, scopes ...string) error {
+func CheckScope(caller *sdk.Caller, scopes ...string) error {
 	if slices.ContainsFunc(scopes, caller.HasScope) {
 		return nil
 	}

@@ -16,9 +16,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis/chassistest"
 )
@@ -40,7 +41,7 @@ func notes() *chassis.API {
 		Strip:  func(r rune) bool { return r == '\u202e' },
 	})
 	chassis.Register(api, huma.Operation{OperationID: "echo", Method: http.MethodPost, Path: "/notes", Middlewares: chassis.Needs("write", "all")},
-		func(_ context.Context, _ *identity.Caller, in *chassis.Reply[note]) (*chassis.Reply[note], error) {
+		func(_ context.Context, _ *sdk.Caller, in *chassis.Reply[note]) (*chassis.Reply[note], error) {
 			switch in.Body.Text {
 			case "fail":
 				return nil, errors.New("private cause")
@@ -52,7 +53,7 @@ func notes() *chassis.API {
 			return in, nil
 		})
 	chassis.Register(api, huma.Operation{OperationID: "mirror", Method: http.MethodPost, Path: "/files"},
-		func(_ context.Context, _ *identity.Caller, in *struct{ chassis.Upload }) (*chassis.Download, error) {
+		func(_ context.Context, _ *sdk.Caller, in *struct{ chassis.Upload }) (*chassis.Download, error) {
 			file, err := in.ReadFile()
 			if err != nil {
 				return nil, err
@@ -62,11 +63,11 @@ func notes() *chassis.API {
 	return api
 }
 
-func start(t *testing.T, options ...func(*chassis.Deps)) (*chassistest.Server, *chassistest.Client) {
-	server := chassistest.Start(t, chassis.Service{
+func start(t *testing.T, options ...func(*service.Deps)) (*chassistest.Server, *chassistest.Client) {
+	server := chassistest.Start(t, service.Service{
 		Name:   "notes",
 		Schema: store.Schema{Name: "notes", Files: fstest.MapFS{"migrations/001_none.sql": {}}},
-		Start:  func(_ context.Context, deps chassis.Deps) (http.Handler, error) { return notes().Handler(deps), nil },
+		Start:  func(_ context.Context, deps service.Deps) (http.Handler, error) { return notes().Handler(deps), nil },
 	}, options...)
 	return server, server.As(chassistest.NewCaller(chassistest.NewTeam(), "member", "write")).Under("/v1")
 }
@@ -78,7 +79,7 @@ func TestOnlyAValidTokenWithTheScopeGetsIn(t *testing.T) {
 		"garbage",
 		chassistest.Token(t, "staging", "notes", client.Caller),
 		chassistest.Token(t, chassistest.Environment, "other", client.Caller),
-		chassistest.Token(t, chassistest.Environment, "notes", &identity.Caller{}),
+		chassistest.Token(t, chassistest.Environment, "notes", &sdk.Caller{}),
 	} {
 		server.WithToken(token).Get("/v1/notes").Fails(401, "invalid_token")
 	}
@@ -89,8 +90,8 @@ func TestOnlyAValidTokenWithTheScopeGetsIn(t *testing.T) {
 func TestOutagesAre503(t *testing.T) {
 	keys := httptest.NewServer(http.NotFoundHandler())
 	defer keys.Close()
-	server, client := start(t, func(deps *chassis.Deps) {
-		deps.Verifier, deps.Log = identity.NewVerifier(keys.URL, chassistest.Environment, "notes"), slog.New(slog.DiscardHandler)
+	server, client := start(t, func(deps *service.Deps) {
+		deps.Verifier, deps.Log = sdk.NewVerifier(keys.URL, chassistest.Environment, "notes"), slog.New(slog.DiscardHandler)
 	})
 	client.Get("/notes").Fails(503, "backend_unavailable")
 	server.WithToken("").Get("/readyz").Is(200)
@@ -136,7 +137,7 @@ func TestHarmlessVariantsOfABodyAreAccepted(t *testing.T) {
 
 func TestCausesGoToTheLogOnly(t *testing.T) {
 	var log bytes.Buffer
-	_, client := start(t, func(deps *chassis.Deps) { deps.Log = slog.New(slog.NewTextHandler(&log, nil)) })
+	_, client := start(t, func(deps *service.Deps) { deps.Log = slog.New(slog.NewTextHandler(&log, nil)) })
 	for _, text := range []string{"fail", "panic"} {
 		reply := client.Post("/notes", note{Text: text})
 		require.Regexp(t, reply.Fails(502, "broken").RequestID+".*private cause", log.String())

@@ -15,13 +15,14 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // call is what the chassis knows of one request.
 type call struct {
 	id     string
-	caller *identity.Caller
+	caller *sdk.Caller
 	log    *slog.Logger
 	rename map[Code]Code
 }
@@ -31,7 +32,7 @@ type callKey struct{}
 func callFrom(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
 
 // CallerFrom returns the verified caller of the request that ctx belongs to.
-func CallerFrom(ctx context.Context) *identity.Caller { return callFrom(ctx).caller }
+func CallerFrom(ctx context.Context) *sdk.Caller { return callFrom(ctx).caller }
 
 // RequestID returns the id of the request that ctx belongs to.
 func RequestID(ctx context.Context) string { return callFrom(ctx).id }
@@ -41,7 +42,7 @@ var requestIDPattern = regexp.MustCompile(`^[A-Za-z0-9_-]{8,64}$`)
 // Handler serves the API to callers with a valid identity token, and /healthz
 // and /readyz to anyone. The middlewares run in order after the identity check,
 // and see the body as it was sent.
-func (a *API) Handler(deps Deps, middlewares ...func(http.Handler) http.Handler) http.Handler {
+func (a *API) Handler(deps service.Deps, middlewares ...func(http.Handler) http.Handler) http.Handler {
 	var operations http.Handler = a.mux
 	for _, wrap := range slices.Backward(middlewares) {
 		operations = wrap(operations)
@@ -66,9 +67,9 @@ func (a *API) Handler(deps Deps, middlewares ...func(http.Handler) http.Handler)
 		switch r.URL.Path {
 		case "/healthz":
 		case "/readyz":
-			err = deps.ready(r.Context())
+			err = ready(r.Context(), deps)
 		default:
-			if current.caller, err = deps.authenticate(r); err == nil {
+			if current.caller, err = authenticate(r, deps); err == nil {
 				err = checkURL(r.URL)
 			}
 			if err == nil {
@@ -84,7 +85,7 @@ func (a *API) Handler(deps Deps, middlewares ...func(http.Handler) http.Handler)
 	})
 }
 
-func (d Deps) ready(ctx context.Context) error {
+func ready(ctx context.Context, d service.Deps) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	if err := d.DB.WithContext(ctx).Exec("SELECT 1").Error; err != nil {
@@ -93,14 +94,14 @@ func (d Deps) ready(ctx context.Context) error {
 	return nil
 }
 
-func (d Deps) authenticate(r *http.Request) (*identity.Caller, error) {
+func authenticate(r *http.Request, d service.Deps) (*sdk.Caller, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") || token == "" {
 		return nil, MissingToken.Errorf("Send an identity token as Authorization: Bearer.").WithHeader("WWW-Authenticate", "Bearer")
 	}
 	caller, err := d.Verifier.Verify(r.Context(), token)
 	switch {
-	case errors.Is(err, identity.ErrInvalid), err == nil && caller.Team.ID == "":
+	case errors.Is(err, sdk.ErrInvalidToken), err == nil && caller.Team.ID == "":
 		return nil, InvalidToken.Errorf("The identity token has expired, or is not one for this product and environment.").
 			WithHeader("WWW-Authenticate", `Bearer error="invalid_token"`)
 	case err != nil:

@@ -155,7 +155,8 @@ func registerDownload[T any, F paged](a *api, r *resource[T, F], filename func(*
 			return nil, err
 		}
 		var stored content
-		if err = s.from("contents").Where("id = ?", in.ID).Take(&stored).Error; errors.Is(err, gorm.ErrRecordNotFound) {
+		err = s.from("contents").Where("id = ?", in.ID).Take(&stored).Error
+		if errors.Is(err, gorm.ErrRecordNotFound) {
 			err = notFound("id", r.name) // deleted just now
 		}
 		return chassis.NewDownload(filename(row), stored.Bytes), err

@@ -7,9 +7,9 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
-	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // Terms are made in Go, so no migration can remake them. An entry past the team's
@@ -27,7 +27,7 @@ const (
 
 // keepIndexFresh refreshes the index until ctx ends. It returns after the first
 // round, or after refreshWait.
-func keepIndexFresh(ctx context.Context, deps chassis.Deps) {
+func keepIndexFresh(ctx context.Context, deps service.Deps) {
 	round := func() {
 		if err := refreshIndex(ctx, deps.DB); err != nil && ctx.Err() == nil {
 			cmp.Or(deps.Log, slog.Default()).ErrorContext(ctx, "cannot refresh the search index", "error", err)
@@ -62,7 +62,7 @@ func refreshIndex(ctx context.Context, db *store.DB) error {
 		}
 		for _, team := range teams {
 			start := time.Now()
-			s := newSession(ctx, db, &identity.Caller{Team: identity.Team{ID: team}})
+			s := newSession(ctx, db, &sdk.Caller{Team: sdk.Team{ID: team}})
 			if _, err := write(s, refreshNext); err != nil {
 				return fmt.Errorf("team %s: %w", team, err)
 			}

@@ -6,8 +6,8 @@ import (
 	"github.com/google/uuid"
 	"gorm.io/gorm"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
@@ -20,7 +20,7 @@ type kind struct {
 	// upload marks a resource whose records are made by uploading, and never edited.
 	upload bool
 	// admit, if set, says who may use the resource at all.
-	admit func(*identity.Caller) error
+	admit func(*sdk.Caller) error
 
 	fields, filters []field
 }

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
-func seed(ctx context.Context, db *store.DB, caller *identity.Caller) error {
+func seed(ctx context.Context, db *store.DB, caller *sdk.Caller) error {
 	_, err := write(newSession(ctx, db, caller), func(s *session) (struct{}, error) {
 		first := s.from("teams").Where("NOT seeded").Update("seeded", true)
 		if first.Error != nil || first.RowsAffected == 0 {

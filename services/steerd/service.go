@@ -9,8 +9,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
@@ -21,11 +22,11 @@ const Prefix = "/api/public/v1"
 var migrations embed.FS
 
 // Service returns the Steerd backend.
-func Service() chassis.Service {
-	return chassis.Service{
+func Service() service.Service {
+	return service.Service{
 		Name:   "steerd",
 		Schema: store.Schema{Name: "steerd", Files: migrations, OldestReader: 1},
-		Start: func(ctx context.Context, deps chassis.Deps) (http.Handler, error) {
+		Start: func(ctx context.Context, deps service.Deps) (http.Handler, error) {
 			keepIndexFresh(ctx, deps)
 			return newAPI(deps.DB).Handler(deps), nil
 		},
@@ -75,7 +76,7 @@ func newAPI(db *store.DB) *api {
 
 // route adds an operation that runs in the caller's session.
 func route[I, O any](a *api, op huma.Operation, handle func(*session, *I) (*O, error)) {
-	chassis.Register(a.API, op, func(ctx context.Context, caller *identity.Caller, in *I) (*O, error) {
+	chassis.Register(a.API, op, func(ctx context.Context, caller *sdk.Caller, in *I) (*O, error) {
 		return handle(newSession(ctx, a.db, caller), in)
 	})
 }

@@ -6,8 +6,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
@@ -15,11 +15,11 @@ import (
 type session struct {
 	db       *gorm.DB
 	postgres bool
-	caller   *identity.Caller
+	caller   *sdk.Caller
 	team     string
 }
 
-func newSession(ctx context.Context, db *store.DB, caller *identity.Caller) *session {
+func newSession(ctx context.Context, db *store.DB, caller *sdk.Caller) *session {
 	return &session{db: db.WithContext(ctx), postgres: db.Postgres(), caller: caller, team: caller.Team.ID}
 }
 

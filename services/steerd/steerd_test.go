@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis/chassistest"
 )
 
@@ -32,7 +32,7 @@ func start(t testing.TB) client {
 	return client{server: chassistest.Start(t, Service())}.otherTeam(nil)
 }
 
-func (c client) as(caller *identity.Caller) client {
+func (c client) as(caller *sdk.Caller) client {
 	return client{Client: c.server.As(caller).Under(Prefix), server: c.server}
 }
 

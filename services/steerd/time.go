@@ -6,7 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
@@ -57,7 +57,7 @@ type timeFilter struct {
 }
 
 // admitToTime goes by the creator's role as it is now, which every token carries.
-func admitToTime(caller *identity.Caller) error {
+func admitToTime(caller *sdk.Caller) error {
 	if caller.Creator == nil || caller.Creator.ID == everyone {
 		return chassis.Forbidden.Errorf("Time belongs to a person, and this key has no creator. Use a key that a member made.")
 	}

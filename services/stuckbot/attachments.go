@@ -7,7 +7,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
@@ -79,7 +79,7 @@ type uploadReply struct {
 }
 
 // upload reads the file before it takes the team's lock, which a slow sender would otherwise hold.
-func (s *service) upload(ctx context.Context, caller *identity.Caller, in *uploadInput) (*chassis.Reply[uploadReply], error) {
+func (s *server) upload(ctx context.Context, caller *sdk.Caller, in *uploadInput) (*chassis.Reply[uploadReply], error) {
 	file, err := in.ReadFile()
 	if err != nil {
 		return nil, err
@@ -136,7 +136,8 @@ func (s *session) reserve(t *ticket, size int64) error {
 	if count >= maxAttachments {
 		return storageFull.Errorf("A ticket may have at most %d attachments.", maxAttachments)
 	}
-	if s.team.StoredBytes += size; float64(s.team.StoredBytes) > megabytes*megabyte {
+	s.team.StoredBytes += size
+	if float64(s.team.StoredBytes) > megabytes*megabyte {
 		return storageFull.Errorf("The file does not fit in the team's %g MB for attachments.", megabytes)
 	}
 	return nil

@@ -56,7 +56,8 @@ func (s *session) selfReport(p *handoff.Package, projectID string) (t *ticket, d
 	if err != nil {
 		return nil, false, err
 	}
-	if duplicate = t != nil; !duplicate {
+	duplicate = t != nil
+	if !duplicate {
 		if err = s.admit(); err != nil {
 			return nil, false, err
 		}

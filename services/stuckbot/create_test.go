@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis/chassistest"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 )
@@ -100,10 +100,10 @@ func TestTheOpenCap(t *testing.T) {
 }
 
 func TestAWriteThatCannotGetItsTurnIsBusy(t *testing.T) {
-	var s *service
+	var s *server
 	impatient := Service()
-	impatient.Start = func(ctx context.Context, deps chassis.Deps) (http.Handler, error) {
-		s = newService(deps.DB, time.Now, deps.Log)
+	impatient.Start = func(ctx context.Context, deps service.Deps) (http.Handler, error) {
+		s = newServer(deps.DB, time.Now, deps.Log)
 		s.turns.patience = 20 * time.Millisecond
 		return s.start(ctx, deps)
 	}

@@ -103,7 +103,8 @@ func latest[T any](into *[]T, query *gorm.DB, count int) error {
 	rows, err := all[T](query.Order("seq DESC").Limit(count))
 	size := 0
 	for i, row := range rows {
-		if size += len(encode(row)); size > shownBytes {
+		size += len(encode(row))
+		if size > shownBytes {
 			rows = slices.Clone(rows[:i])
 			break
 		}

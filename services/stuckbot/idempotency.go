@@ -8,14 +8,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"mime"
-	"mime/multipart"
 	"net/http"
 	"regexp"
 	"time"
 
 	"gorm.io/gorm"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/fingerprint"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
@@ -57,7 +56,7 @@ var errUnkept = errors.New("the reply is not kept")
 // idempotent stores a keyed POST's reply in the transaction that makes its
 // changes, so that no crash can part them. A retry that arrives meanwhile waits
 // for the team's lock, and then finds the reply.
-func (s *service) idempotent(next http.Handler) http.Handler {
+func (s *server) idempotent(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost || len(r.Header.Values("Idempotency-Key")) == 0 {
 			next.ServeHTTP(w, r)
@@ -94,7 +93,7 @@ func readKeyed(r *http.Request) (*answer, error) {
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	hash := sha256.New()
 	contentType := r.Header.Get("Content-Type")
-	if parts, isForm := describeForm(contentType, body); isForm {
+	if parts, isForm := fingerprint.Form(bytes.NewReader(body), contentType); isForm {
 		contentType, body = formType, parts
 	}
 	fmt.Fprintf(hash, "%q %q ", r.URL.RequestURI(), contentType)
@@ -104,28 +103,6 @@ func readKeyed(r *http.Request) (*answer, error) {
 		TeamID: caller.Team.ID, AgentID: caller.Credential.ID, IdempotencyKey: key,
 		RequestHash: fmt.Sprintf("%x", hash.Sum(nil)), RequestID: chassis.RequestID(r.Context()),
 	}, nil
-}
-
-// describeForm lists the parts of a sound multipart form. It leaves out the
-// boundary, which clients choose afresh for each attempt.
-func describeForm(contentType string, body []byte) (parts []byte, isForm bool) {
-	kind, parameters, _ := mime.ParseMediaType(contentType)
-	if kind != formType {
-		return nil, false
-	}
-	form := multipart.NewReader(bytes.NewReader(body), parameters["boundary"])
-	for {
-		part, err := form.NextPart()
-		if err != nil {
-			return parts, len(parts) > 0 && errors.Is(err, io.EOF)
-		}
-		content := sha256.New()
-		if _, err := io.Copy(content, part); err != nil {
-			return nil, false
-		}
-		parts = fmt.Appendf(parts, "%q %q %q %x\n",
-			part.FormName(), part.FileName(), part.Header.Get("Content-Type"), content.Sum(nil))
-	}
 }
 
 func once(s *session, asked *answer, out *recorder, run func()) error {

@@ -18,7 +18,8 @@ func (w *world) secrets() (s secrets) {
 	for _, id := range []*string{&s.humanJob, &s.job} {
 		s.ticket = w.start(create(w.creator))
 		w.submit(s.ticket, "blocker", ran(0))
-		if *id = w.job(); id == &s.humanJob {
+		*id = w.job()
+		if id == &s.humanJob {
 			w.verify(approve)
 			*id = "/human-verifications/" + w.humanJob()
 		}
@@ -121,7 +122,7 @@ func TestEveryOperationChecksItsScopes(t *testing.T) {
 	none := w.as(chassistest.NewCaller(w.team, "owner"))
 	open := []string{"get_me", "heartbeat", "list_my_signals", "list_projects", "renew_claim", "release_ticket", "request_access"}
 	parameter := regexp.MustCompile(`\{\w+\}`)
-	for path, item := range new(service).api().OpenAPI().Paths {
+	for path, item := range new(server).api().OpenAPI().Paths {
 		path = parameter.ReplaceAllString(path[len(prefix):], newID())
 		if item.Get != nil {
 			require.Equal(t, slices.Contains(open, item.Get.OperationID), text(none.Get(path), "error.code") != "insufficient_scope", path)

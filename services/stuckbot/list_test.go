@@ -22,7 +22,8 @@ func TestListsFilterAndPage(t *testing.T) {
 		for cursor := ""; ; {
 			r := c.Get("/tickets?limit=2&" + filters + "&cursor=" + cursor).Is(200)
 			refs = append(refs, at(r, "tickets.*.ref").([]any)...)
-			if cursor = text(r, "next_cursor"); cursor == "" {
+			cursor = text(r, "next_cursor")
+			if cursor == "" {
 				return refs
 			}
 		}

@@ -11,17 +11,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
-	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis/chassistest"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 )
 
 func TestEscalationsReachAServerThatWasDown(t *testing.T) {
 	smtp, web := testbed.FreeAddress(), testbed.FreeAddress()
-	withMail := func(deps *chassis.Deps) { deps.Mail = "smtp://" + smtp + "?from=stuckbot@example.com" }
+	withMail := func(deps *service.Deps) { deps.Mail = "smtp://" + smtp + "?from=stuckbot@example.com" }
 	w := newWorld(t, withMail).newTeam("contact=oncall@example.com")
-	chassistest.Start(t, serviceAt(w.now), withMail, func(deps *chassis.Deps) { deps.DB = w.server.DB })
+	chassistest.Start(t, serviceAt(w.now), withMail, func(deps *service.Deps) { deps.DB = w.server.DB })
 	outboxHolds := func(want int64, where string, args ...any) {
 		require.EventuallyWithT(t, func(c *assert.CollectT) {
 			var count int64

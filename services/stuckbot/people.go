@@ -3,18 +3,18 @@ package stuckbot
 import (
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 )
 
 // isPerson reports whether a caller stands for someone who runs the team.
-func isPerson(caller *identity.Caller) bool {
+func isPerson(caller *sdk.Caller) bool {
 	return caller.HasScope(scopeManage) && caller.Credential.Kind == "key" && caller.Creator != nil && runsTeam(caller)
 }
 
-func runsTeam(caller *identity.Caller) bool { return caller.Role == "admin" || caller.Role == "owner" }
+func runsTeam(caller *sdk.Caller) bool { return caller.Role == "admin" || caller.Role == "owner" }
 
 func onlyPeople(ctx huma.Context) error {
 	if !isPerson(chassis.CallerFrom(ctx.Context())) {
@@ -79,7 +79,8 @@ func (s *session) pause(in *on[pauseInput]) (*chassis.Reply[Envelope], error) {
 		return reply(s.view(t))
 	}
 	kind := "ticket.resumed"
-	if t.Paused = in.Body.Paused; t.Paused {
+	t.Paused = in.Body.Paused
+	if t.Paused {
 		kind = "ticket.paused"
 	}
 	if err := s.asPerson().record(t, t.State, kind, "", nil); err != nil {

@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	plugin "github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 )
 
@@ -81,7 +81,7 @@ func newGame(t *testing.T, seed uint64, verification string) *game {
 	g := &game{Rand: rand.New(rand.NewPCG(seed, 0)), t: t, covered: map[string]bool{}}
 	gateway := gatewaytest.New(t)
 	backend := gateway.Service("local", serviceAt(func() time.Time { return epoch.Add(time.Duration(g.elapsed.Load())) }))
-	gateway.Start([]openapi.Folder{plugin.Folder()}, `
+	gateway.Start([]sdk.Plugin{plugin.Plugin()}, `
 environments: {local: {products: {stuckbot: {
   url: "http://localhost/mcp", backend: {url: %q}, limits: {address: off, credential: off, team: off}}}}}`,
 		gateway.Backend(backend))

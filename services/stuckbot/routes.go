@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
@@ -26,7 +26,7 @@ const (
 	scopeManage      = "tickets:manage"
 )
 
-func (s *service) api() *chassis.API {
+func (s *server) api() *chassis.API {
 	api := chassis.NewAPI(chassis.Config{
 		Title: "StuckBot", Version: "1.0.0", Prefix: prefix,
 		Strip: func(r rune) bool { return r >= '\u202a' && r <= '\u202e' }, // they reorder text on screen
@@ -87,7 +87,7 @@ func (s *service) api() *chassis.API {
 }
 
 type router struct {
-	service *service
+	service *server
 	api     *chassis.API
 }
 
@@ -99,7 +99,7 @@ func operation(method, path, id string, status int, guards huma.Middlewares) hum
 // get adds an operation that only reads.
 func get[I, O any](r router, path, id string, guards huma.Middlewares, handle func(*session, *I) (*O, error)) {
 	chassis.Register(r.api, operation(http.MethodGet, path, id, http.StatusOK, guards),
-		func(ctx context.Context, caller *identity.Caller, in *I) (*O, error) {
+		func(ctx context.Context, caller *sdk.Caller, in *I) (*O, error) {
 			s, err := r.service.read(ctx, caller)
 			if err != nil {
 				return nil, err
@@ -111,7 +111,7 @@ func get[I, O any](r router, path, id string, guards huma.Middlewares, handle fu
 // post adds an operation that runs in one transaction.
 func post[I, O any](r router, path, id string, status int, guards huma.Middlewares, handle func(*session, *I) (*O, error)) {
 	chassis.Register(r.api, operation(http.MethodPost, path, id, status, guards),
-		func(ctx context.Context, caller *identity.Caller, in *I) (out *O, err error) {
+		func(ctx context.Context, caller *sdk.Caller, in *I) (out *O, err error) {
 			err = r.service.write(ctx, caller, func(s *session) (err error) {
 				s.ending = endingOperations.has(id)
 				out, err = handle(s, in)

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"log/slog"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
 )
 
@@ -16,18 +16,18 @@ var sample []byte
 
 // seed gives a team that has no tickets three: one open, one being worked on and
 // one that needs a person. Sample agents post them, so the caller can claim them.
-func seed(ctx context.Context, db *store.DB, caller *identity.Caller) error {
+func seed(ctx context.Context, db *store.DB, caller *sdk.Caller) error {
 	var packages struct{ Open, Working, Escalated handoff.Package }
 	if err := json.Unmarshal(sample, &packages); err != nil {
 		return err
 	}
-	agent := func(name string) *identity.Caller {
-		return &identity.Caller{
-			Credential: identity.Credential{ID: newID(), Name: name, Kind: "agent"},
-			Team:       identity.Team{ID: caller.Team.ID}, // with no contact and no member, so that samples mail nobody
+	agent := func(name string) *sdk.Caller {
+		return &sdk.Caller{
+			Credential: sdk.Credential{ID: newID(), Name: name, Kind: "agent"},
+			Team:       sdk.Team{ID: caller.Team.ID}, // with no contact and no member, so that samples mail nobody
 		}
 	}
-	quiet := newService(db, store.Now, slog.New(slog.DiscardHandler))
+	quiet := newServer(db, store.Now, slog.New(slog.DiscardHandler))
 	return quiet.write(ctx, agent("Sample coding agent"), func(poster *session) error {
 		if poster.team.LastTicket > 0 {
 			return nil

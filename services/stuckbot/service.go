@@ -13,8 +13,8 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
-	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/outbox"
 )
 
@@ -22,20 +22,20 @@ import (
 var migrations embed.FS
 
 // Service returns the StuckBot backend.
-func Service() chassis.Service { return serviceAt(store.Now) }
+func Service() service.Service { return serviceAt(store.Now) }
 
-func serviceAt(now func() time.Time) chassis.Service {
-	return chassis.Service{
+func serviceAt(now func() time.Time) service.Service {
+	return service.Service{
 		Name:   "stuckbot",
 		Schema: store.Schema{Name: "stuckbot", Files: migrations, OldestReader: 1},
 		Seed:   seed,
-		Start: func(ctx context.Context, deps chassis.Deps) (http.Handler, error) {
-			return newService(deps.DB, now, deps.Log).start(ctx, deps)
+		Start: func(ctx context.Context, deps service.Deps) (http.Handler, error) {
+			return newServer(deps.DB, now, deps.Log).start(ctx, deps)
 		},
 	}
 }
 
-type service struct {
+type server struct {
 	store    *store.DB
 	clock    func() time.Time
 	log      *slog.Logger
@@ -43,11 +43,11 @@ type service struct {
 	dossiers *otter.Cache[revision, *dossier]
 }
 
-func newService(db *store.DB, now func() time.Time, log *slog.Logger) *service {
-	return &service{store: db, clock: now, log: cmp.Or(log, slog.Default()), turns: newTurns(db), dossiers: newDossierCache()}
+func newServer(db *store.DB, now func() time.Time, log *slog.Logger) *server {
+	return &server{store: db, clock: now, log: cmp.Or(log, slog.Default()), turns: newTurns(db), dossiers: newDossierCache()}
 }
 
-func (s *service) start(ctx context.Context, deps chassis.Deps) (http.Handler, error) {
+func (s *server) start(ctx context.Context, deps service.Deps) (http.Handler, error) {
 	courier := &outbox.Courier{DB: s.store.DB, Now: s.clock, Log: s.log}
 	if deps.Mail == "" {
 		s.log.WarnContext(ctx, "no mail server is set, so mail stays in the outbox until it expires")

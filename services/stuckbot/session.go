@@ -9,7 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // actor is who did something. Its name is the agent's own text.
@@ -21,14 +21,14 @@ type actor struct {
 
 // session is one request's view of its team.
 type session struct {
-	*service
+	*server
 
 	db      *gorm.DB // a transaction, if writing
 	writing bool
 	ending  bool // the operation is one of [endingOperations]
 	now     time.Time
 	team    *team
-	caller  *identity.Caller
+	caller  *sdk.Caller
 	agent   string // the caller's credential id
 	actor   actor  // to whom events are credited
 }
@@ -36,15 +36,15 @@ type session struct {
 // lasting is a refusal whose changes are kept.
 type lasting struct{ error }
 
-func (s *service) session(db *gorm.DB, caller *identity.Caller, team *team) *session {
+func (s *server) session(db *gorm.DB, caller *sdk.Caller, team *team) *session {
 	return &session{
-		service: s, db: db, now: s.clock(), team: team, caller: caller,
+		server: s, db: db, now: s.clock(), team: team, caller: caller,
 		agent: caller.Credential.ID, actor: actor{"agent", caller.Credential.ID, caller.Credential.Name},
 	}
 }
 
 // read returns a session in which no deadline has passed unnoticed.
-func (s *service) read(ctx context.Context, caller *identity.Caller) (*session, error) {
+func (s *server) read(ctx context.Context, caller *sdk.Caller) (*session, error) {
 	db := s.store.WithContext(ctx)
 	team, err := one[team](db.Where("id = ?", caller.Team.ID))
 	if err != nil {
@@ -62,7 +62,7 @@ func (s *service) read(ctx context.Context, caller *identity.Caller) (*session, 
 
 // write runs change in a transaction that holds the team's lock. An error undoes
 // it, unless the error is [lasting].
-func (s *service) write(ctx context.Context, caller *identity.Caller, change func(*session) error) error {
+func (s *server) write(ctx context.Context, caller *sdk.Caller, change func(*session) error) error {
 	var refusal lasting
 	err := s.locked(ctx, caller.Team.ID, func(_ context.Context, tx *gorm.DB, team *team) error {
 		before := *team

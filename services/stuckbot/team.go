@@ -48,7 +48,7 @@ type txKey struct{}
 
 // locked runs fn holding the team's lock. Called with the context that fn gets,
 // it nests.
-func (s *service) locked(ctx context.Context, teamID string, fn func(context.Context, *gorm.DB, *team) error) error {
+func (s *server) locked(ctx context.Context, teamID string, fn func(context.Context, *gorm.DB, *team) error) error {
 	db, nested := ctx.Value(txKey{}).(*gorm.DB)
 	if !nested {
 		done, err := s.turns.await(ctx, teamID)
@@ -68,7 +68,7 @@ func (s *service) locked(ctx context.Context, teamID string, fn func(context.Con
 }
 
 // lockTeam makes the team and its default project when it is first seen.
-func (s *service) lockTeam(tx *gorm.DB, id string) (*team, error) {
+func (s *server) lockTeam(tx *gorm.DB, id string) (*team, error) {
 	row := tx.Where("id = ?", id)
 	if s.store.Postgres() { // SQLite's transactions are exclusive already
 		row = row.Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate})

@@ -72,7 +72,8 @@ func (s *session) raise(sig *signal, partial object, projectID string) error {
 	case awaited == nil:
 		err = startGrace(s, sig, p, projectID)
 	default:
-		if sig.GraceUntil = awaited.GraceUntil; partial != "" {
+		sig.GraceUntil = awaited.GraceUntil
+		if partial != "" {
 			err = s.db.Model(awaited).Update("draft", encode(p)).Error
 		}
 	}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
-	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis/chassistest"
 )
 
@@ -27,9 +27,9 @@ func upgraded(t *testing.T) *world {
 	_, err = db.Migrate(t.Context(), Service().Schema)
 	require.NoError(t, err)
 
-	w := newWorld(t, func(deps *chassis.Deps) { deps.DB = db })
+	w := newWorld(t, func(deps *service.Deps) { deps.DB = db })
 	as := func(id string) *client {
-		caller := chassistest.NewCaller(identity.Team{ID: "team"}, "member", agentScopes...)
+		caller := chassistest.NewCaller(sdk.Team{ID: "team"}, "member", agentScopes...)
 		caller.Credential.ID = id
 		return w.as(caller)
 	}

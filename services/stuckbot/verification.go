@@ -181,7 +181,8 @@ func (s *session) reject(t *ticket, v *verification, reason string) error {
 		return err
 	}
 	s.extend(t)
-	if t.Rejections++; t.Rejections < maxRejections {
+	t.Rejections++
+	if t.Rejections < maxRejections {
 		return nil
 	}
 	return s.asSystem(s.now).callPerson(t, lifecycle.GiveUp, fmt.Sprintf("The work was rejected %d times, last because: %s", t.Rejections, reason))

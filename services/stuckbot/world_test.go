@@ -12,9 +12,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
-	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis/chassistest"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 )
@@ -22,7 +22,7 @@ import (
 func TestMain(m *testing.M) { os.Exit(storetest.Main(m)) }
 
 func TestDocumentIsCurrent(t *testing.T) {
-	chassistest.CheckDocument(t, new(service).api(), "../../plugins/stuckbot/openapi.json")
+	chassistest.CheckDocument(t, new(server).api(), "../../plugins/stuckbot/openapi.json")
 }
 
 type (
@@ -40,14 +40,14 @@ type world struct {
 	t       testing.TB
 	server  *chassistest.Server
 	elapsed *atomic.Int64
-	team    identity.Team
+	team    sdk.Team
 
 	creator, solver, verifier, admin *client
 }
 
 var epoch = time.Date(2030, 1, 1, 12, 10, 0, 0, time.UTC)
 
-func newWorld(t testing.TB, options ...func(*chassis.Deps)) *world {
+func newWorld(t testing.TB, options ...func(*service.Deps)) *world {
 	w := &world{t: t, elapsed: new(atomic.Int64)}
 	w.server = chassistest.Start(t, serviceAt(w.now), options...)
 	return w.newTeam()
@@ -72,10 +72,10 @@ func (w *world) newTeam(attributes ...string) *world {
 
 // replica starts a second process on the same database.
 func (w *world) replica() *chassistest.Server {
-	return chassistest.Start(w.t, serviceAt(w.now), func(deps *chassis.Deps) { deps.DB = w.server.DB })
+	return chassistest.Start(w.t, serviceAt(w.now), func(deps *service.Deps) { deps.DB = w.server.DB })
 }
 
-func (w *world) as(caller *identity.Caller) *client { return w.server.As(caller).Under(prefix) }
+func (w *world) as(caller *sdk.Caller) *client { return w.server.As(caller).Under(prefix) }
 
 // agent returns a new agent with the given scopes, or with all that agents can have.
 func (w *world) agent(scopes ...string) *client {

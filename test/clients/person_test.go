@@ -145,7 +145,8 @@ func (r *program) ask(method string, params gatewaytest.Object) (answer gatewayt
 	require.NoError(r.t, json.NewEncoder(r.input).Encode(gatewaytest.Object{"jsonrpc": "2.0", "id": method, "method": method, "params": params}))
 	r.until(func() bool {
 		for line := range strings.Lines(r.output()) {
-			if answer.Body = line; answer.Text("id") == method {
+			answer.Body = line
+			if answer.Text("id") == method {
 				return true
 			}
 		}

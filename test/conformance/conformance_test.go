@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func TestMain(m *testing.M) { os.Exit(storetest.Main(m)) }
@@ -39,7 +39,7 @@ func TestConformance(t *testing.T) {
 // serve returns the fixtures' endpoint. The suite sends no token, so a proxy adds one.
 func serve(t *testing.T) string {
 	front := httptest.NewUnstartedServer(nil)
-	g := gatewaytest.New(t).Start([]openapi.Folder{fixtures()},
+	g := gatewaytest.New(t).Start([]sdk.Plugin{fixtures()},
 		`environments: {local: {products: {fixtures: {url: "http://%s/mcp", backend: {url: "http://%[1]s/unused"}}}}}`, front.Listener.Addr())
 	key := g.Key("local", "fixtures", policy.Member, realm.KeySpec{})
 

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/fingerprint"
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/replay"
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 )
 
@@ -40,7 +40,7 @@ func losing(armed *atomic.Bool, lost func(), texts ...string) testbed.Tap {
 
 func TestACallThatWasToldNothingWasDoneRunsOnItsRetry(t *testing.T) {
 	for name, texts := range map[string][]string{
-		"its claim is not confirmed":     {replay.Digest("k", "create_note", `{"text":"a"}`)},
+		"its claim is not confirmed":     {fingerprint.Of("k", "create_note", `{"text":"a"}`)},
 		"its audit row is not confirmed": {"the-request-id", "commit"},
 	} {
 		t.Run(name, func(t *testing.T) {

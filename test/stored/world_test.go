@@ -8,13 +8,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
-	"github.com/gatehouse-mcp/gatehouse/internal/openapi"
 	"github.com/gatehouse-mcp/gatehouse/internal/seal"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	steerdplugin "github.com/gatehouse-mcp/gatehouse/plugins/steerd"
 	stuckbotplugin "github.com/gatehouse-mcp/gatehouse/plugins/stuckbot"
-	"github.com/gatehouse-mcp/gatehouse/services/chassis"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/steerd"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot"
 )
@@ -29,7 +28,7 @@ const (
 )
 
 var (
-	services = []chassis.Service{steerd.Service(), stuckbot.Service()}
+	services = []service.Service{steerd.Service(), stuckbot.Service()}
 	schemas  = []store.Schema{store.Gateway, services[0].Schema, services[1].Schema}
 )
 
@@ -53,18 +52,18 @@ type world struct {
 func start(t *testing.T, addresses map[string]string) *world {
 	w := &world{Gateway: gatewaytest.New(t), t: t, databases: map[string]*store.DB{}}
 	var backends []any
-	for _, service := range services {
-		db, err := store.Open(t.Context(), addresses[service.Name], 0, service.Schema)
+	for _, product := range services {
+		db, err := store.Open(t.Context(), addresses[product.Name], 0, product.Schema)
 		require.NoError(t, err)
 		t.Cleanup(func() { require.NoError(t, db.Close()) })
-		handler, err := service.Start(t.Context(), chassis.Deps{
-			DB: db, Log: slog.New(slog.DiscardHandler), Verifier: identity.NewVerifier(w.OpsURL+"/jwks/"+environment, environment, service.Name),
+		handler, err := product.Start(t.Context(), service.Deps{
+			DB: db, Log: slog.New(slog.DiscardHandler), Verifier: sdk.NewVerifier(w.OpsURL+"/jwks/"+environment, environment, product.Name),
 		})
 		require.NoError(t, err)
-		w.databases[service.Name], backends = db, append(backends, w.Backend(handler))
+		w.databases[product.Name], backends = db, append(backends, w.Backend(handler))
 	}
 	w.Database = addresses[store.Gateway.Name]
-	w.Start([]openapi.Folder{steerdplugin.Folder(), stuckbotplugin.Folder()}, `
+	w.Start([]sdk.Plugin{steerdplugin.Plugin(), stuckbotplugin.Plugin()}, `
 retention: {audit: 0s, usage: 0s}
 environments: {local: {products: {
   steerd: {url: "http://localhost/api/public/v1/mcp", backend: {url: %q}},

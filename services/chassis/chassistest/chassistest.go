@@ -15,8 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
@@ -33,24 +35,24 @@ type Server struct {
 	server  *httptest.Server
 }
 
-// Start runs service on a new database. Each option may change its dependencies.
-func Start(t testing.TB, service chassis.Service, options ...func(*chassis.Deps)) *Server {
+// Start runs a service on a new database. Each option may change its dependencies.
+func Start(t testing.TB, backend service.Service, options ...func(*service.Deps)) *Server {
 	t.Helper()
 	keys := httptest.NewServer(signer(t, Environment))
 	t.Cleanup(keys.Close)
-	deps := chassis.Deps{
-		DB:       storetest.Open(t, service.Schema),
-		Verifier: identity.NewVerifier(keys.URL, Environment, service.Name),
+	deps := service.Deps{
+		DB:       storetest.Open(t, backend.Schema),
+		Verifier: sdk.NewVerifier(keys.URL, Environment, backend.Name),
 		Log:      slog.New(slog.NewTextHandler(os.Stderr, nil)),
 	}
 	for _, option := range options {
 		option(&deps)
 	}
-	handler, err := service.Start(t.Context(), deps)
+	handler, err := backend.Start(t.Context(), deps)
 	require.NoError(t, err)
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return &Server{URL: server.URL, DB: deps.DB, t: t, product: service.Name, server: server}
+	return &Server{URL: server.URL, DB: deps.DB, t: t, product: backend.Name, server: server}
 }
 
 func signer(t testing.TB, environment string) *identity.Signer {
@@ -60,28 +62,28 @@ func signer(t testing.TB, environment string) *identity.Signer {
 }
 
 // Token is what the gateway of an environment sends to a product for caller.
-func Token(t testing.TB, environment, product string, caller *identity.Caller) string {
+func Token(t testing.TB, environment, product string, caller *sdk.Caller) string {
 	token, err := signer(t, environment).Sign(product, caller, time.Now())
 	require.NoError(t, err)
 	return token
 }
 
 // NewTeam returns a team that no other caller is in.
-func NewTeam() identity.Team {
+func NewTeam() sdk.Team {
 	id := uuid.NewString()
-	return identity.Team{ID: id, Slug: "team-" + id[:8]}
+	return sdk.Team{ID: id, Slug: "team-" + id[:8]}
 }
 
 // NewCaller returns a new key of a new member of team or, for the role
 // "service", a key with no creator.
-func NewCaller(team identity.Team, role string, scopes ...string) *identity.Caller {
-	caller := &identity.Caller{
-		Credential: identity.Credential{ID: uuid.NewString(), Name: role + " key", Kind: "key"},
+func NewCaller(team sdk.Team, role string, scopes ...string) *sdk.Caller {
+	caller := &sdk.Caller{
+		Credential: sdk.Credential{ID: uuid.NewString(), Name: role + " key", Kind: "key"},
 		Team:       team, Role: role, Scopes: scopes,
 	}
 	if role != "service" {
 		id := uuid.NewString()
-		caller.Creator = &identity.Creator{ID: id, Email: role + "-" + id[:8] + "@example.com"}
+		caller.Creator = &sdk.Creator{ID: id, Email: role + "-" + id[:8] + "@example.com"}
 	}
 	return caller
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/identity"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 // Object is a JSON object.
@@ -19,7 +19,7 @@ type Object = map[string]any
 // Client sends requests with one token. Any goroutine may send; only the test's
 // own may call the methods of a [Response].
 type Client struct {
-	Caller *identity.Caller
+	Caller *sdk.Caller
 
 	server *Server
 	prefix string
@@ -27,7 +27,7 @@ type Client struct {
 }
 
 // As returns a client for caller as it is now.
-func (s *Server) As(caller *identity.Caller) *Client {
+func (s *Server) As(caller *sdk.Caller) *Client {
 	client := s.WithToken(Token(s.t, Environment, s.product, caller))
 	client.Caller = caller
 	return client
