@@ -27,7 +27,7 @@ func (a *app) apply() *cobra.Command {
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "print each change, and make none")
 	cmd.Flags().BoolVar(&options.Prune, "prune", false, "delete the teams and members that the file does not list, with their keys")
 	cmd.Flags().BoolVar(&options.Force, "force", false, "let a team lose its last owner")
-	return a.inRealm(cmd, func(s *session, args []string) error {
+	return a.inRealm(cmd, func(s *workspace, args []string) error {
 		file, err := os.Open(args[0])
 		if err != nil {
 			return err

@@ -164,8 +164,8 @@ func (a *app) open(ctx context.Context, orDev bool) (*config.Config, *store.DB, 
 	return c, db, err
 }
 
-// session is a command's hold on one environment.
-type session struct {
+// workspace is a command's hold on one environment.
+type workspace struct {
 	realm.Realm
 	printer
 	ctx         context.Context
@@ -175,14 +175,14 @@ type session struct {
 }
 
 // inRealm makes cmd run with the database open, in the environment that --env names.
-func (a *app) inRealm(cmd *cobra.Command, run func(s *session, args []string) error) *cobra.Command {
+func (a *app) inRealm(cmd *cobra.Command, run func(s *workspace, args []string) error) *cobra.Command {
 	environment := cmd.Flags().String("env", "", "environment (may be left out when there is only one)")
 	output := printerFor(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if err := refuseEmptyFlags(cmd); err != nil {
 			return err
 		}
-		s := &session{ctx: cmd.Context(), printer: *output}
+		s := &workspace{ctx: cmd.Context(), printer: *output}
 		if s.config, s.db, err = a.open(s.ctx, true); err != nil {
 			return err
 		}
@@ -211,7 +211,7 @@ func chooseEnvironment(c *config.Config, given string) (string, error) {
 	return given, nil
 }
 
-func (s *session) endpoint(product string) (*config.Endpoint, error) {
+func (s *workspace) endpoint(product string) (*config.Endpoint, error) {
 	return s.config.Endpoint(s.environment, strings.ToLower(product))
 }
 

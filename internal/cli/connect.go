@@ -21,7 +21,7 @@ func (a *app) connect() *cobra.Command {
 	environment := cmd.Flags().String("env", "", "environment (may be left out when there is only one)")
 	withKey := cmd.Flags().Bool("key", false, "send a key from an environment variable, in place of signing in")
 	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		s := &session{printer: *output} // it needs no database
+		s := &workspace{printer: *output} // it needs no database
 		if s.config, err = a.load(true); err != nil {
 			return err
 		}

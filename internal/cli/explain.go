@@ -25,7 +25,7 @@ func (a *app) policyExplain() *cobra.Command {
 	given := cmd.Flags().String("args", "", "the arguments, as a JSON object")
 	door := cmd.Flags().String("door", "", "mcp or rest (default: mcp for a tool, else rest)")
 	required(cmd, "key", "tool")
-	return a.inRealm(cmd, func(s *session, _ []string) error {
+	return a.inRealm(cmd, func(s *workspace, _ []string) error {
 		var arguments schema.Arguments
 		if *given != "" {
 			decoded, err := schema.Decode([]byte(*given))
@@ -55,7 +55,7 @@ func (a *app) policyExplain() *cobra.Command {
 }
 
 // explain asks the same endpoint code that a server runs.
-func (s *session) explain(id, name string, door policy.Door, arguments schema.Arguments) ([]policy.Verdict, error) {
+func (s *workspace) explain(id, name string, door policy.Door, arguments schema.Arguments) ([]policy.Verdict, error) {
 	credential, err := s.Credential(s.ctx, id)
 	if err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func (a *app) keyCreate() *cobra.Command {
 	flags.Var(durationFlag{&spec.Lifetime}, "expires", "how long it works, such as 30d (default: until revoked)")
 	flags.BoolVar(&spec.Enrollment, "enrollment", false, "make an enrollment secret, which only registers agents")
 	cmd.MarkFlagsOneRequired("scope", "all-scopes")
-	return a.inRealm(cmd, func(s *session, _ []string) error {
+	return a.inRealm(cmd, func(s *workspace, _ []string) error {
 		endpoint, err := s.endpoint(*product)
 		if err != nil {
 			return err
@@ -56,7 +56,7 @@ func (a *app) keyCreate() *cobra.Command {
 }
 
 // secret prints a new secret alone on standard output, so that a script can keep it.
-func (s *session) secret(issued *realm.Issued, format string, args ...any) error {
+func (s *workspace) secret(issued *realm.Issued, format string, args ...any) error {
 	if !s.json {
 		fmt.Fprintf(os.Stderr, format+" Its secret is shown only this once:\n", args...)
 	}
@@ -66,7 +66,7 @@ func (s *session) secret(issued *realm.Issued, format string, args ...any) error
 func (a *app) keyList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List credentials, newest first", Example: "  gatehouse key list --team acme", Args: takes()}
 	filter := credentialFlags(cmd)
-	return a.inRealm(cmd, func(s *session, _ []string) (err error) {
+	return a.inRealm(cmd, func(s *workspace, _ []string) (err error) {
 		if filter.Product, err = s.knownProduct(filter.Product); err != nil {
 			return err
 		}
@@ -86,7 +86,7 @@ func (a *app) keyList() *cobra.Command {
 }
 
 // knownProduct checks an optional filter, so that a misspelling is not an empty list.
-func (s *session) knownProduct(name string) (string, error) {
+func (s *workspace) knownProduct(name string) (string, error) {
 	if name == "" {
 		return "", nil
 	}
@@ -101,7 +101,7 @@ func (a *app) keyRotate() *cobra.Command {
 	}
 	var rotation realm.Rotation
 	cmd.Flags().Var(durationFlag{&rotation.Overlap}, "overlap", "how long the old secret keeps working (default: not at all)")
-	return a.inRealm(cmd, func(s *session, args []string) error {
+	return a.inRealm(cmd, func(s *workspace, args []string) error {
 		issued, err := s.Rotate(s.ctx, args[0], rotation)
 		if err != nil {
 			return err
@@ -119,7 +119,7 @@ func (a *app) keyRevoke() *cobra.Command {
   gatehouse key revoke --creator lead@example.com`,
 	}
 	filter := credentialFlags(cmd)
-	return a.inRealm(cmd, func(s *session, args []string) (err error) {
+	return a.inRealm(cmd, func(s *workspace, args []string) (err error) {
 		var ids []string
 		many, filtered := filter.Team+filter.Creator != "", filter.Team+filter.Creator+filter.Product != ""
 		switch {
@@ -141,7 +141,7 @@ func (a *app) keyRevoke() *cobra.Command {
 	})
 }
 
-func (s *session) revokeOne(id string) ([]string, error) {
+func (s *workspace) revokeOne(id string) ([]string, error) {
 	if id == "-" {
 		secret, err := readSecret()
 		if err != nil {

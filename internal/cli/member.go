@@ -10,6 +10,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/session"
 	"github.com/gatehouse-mcp/gatehouse/internal/signin"
 )
 
@@ -35,7 +36,7 @@ func (a *app) memberSet() *cobra.Command {
 	cmd.Flags().String("external-id", "", "the product's own id for the person")
 	cmd.Flags().BoolVar(&settings.Force, "force", false, "demote even the team's last owner")
 	required(cmd, "role")
-	return a.inRealm(cmd, func(s *session, args []string) error {
+	return a.inRealm(cmd, func(s *workspace, args []string) error {
 		settings.Email, settings.ExternalID = args[0], ifGiven(cmd, "external-id")
 		member, err := s.SetMember(s.ctx, *team, settings)
 		if err != nil {
@@ -55,7 +56,7 @@ func orForce(err error) error {
 func (a *app) memberList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List a team's members", Example: "  gatehouse member list --team acme", Args: takes()}
 	team := teamFlag(cmd)
-	return a.inRealm(cmd, func(s *session, _ []string) error {
+	return a.inRealm(cmd, func(s *workspace, _ []string) error {
 		members, err := s.Members(s.ctx, *team)
 		if err != nil {
 			return err
@@ -73,7 +74,7 @@ func (a *app) memberRemove() *cobra.Command {
 	}
 	team := teamFlag(cmd)
 	force := cmd.Flags().Bool("force", false, "remove even the team's last owner")
-	return a.inRealm(cmd, func(s *session, args []string) error {
+	return a.inRealm(cmd, func(s *workspace, args []string) error {
 		if err := s.RemoveMember(s.ctx, *team, args[0], *force); err != nil {
 			return orForce(err)
 		}
@@ -90,7 +91,7 @@ func (a *app) memberLink() *cobra.Command {
 	}
 	product, lifetime := productFlag(cmd), time.Hour
 	cmd.Flags().Var(durationFlag{&lifetime}, "expires", "how long it works, at most 7d (default 1h)")
-	return a.inRealm(cmd, func(s *session, args []string) error {
+	return a.inRealm(cmd, func(s *workspace, args []string) error {
 		if lifetime <= 0 || lifetime > maxLinkLifetime {
 			return errors.New("--expires must be more than zero and at most 7d")
 		}
@@ -117,8 +118,8 @@ func (a *app) memberUnbind() *cobra.Command {
 			"account. If the address has passed to someone else, remove the member instead: the new account gets all their teams.",
 		Example: "  gatehouse member unbind lead@example.com",
 	}
-	return a.inRealm(cmd, func(s *session, args []string) error {
-		if err := s.Unbind(s.ctx, args[0]); err != nil {
+	return a.inRealm(cmd, func(s *workspace, args []string) error {
+		if err := session.In(s.Realm).Unbind(s.ctx, args[0]); err != nil {
 			return err
 		}
 		return s.done(map[string]string{"unbound": args[0]}, "The next account to sign in as %s will be accepted.", args[0])

@@ -30,7 +30,7 @@ func (a *app) policyDeny() *cobra.Command {
 	cmd.Flags().BoolVar(&rule.Writes, "writes", false, "only the operations that change something; with no pattern, all of them")
 	cmd.Flags().StringVar(&rule.When, "when", "", "only when this CEL condition on args holds, or cannot be evaluated")
 	cmd.Flags().StringVar((*string)(&rule.Role), "role", "", "bind only this role")
-	return a.inRealm(cmd, func(s *session, args []string) error {
+	return a.inRealm(cmd, func(s *workspace, args []string) error {
 		if *allTeams == (rule.Team != "") {
 			return errors.New("pass either --team SLUG or --all-teams")
 		}
@@ -51,7 +51,7 @@ func (a *app) policyList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List rules", Example: "  gatehouse policy list --team acme", Args: takes()}
 	team := cmd.Flags().String("team", "", "only the rules that bind this team")
 	product := cmd.Flags().String("product", "", "only this product's")
-	return a.inRealm(cmd, func(s *session, _ []string) error {
+	return a.inRealm(cmd, func(s *workspace, _ []string) error {
 		product, err := s.knownProduct(*product)
 		if err != nil {
 			return err
@@ -69,7 +69,7 @@ func (a *app) policyList() *cobra.Command {
 func (a *app) policyRemove() *cobra.Command {
 	cmd := &cobra.Command{Use: "remove ID", Short: "Remove a rule", Example: "  gatehouse policy remove ID", Args: takes("ID")}
 	team := cmd.Flags().String("team", "", "refuse unless the rule is this team's")
-	return a.inRealm(cmd, func(s *session, args []string) error {
+	return a.inRealm(cmd, func(s *workspace, args []string) error {
 		if err := s.RemoveRule(s.ctx, args[0], *team); err != nil {
 			return err
 		}
@@ -85,7 +85,7 @@ func (a *app) policyReview() *cobra.Command {
 		Example: "  gatehouse policy review ID",
 	}
 	team := cmd.Flags().String("team", "", "refuse unless the rule is this team's")
-	return a.inRealm(cmd, func(s *session, args []string) error {
+	return a.inRealm(cmd, func(s *workspace, args []string) error {
 		if err := s.ReviewRule(s.ctx, args[0], *team, s.config.Loaded); err != nil {
 			return err
 		}

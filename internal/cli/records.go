@@ -38,7 +38,7 @@ func recordFlagsFor(cmd *cobra.Command) *recordFlags {
 }
 
 // filter finds a live team's records by its id. Only a deleted team's go by slug.
-func (f *recordFlags) filter(s *session) (filter audit.Filter, err error) {
+func (f *recordFlags) filter(s *workspace) (filter audit.Filter, err error) {
 	if f.csv && s.json {
 		return filter, errors.New("pass either --csv or --json")
 	}
@@ -66,7 +66,7 @@ func (a *app) usage() *cobra.Command {
 	}
 	flags := recordFlagsFor(cmd)
 	by := cmd.Flags().StringSlice("by", []string{"team", "product", "tool"}, "group by any of hour, team, product, tool, credential, outcome")
-	return a.inRealm(cmd, func(s *session, _ []string) error {
+	return a.inRealm(cmd, func(s *workspace, _ []string) error {
 		filter, err := flags.filter(s)
 		if err != nil {
 			return err
@@ -101,7 +101,7 @@ func (a *app) audit() *cobra.Command {
 	}
 	flags := recordFlagsFor(cmd)
 	limit := cmd.Flags().Uint("limit", 0, "the most rows to print; 0 means all (default: 100, and all with --csv)")
-	return a.inRealm(cmd, func(s *session, _ []string) error {
+	return a.inRealm(cmd, func(s *workspace, _ []string) error {
 		filter, err := flags.filter(s)
 		if err != nil {
 			return err
@@ -135,7 +135,7 @@ func auditCells(e audit.Entry) []string {
 }
 
 // auditRows yields up to limit rows, and calls cut if there are more.
-func auditRows(s *session, filter audit.Filter, limit int, cut func()) iter.Seq2[audit.Entry, error] {
+func auditRows(s *workspace, filter audit.Filter, limit int, cut func()) iter.Seq2[audit.Entry, error] {
 	return func(yield func(audit.Entry, error) bool) {
 		for before, left := "", limit; ; {
 			entries, err := audit.Entries(s.ctx, s.db, filter, before, min(left+1, auditPage))

@@ -39,7 +39,7 @@ func (a *app) backendSecret() *cobra.Command {
 	}
 	remove := &cobra.Command{Use: "remove", Short: "Forget a secret", Example: "  gatehouse backend-secret remove --product stuckbot --key ID"}
 	return group("backend-secret", "Manage what backends with `auth: stored` are sent",
-		a.forSecretHolder(set, "Stored", func(s *session, holder realm.SecretHolder, endpoint *config.Endpoint) error {
+		a.forSecretHolder(set, "Stored", func(s *workspace, holder realm.SecretHolder, endpoint *config.Endpoint) error {
 			if endpoint.Backend.Auth != config.AuthStored {
 				fmt.Fprintf(os.Stderr, "%s will use this only once its backend has \"auth: stored\".\n", holder.Product)
 			}
@@ -50,19 +50,19 @@ func (a *app) backendSecret() *cobra.Command {
 			return s.SetBackendSecret(s.ctx, s.config.Keyring, holder, secret)
 		}),
 		a.backendSecretList(),
-		a.forSecretHolder(remove, "Removed", func(s *session, holder realm.SecretHolder, _ *config.Endpoint) error {
+		a.forSecretHolder(remove, "Removed", func(s *workspace, holder realm.SecretHolder, _ *config.Endpoint) error {
 			return s.RemoveBackendSecret(s.ctx, holder)
 		}),
 	)
 }
 
-func (a *app) forSecretHolder(cmd *cobra.Command, verb string, run func(*session, realm.SecretHolder, *config.Endpoint) error) *cobra.Command {
+func (a *app) forSecretHolder(cmd *cobra.Command, verb string, run func(*workspace, realm.SecretHolder, *config.Endpoint) error) *cobra.Command {
 	var holder realm.SecretHolder
 	product := productFlag(cmd)
 	cmd.Flags().StringVar(&holder.Team, "team", "", "for every credential of this team")
 	cmd.Flags().StringVar(&holder.CredentialID, "key", "", "for the one credential with this id")
 	cmd.Args = takes()
-	return a.inRealm(cmd, func(s *session, _ []string) error {
+	return a.inRealm(cmd, func(s *workspace, _ []string) error {
 		if (holder.Team == "") == (holder.CredentialID == "") {
 			return errors.New("pass either --team SLUG or --key ID")
 		}
@@ -81,7 +81,7 @@ func (a *app) forSecretHolder(cmd *cobra.Command, verb string, run func(*session
 
 func (a *app) backendSecretList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List who has a secret", Example: "  gatehouse backend-secret list", Args: takes()}
-	return a.inRealm(cmd, func(s *session, _ []string) error {
+	return a.inRealm(cmd, func(s *workspace, _ []string) error {
 		secrets, err := s.BackendSecrets(s.ctx)
 		if err != nil {
 			return err

@@ -37,7 +37,7 @@ func (a *app) teamEdit(verb string, edit teamEditor, cmd *cobra.Command) *cobra.
 	product := cmd.Flags().String("product", "", "the product that --limit is for")
 	limits := cmd.Flags().StringSlice("limit", nil, "team=RATE or credential=RATE, in place of the endpoint's (repeatable)")
 	cmd.MarkFlagsRequiredTogether("product", "limit")
-	return a.inRealm(cmd, func(s *session, args []string) (err error) {
+	return a.inRealm(cmd, func(s *workspace, args []string) (err error) {
 		settings := realm.TeamSettings{ExternalID: ifGiven(cmd, "external-id")}
 		if settings.Attributes, err = pairs("--attr", *attributes); err != nil {
 			return err
@@ -75,7 +75,7 @@ func pairs(flag string, written []string) (map[string]string, error) {
 
 func (a *app) teamList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List teams", Example: "  gatehouse team list --json", Args: takes()}
-	return a.inRealm(cmd, func(s *session, _ []string) error {
+	return a.inRealm(cmd, func(s *workspace, _ []string) error {
 		teams, err := s.Teams(s.ctx)
 		if err != nil {
 			return err
@@ -99,7 +99,7 @@ func (a *app) teamList() *cobra.Command {
 
 func (a *app) teamSuspend(suspended bool, verb string, cmd *cobra.Command) *cobra.Command {
 	cmd.Args = takes("SLUG")
-	return a.inRealm(cmd, func(s *session, args []string) error {
+	return a.inRealm(cmd, func(s *workspace, args []string) error {
 		team, err := s.Suspend(s.ctx, args[0], suspended)
 		if err != nil {
 			return err
@@ -115,7 +115,7 @@ func (a *app) teamDelete() *cobra.Command {
 			"Its data stays in the backends, but a new team with the same slug gets a new id and cannot see it.",
 		Example: "  gatehouse team delete acme",
 	}
-	return a.inRealm(cmd, func(s *session, args []string) error {
+	return a.inRealm(cmd, func(s *workspace, args []string) error {
 		if err := s.DeleteTeam(s.ctx, args[0]); err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/session"
 	"github.com/gatehouse-mcp/gatehouse/internal/signin"
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
 )
@@ -71,15 +72,15 @@ var confirmations = map[string]string{
 }
 
 // New returns the handler of all the paths under a site's /console.
-func New(site *web.Site, gate *signin.Authenticator) fiber.Handler {
-	open, turns := gate.Pages(), newTurns(site.Gateway.Shares.Pacer)
+func New(site *web.Site, authenticator *signin.Authenticator) fiber.Handler {
+	open, turns := authenticator.Pages(), newTurns(site.Gateway.Shares.Pacer)
 	return site.Page(func(r *web.Request) error {
 		if handle := open[r.Path]; handle != nil {
 			return handle(r)
 		} else if strings.HasPrefix(r.Path, web.AssetPath) {
 			return web.Asset(r)
 		}
-		if err := gate.Identify(r); err != nil {
+		if err := authenticator.Identify(r); err != nil {
 			return err
 		}
 		if r.Person == nil {
@@ -115,7 +116,7 @@ func serve(r *web.Request, turns turns) error {
 		return web.ErrNoPage
 	}
 	v.TeamEndpoint = v.TeamEndpoints[here]
-	if err := v.realm.OpenTeam(r.Ctx, r.Token, v.Membership); err != nil {
+	if err := session.In(v.realm).OpenTeam(r.Ctx, r.Token, v.Membership); err != nil {
 		return err
 	}
 	v.realm = v.realm.Pin(&v.Team, &v.Member)

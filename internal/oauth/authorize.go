@@ -31,7 +31,7 @@ func (s *Server) authorize(r *web.Request) error {
 	if err := unambiguous(r.Query); err != nil {
 		return err
 	}
-	if err := s.gate.Identify(r); err != nil {
+	if err := s.authenticator.Identify(r); err != nil {
 		return err
 	}
 	c, err := s.client(r, r.Query.Get("client_id"))

@@ -8,8 +8,8 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/grant"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
-	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/signin"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
@@ -75,14 +75,14 @@ func asked(offer *web.ScopeForm, scope string) []string {
 }
 
 func (s *Server) approve(a *authorization, offer *web.ScopeForm) (err error) {
-	approval := realm.Approval{
-		Connection: realm.Connection{ClientID: a.Client.ID, RedirectURI: a.returnTo, Challenge: a.Query.Get("code_challenge")},
+	approval := grant.Approval{
+		Connection: grant.Connection{ClientID: a.Client.ID, RedirectURI: a.returnTo, Challenge: a.Query.Get("code_challenge")},
 		Membership: offer.Membership, Name: "mcp/" + a.Client.Name,
 	}
 	if approval.Scopes, approval.Projects, err = offer.Accept(a.Request); err != nil {
 		return err
 	}
-	code, err := a.Realm(door).Approve(a.Ctx, offer.Endpoint.Endpoint, approval)
+	code, err := grant.In(a.Realm(door)).Approve(a.Ctx, offer.Endpoint.Endpoint, approval)
 	if err != nil {
 		return err
 	}

@@ -38,8 +38,8 @@ const (
 
 // Server is one site's authorization server.
 type Server struct {
-	site *web.Site
-	gate *signin.Authenticator
+	site          *web.Site
+	authenticator *signin.Authenticator
 	// documents is nil when client ID metadata documents are off.
 	documents *documents
 	offline   bool
@@ -49,8 +49,8 @@ type Server struct {
 
 // New returns a site's server. One that may be offline does not advertise
 // metadata documents, since clients that see them never fall back to registering.
-func New(site *web.Site, gate *signin.Authenticator, offline bool) *Server {
-	s := &Server{site: site, gate: gate, offline: offline, newClients: limit.NewAddresses(limit.Rate{Count: 60, Per: time.Minute}, 0)}
+func New(site *web.Site, authenticator *signin.Authenticator, offline bool) *Server {
+	s := &Server{site: site, authenticator: authenticator, offline: offline, newClients: limit.NewAddresses(limit.Rate{Count: 60, Per: time.Minute}, 0)}
 	if on := site.OAuth.ClientDocuments; on == nil || *on {
 		s.documents = newDocuments()
 	}

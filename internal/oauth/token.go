@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -11,7 +12,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
-	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/grant"
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
 )
 
@@ -37,19 +38,17 @@ func readForm(r *web.Request) (url.Values, error) {
 	return form, unambiguous(form)
 }
 
-// binding accepts the connections of this client to an endpoint that the form may mean.
-func (s *Server) binding(form url.Values) realm.Binding {
-	return func(connection *realm.Connection, credential *realm.Credential) error {
-		own := func(e *gateway.Endpoint) bool { return e.Plugin.Name == credential.Product }
-		if form.Has("client_id") && form.Get("client_id") != connection.ClientID || !slices.ContainsFunc(s.site.Endpoints, own) {
-			return refuse("invalid_grant", "This was issued to another client, or by another server.")
-		}
-		meant, err := targets(s.site.Endpoints, form.Get("resource"))
-		if err == nil && !slices.ContainsFunc(meant, own) {
-			return refuse("invalid_target", "This connection is to another resource.")
-		}
-		return err
+// checkHolder accepts the connections of this client to an endpoint that the form may mean.
+func (s *Server) checkHolder(form url.Values, presented *grant.Presented) error {
+	own := func(e *gateway.Endpoint) bool { return e.Plugin.Name == presented.Credential.Product }
+	if form.Has("client_id") && form.Get("client_id") != presented.ClientID || !slices.ContainsFunc(s.site.Endpoints, own) {
+		return refuse("invalid_grant", "This was issued to another client, or by another server.")
 	}
+	meant, err := targets(s.site.Endpoints, form.Get("resource"))
+	if err == nil && !slices.ContainsFunc(meant, own) {
+		return refuse("invalid_target", "This connection is to another resource.")
+	}
+	return err
 }
 
 func (s *Server) token(r *web.Request) error {
@@ -57,40 +56,61 @@ func (s *Server) token(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	tokens, err := s.grant(r, form)
+	tokens, err := s.redeem(r, form)
 	if err != nil {
 		return err
 	}
 	return r.Fiber.JSON(fiber.Map{
-		"access_token": tokens.Access, "token_type": "Bearer", "expires_in": int(realm.AccessLifetime.Seconds()),
+		"access_token": tokens.Access, "token_type": "Bearer", "expires_in": int(grant.AccessLifetime.Seconds()),
 		"refresh_token": tokens.Refresh, "scope": strings.Join(tokens.Scopes, " "),
 	})
 }
 
-func (s *Server) grant(r *web.Request, form url.Values) (*realm.Tokens, error) {
+func (s *Server) redeem(r *web.Request, form url.Values) (*grant.Tokens, error) {
 	switch form.Get("grant_type") {
 	case "authorization_code":
-		if err := needs(form, "client_id", "code", "code_verifier"); err != nil {
-			return nil, err
-		}
-		return r.Realm(door).Exchange(r.Ctx, form.Get("code"), func(connection *realm.Connection, credential *realm.Credential) error {
-			if verifier := form.Get("code_verifier"); !verifierPattern.MatchString(verifier) || oauth2.S256ChallengeFromVerifier(verifier) != connection.Challenge {
-				return refuse("invalid_grant", "The code_verifier does not match the code_challenge.")
-			}
-			if uri := form.Get("redirect_uri"); uri != "" && uri != connection.RedirectURI {
-				return refuse("invalid_grant", "The redirect_uri is not the one that the code was sent to.")
-			}
-			return s.binding(form)(connection, credential)
-		})
+		return s.exchange(r, form)
 	case "refresh_token":
-		if err := needs(form, "client_id", "refresh_token"); err != nil {
-			return nil, err
-		}
-		return r.Realm(door).Refresh(r.Ctx, form.Get("refresh_token"), time.Duration(s.site.OAuth.RefreshGrace), s.binding(form))
+		return s.refresh(r, form)
 	case "":
 		return nil, needs(form, "grant_type")
 	}
 	return nil, refuse("unsupported_grant_type", "The grant_type is authorization_code or refresh_token.")
+}
+
+func (s *Server) exchange(r *web.Request, form url.Values) (*grant.Tokens, error) {
+	if err := needs(form, "client_id", "code", "code_verifier"); err != nil {
+		return nil, err
+	}
+	code, err := grant.In(r.Realm(door)).ByCode(r.Ctx, form.Get("code"))
+	if err != nil {
+		return nil, err
+	}
+	verifier := form.Get("code_verifier")
+	if !verifierPattern.MatchString(verifier) || oauth2.S256ChallengeFromVerifier(verifier) != code.Challenge {
+		return nil, refuse("invalid_grant", "The code_verifier does not match the code_challenge.")
+	}
+	if uri := form.Get("redirect_uri"); uri != "" && uri != code.RedirectURI {
+		return nil, refuse("invalid_grant", "The redirect_uri is not the one that the code was sent to.")
+	}
+	if err := s.checkHolder(form, code); err != nil {
+		return nil, err
+	}
+	return code.Exchange(r.Ctx)
+}
+
+func (s *Server) refresh(r *web.Request, form url.Values) (*grant.Tokens, error) {
+	if err := needs(form, "client_id", "refresh_token"); err != nil {
+		return nil, err
+	}
+	token, err := grant.In(r.Realm(door)).ByRefreshToken(r.Ctx, form.Get("refresh_token"))
+	if err != nil {
+		return nil, err
+	}
+	if err := s.checkHolder(form, token); err != nil {
+		return nil, err
+	}
+	return token.Refresh(r.Ctx, time.Duration(s.site.OAuth.RefreshGrace))
 }
 
 func needs(form url.Values, names ...string) error {
@@ -111,7 +131,13 @@ func (s *Server) revoke(r *web.Request) error {
 	if err := needs(form, "token"); err != nil {
 		return err
 	}
-	if err := r.Realm(door).Disconnect(r.Ctx, form.Get("token"), s.binding(form)); err != nil {
+	token, err := grant.In(r.Realm(door)).ByToken(r.Ctx, form.Get("token"))
+	if err == nil && token.Credential.RevokedAt == nil {
+		if err = s.checkHolder(form, token); err == nil {
+			err = token.Revoke(r.Ctx)
+		}
+	}
+	if err != nil && !errors.Is(err, grant.ErrUnknown) { // any other secret, a key included, changes nothing
 		return err
 	}
 	return r.Fiber.JSON(fiber.Map{})

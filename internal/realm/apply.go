@@ -50,8 +50,8 @@ var errDryRun = errors.New("dry run")
 // Apply makes the realm agree with the specs, all or nothing, and returns what it changed.
 func (r Realm) Apply(ctx context.Context, specs []TeamSpec, options ApplyOptions) ([]Step, error) {
 	steps := []Step{}
-	err := r.change(ctx, func(c *change) error {
-		p := &plan{change: c, ApplyOptions: options}
+	err := r.Change(ctx, func(c *Tx) error {
+		p := &plan{Tx: c, ApplyOptions: options}
 		if err := p.reconcileTeams(specs); err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (r Realm) Apply(ctx context.Context, specs []TeamSpec, options ApplyOptions
 
 // read returns the teams that the specs could be or collide with, and their members by team.
 func (p *plan) read(specs []TeamSpec) ([]Team, map[string][]Member, error) {
-	teams := p.Model(&Team{}).Where("environment = ?", p.environment)
+	teams := p.Model(&Team{}).Where("environment = ?", p.Environment)
 	if len(specs) == 1 && !p.Prune {
 		if err := checkText("slug or external id", specs[0].Slug+text(specs[0].ExternalID)); err != nil {
 			return nil, nil, from(specs[0].Source, err)
@@ -79,12 +79,12 @@ func (p *plan) read(specs []TeamSpec) ([]Team, map[string][]Member, error) {
 		teams = teams.Where("slug = ? OR external_id = ?", fold(specs[0].Slug), optional(text(specs[0].ExternalID)))
 	}
 	teams = teams.Session(&gorm.Session{})
-	found, err := list[Team](teams.Order("slug"))
+	found, err := store.List[Team](teams.Order("slug"))
 	byTeam := map[string][]Member{}
 	if err != nil || !slices.ContainsFunc(specs, func(spec TeamSpec) bool { return spec.Members != nil }) {
 		return found, byTeam, err
 	}
-	members, err := list[Member](p.Where("team_id IN (?)", teams.Select("id")).Order("email"))
+	members, err := store.List[Member](p.Where("team_id IN (?)", teams.Select("id")).Order("email"))
 	for _, member := range members {
 		byTeam[member.TeamID] = append(byTeam[member.TeamID], member)
 	}
@@ -129,7 +129,7 @@ func (p *plan) reconcileTeams(specs []TeamSpec) error {
 }
 
 func (p *plan) reconcileTeam(before *Team, spec TeamSpec) (*Team, error) {
-	team := &Team{ID: uuid.NewString(), Environment: p.environment, CreatedAt: store.Now()}
+	team := &Team{ID: uuid.NewString(), Environment: p.Environment, CreatedAt: store.Now()}
 	if before != nil {
 		*team = *before
 	}
@@ -139,7 +139,7 @@ func (p *plan) reconcileTeam(before *Team, spec TeamSpec) (*Team, error) {
 	}
 	spec.ExternalID = optional(text(spec.ExternalID))
 	if before == nil {
-		p.record(team, "", "team.create", team.Slug)
+		p.Record(team, "", "team.create", team.Slug)
 	}
 	if err := team.apply(spec.TeamSettings); err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/seal"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 const maxBackendSecret = 8 << 10
@@ -35,9 +36,9 @@ func teamSecretID(teamID, product string) string { return teamID + "/" + product
 // SecretHolder is whom a backend secret is for: one credential, or else a team in one product.
 type SecretHolder struct{ CredentialID, Team, Product string }
 
-func (c *change) secretRow(holder SecretHolder) (*BackendSecret, *Team, error) {
+func (c *Tx) secretRow(holder SecretHolder) (*BackendSecret, *Team, error) {
 	if holder.CredentialID != "" {
-		credential, err := c.credential(c.DB, holder.CredentialID)
+		credential, err := c.FindCredential(holder.CredentialID)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -46,7 +47,7 @@ func (c *change) secretRow(holder SecretHolder) (*BackendSecret, *Team, error) {
 		}
 		return &BackendSecret{ID: credential.ID, TeamID: credential.TeamID, Product: credential.Product}, credential.team(), nil
 	}
-	team, err := c.team(c.DB, holder.Team)
+	team, err := c.FindTeam(holder.Team)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -61,7 +62,7 @@ func (r Realm) SetBackendSecret(ctx context.Context, keys *seal.Keyring, holder 
 	case r.Genuine(secret):
 		return invalid("secret", "this is one of Gatehouse's own credentials, which never go to a backend")
 	}
-	return r.change(ctx, func(c *change) error {
+	return r.Change(ctx, func(c *Tx) error {
 		row, team, err := c.secretRow(holder)
 		if err != nil {
 			return err
@@ -74,7 +75,7 @@ func (r Realm) SetBackendSecret(ctx context.Context, keys *seal.Keyring, holder 
 
 // RemoveBackendSecret forgets a secret.
 func (r Realm) RemoveBackendSecret(ctx context.Context, holder SecretHolder) error {
-	return r.change(ctx, func(c *change) error {
+	return r.Change(ctx, func(c *Tx) error {
 		row, team, err := c.secretRow(holder)
 		if err != nil {
 			return err
@@ -90,15 +91,15 @@ func (r Realm) RemoveBackendSecret(ctx context.Context, holder SecretHolder) err
 
 // BackendSecrets lists who has a secret.
 func (r Realm) BackendSecrets(ctx context.Context) ([]BackendSecret, error) {
-	return list[BackendSecret](r.db.WithContext(ctx).Select("backend_secrets.*, teams.slug AS team").
-		Joins("JOIN teams ON teams.id = team_id AND teams.environment = ?", r.environment).Order("teams.slug, product, backend_secrets.id"))
+	return store.List[BackendSecret](r.db.WithContext(ctx).Select("backend_secrets.*, teams.slug AS team").
+		Joins("JOIN teams ON teams.id = team_id AND teams.environment = ?", r.Environment).Order("teams.slug, product, backend_secrets.id"))
 }
 
 // BackendSecret returns the credential's own secret, else its enrollment
 // secret's, else its team's, else "". Own reports the first case.
 func (r Realm) BackendSecret(ctx context.Context, keys *seal.Keyring, credential *Credential) (_ string, own bool, _ error) {
 	ids := []string{credential.ID, text(credential.ParentID), teamSecretID(credential.TeamID, credential.Product)}
-	row, err := take[BackendSecret](r.db.WithContext(ctx).Where("id IN ?", ids).
+	row, err := store.Take[BackendSecret](r.db.WithContext(ctx).Where("id IN ?", ids).
 		Order(clause.OrderBy{Expression: gorm.Expr("CASE id WHEN ? THEN 0 WHEN ? THEN 1 ELSE 2 END", ids[0], ids[1])}), "none")
 	if fault.Is(err, fault.NotFound) {
 		return "", false, nil

@@ -12,10 +12,19 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 )
 
-// change is one transaction in a realm.
-type change struct {
+// View reads a realm, inside a transaction or outside one. The packages that keep
+// tables beside the realm's, such as sessions and OAuth grants, use it and [Tx].
+type View struct {
 	*gorm.DB
 	Realm
+}
+
+// View returns one that is outside any transaction.
+func (r Realm) View(ctx context.Context) View { return View{r.db.WithContext(ctx), r} }
+
+// Tx is one transaction in a realm.
+type Tx struct {
+	View
 	entries []audit.Entry
 	// touched are the subjects whose cached credentials are now out of date, and
 	// narrowed the teams in which only some credentials are.
@@ -23,9 +32,9 @@ type change struct {
 	spokeAt           time.Time
 }
 
-// change runs edit while no other change runs, on any replica. What edit reads
+// Change runs edit while no other change runs, on any replica. What edit reads
 // therefore stays true until it commits.
-func (r Realm) change(ctx context.Context, edit func(*change) error) error {
+func (r Realm) Change(ctx context.Context, edit func(*Tx) error) error {
 	announced := false
 	defer func() { // after the turns are given up, so that no other change waits for it
 		if feed := r.feed.Load(); feed != nil && announced {
@@ -40,7 +49,7 @@ func (r Realm) change(ctx context.Context, edit func(*change) error) error {
 		defer leave()
 	}
 	return r.turn.Run(ctx, "", func() error {
-		return r.transact(ctx, func(c *change) error {
+		return r.transact(ctx, func(c *Tx) error {
 			position, err := c.advanceFeed()
 			if err != nil {
 				return err
@@ -57,20 +66,20 @@ func (r Realm) change(ctx context.Context, edit func(*change) error) error {
 	})
 }
 
-// renewal runs edit while nothing else changes one credential. It is for giving
+// Renewal runs edit while nothing else changes one credential. It is for giving
 // out a new secret, which programs do all the time: it keeps no other change
 // waiting, and it can announce nothing.
-func (r Realm) renewal(ctx context.Context, id string, edit func(*change, *Credential) error) error {
+func (r Realm) Renewal(ctx context.Context, id string, edit func(*Tx, *Credential) error) error {
 	credential, err := r.Credential(ctx, id)
 	if err != nil {
 		return err
 	}
 	return r.renewals.Run(ctx, credential.TeamID, func() error {
-		return r.transact(ctx, func(c *change) error {
+		return r.transact(ctx, func(c *Tx) error {
 			if err := c.Exec("UPDATE credentials SET hint = hint WHERE id = ?", credential.ID).Error; err != nil {
 				return err
 			}
-			locked, err := r.credential(c.DB, credential.ID)
+			locked, err := c.FindCredential(credential.ID)
 			if err != nil {
 				return err
 			}
@@ -80,10 +89,10 @@ func (r Realm) renewal(ctx context.Context, id string, edit func(*change, *Crede
 }
 
 // transact commits what edit does together with its audit rows.
-func (r Realm) transact(ctx context.Context, edit func(*change) error) error {
+func (r Realm) transact(ctx context.Context, edit func(*Tx) error) error {
 	committing := false
 	err := r.db.Atomically(ctx, func(tx *gorm.DB) error {
-		c := &change{DB: tx, Realm: r, touched: map[string]bool{}, narrowed: map[string]bool{}, spokeAt: time.Now()}
+		c := &Tx{View: View{tx, r}, touched: map[string]bool{}, narrowed: map[string]bool{}, spokeAt: time.Now()}
 		if err := edit(c); err != nil {
 			return err
 		}
@@ -100,7 +109,7 @@ func (r Realm) transact(ctx context.Context, edit func(*change) error) error {
 }
 
 // keepAlive shows the database, during long planning, that this process has not stopped.
-func (c *change) keepAlive() error {
+func (c *Tx) keepAlive() error {
 	if time.Since(c.spokeAt) < 250*time.Millisecond {
 		return nil
 	}
@@ -108,7 +117,7 @@ func (c *change) keepAlive() error {
 	return c.Exec("SELECT 1").Error
 }
 
-func (c *change) checkPins() error {
+func (c *Tx) checkPins() error {
 	var teams, members int64 = 1, 1
 	var err error
 	if team := c.pinned.team; team != nil {
@@ -123,10 +132,15 @@ func (c *change) checkPins() error {
 	return err
 }
 
-// record audits a step. A nil team means the whole environment.
-func (c *change) record(team *Team, product, operation, target string) {
+// ActAs names another actor in the steps that follow, for a change that finds out who makes it.
+func (c *Tx) ActAs(name, credentialID string) {
+	c.actor.Name, c.actor.CredentialID = name, credentialID
+}
+
+// Record audits a step. A nil team means the whole environment.
+func (c *Tx) Record(team *Team, product, operation, target string) {
 	entry := audit.Entry{
-		Environment: c.environment, Product: product, Operation: operation, Target: target, Outcome: audit.OK,
+		Environment: c.Environment, Product: product, Operation: operation, Target: target, Outcome: audit.OK,
 		Actor: c.actor.Name, Door: c.actor.Door, CredentialID: c.actor.CredentialID, Address: c.actor.Address, RequestID: c.actor.RequestID,
 	}
 	if team != nil {
@@ -136,10 +150,10 @@ func (c *change) record(team *Team, product, operation, target string) {
 }
 
 // announce records a step that every process must learn of.
-func (c *change) announce(team *Team, product, operation, target string) {
-	c.record(team, product, operation, target)
+func (c *Tx) announce(team *Team, product, operation, target string) {
+	c.Record(team, product, operation, target)
 	if team == nil {
-		c.touched[c.environment] = true
+		c.touched[c.Environment] = true
 	} else {
 		c.touched[team.ID] = true
 	}
@@ -147,12 +161,12 @@ func (c *change) announce(team *Team, product, operation, target string) {
 
 // announceCredential is announce for a step that concerns one credential. Its
 // team's others stay cached, unless they may be its agents.
-func (c *change) announceCredential(credential *Credential, operation string) {
+func (c *Tx) announceCredential(credential *Credential, operation string) {
 	if credential.Kind == plugin.Enrollment {
 		c.announce(credential.team(), credential.Product, operation, credential.ID)
 		return
 	}
-	c.record(credential.team(), credential.Product, operation, credential.ID)
+	c.Record(credential.team(), credential.Product, operation, credential.ID)
 	c.touched[credential.ID] = true
 	c.narrowed[credential.TeamID] = true
 }

@@ -70,17 +70,17 @@ type CredentialFilter struct {
 
 // Credentials lists credentials, newest first.
 func (r Realm) Credentials(ctx context.Context, filter CredentialFilter) ([]Credential, error) {
-	query, err := r.filtered(r.db.WithContext(ctx), filter)
+	query, err := r.View(ctx).filtered(filter)
 	if err != nil {
 		return nil, err
 	}
-	return list[Credential](query)
+	return store.List[Credential](query)
 }
 
-func (r Realm) filtered(db *gorm.DB, filter CredentialFilter) (*gorm.DB, error) {
-	query := r.credentials(db).Where(&Credential{Product: filter.Product})
+func (v View) filtered(filter CredentialFilter) (*gorm.DB, error) {
+	query := v.credentials().Where(&Credential{Product: filter.Product})
 	if filter.Team != "" {
-		team, err := r.team(db, filter.Team)
+		team, err := v.FindTeam(filter.Team)
 		if err != nil {
 			return nil, err
 		}
@@ -100,24 +100,24 @@ func (r Realm) filtered(db *gorm.DB, filter CredentialFilter) (*gorm.DB, error) 
 
 // Credential finds a credential by its id.
 func (r Realm) Credential(ctx context.Context, id string) (*Credential, error) {
-	return r.credential(r.db.WithContext(ctx), id)
+	return r.View(ctx).FindCredential(id)
 }
 
-// credential never repeats the id: a secret is easily pasted in its place.
-func (r Realm) credential(db *gorm.DB, id string) (*Credential, error) {
-	return take[Credential](r.credentials(db).Where("credentials.id = ?", fold(id)), "%s has no credential with this id", r.environment)
+// FindCredential finds one by its id. It never repeats the id: a secret is easily pasted in its place.
+func (v View) FindCredential(id string) (*Credential, error) {
+	return store.Take[Credential](v.credentials().Where("credentials.id = ?", fold(id)), "%s has no credential with this id", v.Environment)
 }
 
-func (r Realm) credentials(db *gorm.DB) *gorm.DB {
-	return db.Model(&Credential{}).Select("credentials.*, teams.slug AS team, members.email AS creator").
-		Joins("JOIN teams ON teams.id = credentials.team_id AND teams.environment = ?", r.environment).
+func (v View) credentials() *gorm.DB {
+	return v.Model(&Credential{}).Select("credentials.*, teams.slug AS team, members.email AS creator").
+		Joins("JOIN teams ON teams.id = credentials.team_id AND teams.environment = ?", v.Environment).
 		Joins("LEFT JOIN members ON members.id = credentials.creator_id")
 }
 
-// changeCredential runs a change to the credential with this id.
-func (r Realm) changeCredential(ctx context.Context, id string, edit func(*change, *Credential) error) error {
-	return r.change(ctx, func(c *change) error {
-		credential, err := r.credential(c.DB, id)
+// ChangeCredential runs a change to the credential with this id.
+func (r Realm) ChangeCredential(ctx context.Context, id string, edit func(*Tx, *Credential) error) error {
+	return r.Change(ctx, func(c *Tx) error {
+		credential, err := c.FindCredential(id)
 		if err != nil {
 			return err
 		}
@@ -129,21 +129,26 @@ func (c *Credential) team() *Team { return &Team{ID: c.TeamID, Slug: c.Team} }
 
 // Revoke ends a credential for good, and the agents that it registered.
 func (r Realm) Revoke(ctx context.Context, id string) error {
-	return r.changeCredential(ctx, id, func(c *change, credential *Credential) error {
-		c.announceCredential(credential, string(credential.Kind)+".revoke")
-		return c.revoke("id = ? OR parent_id = ?", credential.ID, credential.ID)
+	return r.ChangeCredential(ctx, id, func(c *Tx, credential *Credential) error {
+		return c.End(credential, string(credential.Kind)+".revoke")
 	})
+}
+
+// End revokes a credential and its agents, and audits that as the operation.
+func (c *Tx) End(credential *Credential, operation string) error {
+	c.announceCredential(credential, operation)
+	return c.revoke("id = ? OR parent_id = ?", credential.ID, credential.ID)
 }
 
 // RevokeAll ends every live credential that the filter selects, and returns their ids.
 func (r Realm) RevokeAll(ctx context.Context, filter CredentialFilter) (ids []string, _ error) {
 	ids = []string{}
-	err := r.change(ctx, func(c *change) error {
-		query, err := r.filtered(c.DB, filter)
+	err := r.Change(ctx, func(c *Tx) error {
+		query, err := c.filtered(filter)
 		if err != nil {
 			return err
 		}
-		credentials, err := list[Credential](query.Where("credentials.revoked_at IS NULL"))
+		credentials, err := store.List[Credential](query.Where("credentials.revoked_at IS NULL"))
 		for _, credential := range credentials {
 			c.announce(credential.team(), credential.Product, string(credential.Kind)+".revoke", credential.ID)
 			ids = append(ids, credential.ID)
@@ -158,12 +163,11 @@ func (r Realm) RevokeAll(ctx context.Context, filter CredentialFilter) (ids []st
 
 // CredentialOf finds the credential that has, or lately had, a secret.
 func (r Realm) CredentialOf(ctx context.Context, secret string) (*Credential, error) {
-	hash := HashOf([]byte(secret))
-	return take[Credential](r.credentials(r.db.WithContext(ctx)).Where("credentials.id = (SELECT credential_id FROM secrets WHERE hash = ?)", hash[:]),
-		"no credential in %s has this secret, so it does not work there", r.environment)
+	return store.Take[Credential](r.View(ctx).credentials().Where("credentials.id = (SELECT credential_id FROM secrets WHERE hash = ?)", Digest(secret)),
+		"no credential in %s has this secret, so it does not work there", r.Environment)
 }
 
-func (c *change) revoke(where string, args ...any) error {
+func (c *Tx) revoke(where string, args ...any) error {
 	return c.Model(&Credential{}).Where("revoked_at IS NULL").Where(where, args...).Update("revoked_at", store.Now()).Error
 }
 

@@ -44,7 +44,7 @@ func TestAChangeOutdatesWhatItConcernsAndNoMore(t *testing.T) {
 			case "other":
 				err = w.operator.Revoke(ctx, other.ID)
 			case "refresh":
-				tokens, err = w.tenant(0).Refresh(ctx, tokens.Refresh, 0, anyClient)
+				tokens, err = refresh(ctx, w.tenant(0), tokens.Refresh)
 			case "team":
 				_, err = w.operator.SetTeam(ctx, "acme", realm.TeamSettings{})
 				concerned = true

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 // catalogRow is one version of a plugin. Rows never change, and their ids ascend.
@@ -54,7 +55,7 @@ func (r Realm) History(p *plugin.Plugin) *History {
 }
 
 func (h *History) rows(db *gorm.DB) *gorm.DB {
-	return db.Model(&catalogRow{}).Where("environment = ? AND product = ?", h.realm.environment, h.product)
+	return db.Model(&catalogRow{}).Where("environment = ? AND product = ?", h.realm.Environment, h.product)
 }
 
 // Record makes the loaded version the latest. It must come before that version is served.
@@ -64,14 +65,14 @@ func (h *History) Record(ctx context.Context) error {
 }
 
 func (h *History) record(db *gorm.DB) (id int64, _ error) {
-	latest, err := list[catalogRow](h.rows(db).Order("id DESC").Limit(1))
+	latest, err := store.List[catalogRow](h.rows(db).Order("id DESC").Limit(1))
 	if err != nil {
 		return 0, err
 	}
 	if len(latest) > 0 && latest[0].Listing == h.listing {
 		return latest[0].ID, nil
 	}
-	row := catalogRow{Environment: h.realm.environment, Product: h.product, Listing: h.listing}
+	row := catalogRow{Environment: h.realm.Environment, Product: h.product, Listing: h.listing}
 	err = db.Create(&row).Error
 	return row.ID, err
 }
@@ -125,7 +126,7 @@ func (h *History) read(ctx context.Context, id int64) ([]int64, []policy.Catalog
 	if len(h.ids) > 0 && id <= h.ids[len(h.ids)-1] {
 		return h.ids, h.catalogs, nil
 	}
-	rows, err := list[catalogRow](h.rows(h.realm.db.WithContext(ctx)).Order("id"))
+	rows, err := store.List[catalogRow](h.rows(h.realm.db.WithContext(ctx)).Order("id"))
 	if err != nil {
 		return nil, nil, err
 	}

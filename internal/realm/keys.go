@@ -43,7 +43,7 @@ func (r Realm) CreateKey(ctx context.Context, endpoint *config.Endpoint, spec Ke
 	if spec.AllScopes {
 		credential.Scopes = append(endpoint.Plugin.OpenScopes(), spec.Scopes...)
 	}
-	err := r.changeTeam(ctx, spec.Team, func(c *change, team *Team) (err error) {
+	err := r.ChangeTeam(ctx, spec.Team, func(c *Tx, team *Team) (err error) {
 		if spec.Creator != "" {
 			creator, err := c.member(team, spec.Creator)
 			if err != nil {
@@ -51,7 +51,7 @@ func (r Realm) CreateKey(ctx context.Context, endpoint *config.Endpoint, spec Ke
 			}
 			credential.CreatorID, credential.Creator = &creator.ID, creator.Email
 		}
-		issued, err = c.create(endpoint, team, credential, 0)
+		issued, err = c.CreateCredential(endpoint, team, credential, 0)
 		return err
 	})
 	return issued, err
@@ -60,7 +60,7 @@ func (r Realm) CreateKey(ctx context.Context, endpoint *config.Endpoint, spec Ke
 // RegisterAgent issues an agent credential under an enrollment secret. The
 // agent has the secret's creator and expiry, and at most its scopes and projects.
 func (r Realm) RegisterAgent(ctx context.Context, endpoint *config.Endpoint, parentID string, spec sdk.AgentSpec) (issued *Issued, _ error) {
-	err := r.changeCredential(ctx, parentID, func(c *change, parent *Credential) (err error) {
+	err := r.ChangeCredential(ctx, parentID, func(c *Tx, parent *Credential) (err error) {
 		if parent.Kind != plugin.Enrollment || parent.Status() != "active" {
 			return fault.New(fault.WrongTokenType, "Only a live enrollment secret can register an agent.")
 		}
@@ -82,7 +82,7 @@ func (r Realm) RegisterAgent(ctx context.Context, endpoint *config.Endpoint, par
 			refusal.RetryAfter = time.Minute
 			return refusal.With("limit", maxAgents)
 		}
-		issued, err = c.create(endpoint, parent.team(), agent, spec.Lifetime)
+		issued, err = c.CreateCredential(endpoint, parent.team(), agent, spec.Lifetime)
 		return err
 	})
 	return issued, err
@@ -102,11 +102,11 @@ func narrow(what string, held, asked []string) ([]string, error) {
 	return asked, nil
 }
 
-// create checks a new credential against its endpoint, and issues it.
-func (c *change) create(endpoint *config.Endpoint, team *Team, credential *Credential, lifetime time.Duration) (*Issued, error) {
+// CreateCredential checks a new credential against its endpoint, and issues it.
+func (c *Tx) CreateCredential(endpoint *config.Endpoint, team *Team, credential *Credential, lifetime time.Duration) (*Issued, error) {
 	p := endpoint.Plugin
-	if endpoint.Environment != c.environment || !endpoint.Admits(team.Slug) {
-		return nil, fault.New(fault.Forbidden, "%s is not among the teams of %s in %s", team.Slug, p.Name, c.environment)
+	if endpoint.Environment != c.Environment || !endpoint.Admits(team.Slug) {
+		return nil, fault.New(fault.Forbidden, "%s is not among the teams of %s in %s", team.Slug, p.Name, c.Environment)
 	}
 	credential.ID, credential.TeamID, credential.Team, credential.Product = newID(), team.ID, team.Slug, p.Name
 	credential.CreatedAt = store.Now()
@@ -115,8 +115,8 @@ func (c *change) create(endpoint *config.Endpoint, team *Team, credential *Crede
 	if err := credential.check(p); err != nil {
 		return nil, err
 	}
-	c.record(team, p.Name, string(credential.Kind)+".create", credential.ID)
-	return c.issue(credential, p.Prefix(credential.Kind), lifetime)
+	c.Record(team, p.Name, string(credential.Kind)+".create", credential.ID)
+	return c.Issue(credential, p.Prefix(credential.Kind), lifetime)
 }
 
 func (c *Credential) check(p *plugin.Plugin) error {

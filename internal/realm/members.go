@@ -8,6 +8,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 // MemberRoles are the roles that a person can have, highest first.
@@ -43,7 +44,7 @@ func (r Realm) Members(ctx context.Context, slug string) ([]Member, error) {
 	if err != nil {
 		return nil, err
 	}
-	return list[Member](r.db.WithContext(ctx).Where("team_id = ?", team.ID).Order("email"))
+	return store.List[Member](r.db.WithContext(ctx).Where("team_id = ?", team.ID).Order("email"))
 }
 
 // maxOwnerEmails keeps an identity token small.
@@ -56,8 +57,8 @@ func (r Realm) OwnerEmails(ctx context.Context, team *Team) (emails []string, _ 
 	return emails, err
 }
 
-func (c *change) member(team *Team, email string) (*Member, error) {
-	return take[Member](c.Where("team_id = ? AND email = ?", team.ID, fold(email)), "%.80q is not a member of %s", email, team.Slug)
+func (c *Tx) member(team *Team, email string) (*Member, error) {
+	return store.Take[Member](c.Where("team_id = ? AND email = ?", team.ID, fold(email)), "%.80q is not a member of %s", email, team.Slug)
 }
 
 // SetMember adds a person to a team, or changes them. Their credentials act
@@ -137,18 +138,18 @@ func (r Realm) MemberByExternalID(ctx context.Context, team *Team, id string) (*
 	if err := checkText("external_id", id); err != nil {
 		return nil, err
 	}
-	return take[Member](r.db.WithContext(ctx).Where("team_id = ? AND external_id = ?", team.ID, id), "%s has no member with the external id %q", team.Slug, id)
+	return store.Take[Member](r.db.WithContext(ctx).Where("team_id = ? AND external_id = ?", team.ID, id), "%s has no member with the external id %q", team.Slug, id)
 }
 
 // changeMembers plans and commits a change, given the team's owners and the
 // members that the condition finds.
 func (r Realm) changeMembers(ctx context.Context, slug string, force bool, where string, args []any, edit func(*plan, *Team, []Member) error) error {
-	return r.changeTeam(ctx, slug, func(c *change, team *Team) error {
-		known, err := list[Member](c.Where("team_id = ?", team.ID).Where("role = 'owner' OR "+where, args...))
+	return r.ChangeTeam(ctx, slug, func(c *Tx, team *Team) error {
+		known, err := store.List[Member](c.Where("team_id = ?", team.ID).Where("role = 'owner' OR "+where, args...))
 		if err != nil {
 			return err
 		}
-		p := &plan{change: c, ApplyOptions: ApplyOptions{Force: force}}
+		p := &plan{Tx: c, ApplyOptions: ApplyOptions{Force: force}}
 		if err := edit(p, team, known); err != nil {
 			return err
 		}

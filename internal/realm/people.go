@@ -7,11 +7,10 @@ import (
 	"strings"
 	"unicode"
 
-	"gorm.io/gorm"
-
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 // Person is someone whose email is vouched for, with their teams in the order that they joined.
@@ -42,10 +41,11 @@ func (p *Person) At(endpoint *config.Endpoint) []Membership {
 
 // Person finds the teams of an email, which may be none.
 func (r Realm) Person(ctx context.Context, email string) (*Person, error) {
-	return r.person(r.db.WithContext(ctx), email)
+	return r.View(ctx).FindPerson(email)
 }
 
-func (r Realm) person(db *gorm.DB, email string) (*Person, error) {
+// FindPerson is [Realm.Person].
+func (v View) FindPerson(email string) (*Person, error) {
 	// Unicode folds some signs into ASCII letters, the kelvin sign into k for
 	// one, which would let one verified address pass for another.
 	person := &Person{Email: strings.Map(func(letter rune) rune {
@@ -57,13 +57,13 @@ func (r Realm) person(db *gorm.DB, email string) (*Person, error) {
 	if err := checkEmail(person.Email); err != nil {
 		return nil, err
 	}
-	members, err := list[Member](db.Where("email = ?", person.Email))
+	members, err := store.List[Member](v.Where("email = ?", person.Email))
 	if err != nil {
 		return nil, err
 	}
-	teams, err := list[Team](db.Where("id IN (SELECT team_id FROM members WHERE email = ?)", person.Email))
+	teams, err := store.List[Team](v.Where("id IN (SELECT team_id FROM members WHERE email = ?)", person.Email))
 	for _, team := range teams {
-		if i := slices.IndexFunc(members, func(m Member) bool { return m.TeamID == team.ID }); i >= 0 && team.Environment == r.environment {
+		if i := slices.IndexFunc(members, func(m Member) bool { return m.TeamID == team.ID }); i >= 0 && team.Environment == v.Environment {
 			person.Memberships = append(person.Memberships, Membership{members[i], team})
 		}
 	}
@@ -76,11 +76,11 @@ func (r Realm) StandIn(ctx context.Context, m Membership, product string, scopes
 	p := &Principal{Team: &m.Team, Creator: &m.Member, Credential: &Credential{
 		ID: m.ID, TeamID: m.TeamID, Product: product, Kind: plugin.Key, Name: "console", Scopes: scopes,
 	}}
-	return p, r.addRules(r.db.WithContext(ctx), p)
+	return p, r.View(ctx).addRules(p)
 }
 
 // FirstOwner returns the owner who has been one of the realm's members the longest.
 func (r Realm) FirstOwner(ctx context.Context) (*Member, error) {
-	return take[Member](r.db.WithContext(ctx).Where("role = ? AND team_id IN (SELECT id FROM teams WHERE environment = ?)", policy.Owner, r.environment).
-		Order("id"), "no team in %s has an owner", r.environment)
+	return store.Take[Member](r.db.WithContext(ctx).Where("role = ? AND team_id IN (SELECT id FROM teams WHERE environment = ?)", policy.Owner, r.Environment).
+		Order("id"), "no team in %s has an owner", r.Environment)
 }

@@ -13,7 +13,7 @@ import (
 
 // plan is the rows that a change to teams and members will write.
 type plan struct {
-	*change
+	*Tx
 	ApplyOptions
 	saveTeams                  []Team
 	saveMembers                []Member

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"gorm.io/gorm"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
@@ -44,24 +44,24 @@ func (r Realm) Principal(ctx context.Context, product string, ref Ref) (*Princip
 	if ref.ID != "" {
 		query = db.Where("credential_id = ?", fold(ref.ID)).Order("expires_at DESC NULLS FIRST")
 	}
-	secret, err := take[secretRow](query, "%s has no such credential", r.environment)
+	secret, err := store.Take[secretRow](query, "%s has no such credential", r.Environment)
 	if err != nil {
 		return nil, err
 	}
 	p := &Principal{SecretExpiry: secret.ExpiresAt}
-	if p.Credential, err = take[Credential](db.Where("id = ? AND product = ?", secret.CredentialID, product), "%s has no such credential", product); err != nil {
+	if p.Credential, err = store.Take[Credential](db.Where("id = ? AND product = ?", secret.CredentialID, product), "%s has no such credential", product); err != nil {
 		return nil, err
 	}
-	if p.Team, err = take[Team](db.Where("id = ? AND environment = ?", p.Credential.TeamID, r.environment), "%s has no such credential", r.environment); err != nil {
+	if p.Team, err = store.Take[Team](db.Where("id = ? AND environment = ?", p.Credential.TeamID, r.Environment), "%s has no such credential", r.Environment); err != nil {
 		return nil, err
 	}
 	if id := p.Credential.CreatorID; id != nil {
-		p.Creator, err = take[Member](db.Where("id = ?", *id), "the creator has left")
+		p.Creator, err = store.Take[Member](db.Where("id = ?", *id), "the creator has left")
 		if err != nil && !fault.Is(err, fault.NotFound) {
 			return nil, err
 		}
 	}
-	return p, r.addRules(db, p)
+	return p, r.View(ctx).addRules(p)
 }
 
 // ExistingKey is what a product says of a key that it issued itself.
@@ -76,7 +76,7 @@ type ExistingKey struct {
 
 // ExistingPrincipal returns the principal of a key that the product issued.
 func (r Realm) ExistingPrincipal(ctx context.Context, product string, key ExistingKey) (_ *Principal, err error) {
-	p := &Principal{role: key.Role, Team: &Team{ID: r.environment, Slug: "(unknown)"}}
+	p := &Principal{role: key.Role, Team: &Team{ID: r.Environment, Slug: "(unknown)"}}
 	if key.Kind != plugin.Enrollment {
 		if p.Team, err = r.TeamByExternalID(ctx, key.Org); err != nil {
 			return nil, err
@@ -86,13 +86,13 @@ func (r Realm) ExistingPrincipal(ctx context.Context, product string, key Existi
 		ID:     uuid.NewSHA1(uuid.Nil, fmt.Appendf(nil, "%s %s %s", p.Team.ID, product, key.ID)).String(),
 		TeamID: p.Team.ID, Product: product, Kind: key.Kind, Name: key.Name, Scopes: set(key.Scopes, fold),
 	}
-	return p, r.addRules(r.db.WithContext(ctx), p)
+	return p, r.View(ctx).addRules(p)
 }
 
-func (r Realm) addRules(db *gorm.DB, p *Principal) (err error) {
+func (v View) addRules(p *Principal) (err error) {
 	product := p.Credential.Product
-	p.Rules, err = list[Rule](db.Where("(team_id = ? AND product = ?) OR (team_id IS NULL AND product = ? AND environment = ?)",
-		p.Team.ID, product, product, r.environment).Order("id"))
+	p.Rules, err = store.List[Rule](v.Where("(team_id = ? AND product = ?) OR (team_id IS NULL AND product = ? AND environment = ?)",
+		p.Team.ID, product, product, v.Environment).Order("id"))
 	return err
 }
 

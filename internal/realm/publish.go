@@ -27,7 +27,7 @@ func (row changeRow) narrowSince(position int64) bool {
 // advanceFeed takes the lock on the feed, and returns the change's position.
 // Positions follow the clock, so a copy of the database that has missed some
 // changes does not give their positions to others.
-func (c *change) advanceFeed() (position int64, _ error) {
+func (c *Tx) advanceFeed() (position int64, _ error) {
 	now := store.Now().UnixMicro()
 	const advance = "UPDATE feed SET position = CASE WHEN position < ? THEN ? ELSE position + 1 END RETURNING position"
 	err := c.db.WaitFor(c.Statement.Context, "feed", func() error { return c.Raw(advance, now, now).Scan(&position).Error })
@@ -35,7 +35,7 @@ func (c *change) advanceFeed() (position int64, _ error) {
 }
 
 // publish writes the rows from which other processes learn of the change.
-func (c *change) publish(position int64) error {
+func (c *Tx) publish(position int64) error {
 	var whole, narrow []changeRow
 	for subject := range c.touched {
 		whole = append(whole, changeRow{Subject: subject, Position: position})

@@ -5,12 +5,10 @@ package realm
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync/atomic"
 
 	"github.com/google/uuid"
-	"gorm.io/gorm"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
@@ -55,7 +53,7 @@ type Actor struct {
 // environment can be reached through it.
 type Realm struct {
 	*Store
-	environment string
+	Environment string
 	actor       Actor
 	pinned      struct {
 		team   *Team
@@ -65,7 +63,7 @@ type Realm struct {
 
 // Realm returns an environment's realm.
 func (s *Store) Realm(environment string, actor Actor) Realm {
-	return Realm{Store: s, environment: environment, actor: actor}
+	return Realm{Store: s, Environment: environment, actor: actor}
 }
 
 // Pin is for a caller who found a team, and perhaps a member, by an id and will
@@ -83,23 +81,6 @@ var errMoved = fault.New(fault.Conflict, "the team or the member changed just no
 
 // newID returns an id that sorts by time.
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
-
-// take reads the one row that a query finds, or returns a not_found error with the message.
-func take[T any](query *gorm.DB, format string, args ...any) (*T, error) {
-	var row T
-	err := query.Take(&row).Error
-	if errors.Is(err, gorm.ErrRecordNotFound) {
-		return nil, fault.New(fault.NotFound, format, args...)
-	}
-	return &row, err
-}
-
-// list reads all the rows that a query finds.
-func list[T any](query *gorm.DB) ([]T, error) {
-	rows := []T{}
-	err := query.Find(&rows).Error
-	return rows, err
-}
 
 // invalid refuses one field of a request.
 func invalid(field, format string, args ...any) error {

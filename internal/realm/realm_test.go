@@ -1,6 +1,7 @@
 package realm_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"sync"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
+	"github.com/gatehouse-mcp/gatehouse/internal/grant"
 	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
@@ -65,12 +67,20 @@ func (w *world) key(spec realm.KeySpec) *realm.Issued {
 	return issued
 }
 
-func anyClient(*realm.Connection, *realm.Credential) error { return nil }
+func refresh(ctx context.Context, r realm.Realm, token string) (*grant.Tokens, error) {
+	presented, err := grant.In(r).ByRefreshToken(ctx, token)
+	if err != nil {
+		return nil, err
+	}
+	return presented.Refresh(ctx, 0)
+}
 
-func (w *world) connect() *realm.Tokens {
-	code, err := w.tenant(0).Approve(w.t.Context(), w.endpoint, realm.Approval{Membership: w.owner, Scopes: []string{"orders:read"}})
+func (w *world) connect() *grant.Tokens {
+	code, err := grant.In(w.tenant(0)).Approve(w.t.Context(), w.endpoint, grant.Approval{Membership: w.owner, Scopes: []string{"orders:read"}})
 	require.NoError(w.t, err)
-	tokens, err := w.tenant(0).Exchange(w.t.Context(), code, anyClient)
+	presented, err := grant.In(w.tenant(0)).ByCode(w.t.Context(), code)
+	require.NoError(w.t, err)
+	tokens, err := presented.Exchange(w.t.Context())
 	require.NoError(w.t, err)
 	return tokens
 }
@@ -107,7 +117,7 @@ func TestARefreshTokenWorksOnceAndItsReuseEndsTheConnection(t *testing.T) {
 	w := newWorld(t)
 	tokens := w.connect()
 	assert.Equal(t, 1, race(8, func(i int) error {
-		_, err := w.tenant(i).Refresh(t.Context(), tokens.Refresh, 0, anyClient)
+		_, err := refresh(t.Context(), w.tenant(i), tokens.Refresh)
 		return err
 	}))
 	assert.False(t, w.works(tokens.Access))

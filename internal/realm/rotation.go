@@ -24,7 +24,7 @@ type Rotation struct {
 
 // Rotate gives a key or an enrollment secret a new secret.
 func (r Realm) Rotate(ctx context.Context, id string, rotation Rotation) (issued *Issued, _ error) {
-	err := r.changeCredential(ctx, id, func(c *change, credential *Credential) (err error) {
+	err := r.ChangeCredential(ctx, id, func(c *Tx, credential *Credential) (err error) {
 		if credential.Kind != plugin.Key && credential.Kind != plugin.Enrollment {
 			return fault.New(fault.Conflict, "this credential renews its own secret; it can only be revoked")
 		}
@@ -37,18 +37,18 @@ func (r Realm) Rotate(ctx context.Context, id string, rotation Rotation) (issued
 
 // Renew gives an agent a new secret, which works for the lifetime.
 func (r Realm) Renew(ctx context.Context, id string, lifetime time.Duration) (issued *Issued, _ error) {
-	err := r.renewal(ctx, id, func(c *change, credential *Credential) (err error) {
+	err := r.Renewal(ctx, id, func(c *Tx, credential *Credential) (err error) {
 		if credential.Kind != plugin.Agent {
 			return fault.New(fault.Conflict, "Only an agent's token can be renewed.")
 		}
-		c.record(credential.team(), credential.Product, "agent.rotate", credential.ID)
+		c.Record(credential.team(), credential.Product, "agent.rotate", credential.ID)
 		issued, err = c.replaceSecret(credential, RenewalOverlap, lifetime)
 		return err
 	})
 	return issued, err
 }
 
-func (c *change) replaceSecret(credential *Credential, overlap, lifetime time.Duration) (*Issued, error) {
+func (c *Tx) replaceSecret(credential *Credential, overlap, lifetime time.Duration) (*Issued, error) {
 	if status := credential.Status(); status != "active" {
 		return nil, fault.New(fault.Conflict, "this credential is %s; create a new one", status)
 	}
@@ -62,16 +62,15 @@ func (c *change) replaceSecret(credential *Credential, overlap, lifetime time.Du
 		return nil, err
 	}
 	prefix, _, _ := ParseSecret(credential.Hint)
-	return c.issue(credential, prefix, lifetime)
+	return c.Issue(credential, prefix, lifetime)
 }
 
-// issue saves a credential with one more secret.
-func (c *change) issue(credential *Credential, prefix string, lifetime time.Duration) (*Issued, error) {
-	secret := c.newSecret(prefix, c.environment)
-	hash := HashOf([]byte(secret))
+// Issue saves a credential with one more secret.
+func (c *Tx) Issue(credential *Credential, prefix string, lifetime time.Duration) (*Issued, error) {
+	secret := c.NewSecret(prefix)
 	credential.Hint = hint(secret)
 	if err := c.Save(credential).Error; err != nil {
 		return nil, err
 	}
-	return &Issued{credential, secret}, c.Create(&secretRow{hash[:], credential.ID, after(lifetime)}).Error
+	return &Issued{credential, secret}, c.Create(&secretRow{Digest(secret), credential.ID, after(lifetime)}).Error
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 // maxRules keeps a team's Casbin enforcer small. It is per product and author,
@@ -78,7 +79,7 @@ func (r Rule) Policy() policy.Rule {
 // Deny adds a rule for the team rule.Team or, if that is empty, for all teams.
 // If the same rule is already there, it returns that one, which an operator takes over.
 func (r Realm) Deny(ctx context.Context, p *plugin.Plugin, rule Rule) (*Rule, error) {
-	rule.ID, rule.Environment, rule.Product, rule.Author = newID(), r.environment, p.Name, r.author()
+	rule.ID, rule.Environment, rule.Product, rule.Author = newID(), r.Environment, p.Name, r.author()
 	rule.Pattern, rule.Scope, rule.Role = strings.ReplaceAll(rule.Pattern, " ", ""), fold(rule.Scope), policy.Role(fold(string(rule.Role)))
 	rule.When = strings.TrimSpace(rule.When)
 	if rule.Writes {
@@ -88,15 +89,15 @@ func (r Realm) Deny(ctx context.Context, p *plugin.Plugin, rule Rule) (*Rule, er
 		return nil, err
 	}
 	history := r.History(p)
-	err := r.change(ctx, func(c *change) (err error) {
+	err := r.Change(ctx, func(c *Tx) (err error) {
 		var team *Team
 		if rule.Team != "" {
-			if team, err = r.team(c.DB, rule.Team); err != nil {
+			if team, err = c.FindTeam(rule.Team); err != nil {
 				return err
 			}
 			rule.TeamID, rule.Team = &team.ID, team.Slug
 		}
-		peers, err := list[Rule](r.rules(c.DB).Where(map[string]any{"team_id": rule.TeamID, "product": p.Name}))
+		peers, err := store.List[Rule](c.rules().Where(map[string]any{"team_id": rule.TeamID, "product": p.Name}))
 		if err != nil {
 			return err
 		}
@@ -106,7 +107,7 @@ func (r Realm) Deny(ctx context.Context, p *plugin.Plugin, rule Rule) (*Rule, er
 				return nil
 			}
 			rule.Author = ByOperator
-			c.record(team, p.Name, "rule.take_over", rule.ID+" "+rule.String())
+			c.Record(team, p.Name, "rule.take_over", rule.ID+" "+rule.String())
 			return c.Model(&rule).Update("author", rule.Author).Error
 		}
 		if own := slices.DeleteFunc(peers, func(peer Rule) bool { return peer.Author != rule.Author }); len(own) >= maxRules {
@@ -195,7 +196,7 @@ func (s *Store) RulesToReview(ctx context.Context, c *config.Config) (unreviewed
 
 // Rules lists the rules that bind a team, or every rule if slug is empty.
 func (r Realm) Rules(ctx context.Context, slug, product string) ([]Rule, error) {
-	query := r.rules(r.db.WithContext(ctx)).Where(&Rule{Product: product})
+	query := r.View(ctx).rules().Where(&Rule{Product: product})
 	if slug != "" {
 		team, err := r.Team(ctx, slug)
 		if err != nil {
@@ -203,7 +204,7 @@ func (r Realm) Rules(ctx context.Context, slug, product string) ([]Rule, error) 
 		}
 		query = query.Where("team_id = ? OR team_id IS NULL", team.ID)
 	}
-	return list[Rule](query)
+	return store.List[Rule](query)
 }
 
 // TracedRules is [Realm.Rules], each with its standing under the loaded plugins.
@@ -223,13 +224,13 @@ func (r Realm) TracedRules(ctx context.Context, slug, product string, plugins ma
 
 // RemoveRule deletes a rule. If slug is set, the rule must bind that team alone.
 func (r Realm) RemoveRule(ctx context.Context, id, slug string) error {
-	return r.changeRule(ctx, id, slug, "rule.remove", func(c *change, rule *Rule) error { return c.Delete(rule).Error })
+	return r.changeRule(ctx, id, slug, "rule.remove", func(c *Tx, rule *Rule) error { return c.Delete(rule).Error })
 }
 
 // ReviewRule says that nothing in the loaded plugin is a new name for what the rule
 // denied, and so lifts the denials that it made in doubt. Slug is as for [Realm.RemoveRule].
 func (r Realm) ReviewRule(ctx context.Context, id, slug string, plugins map[string]*plugin.Plugin) error {
-	return r.changeRule(ctx, id, slug, "rule.review", func(c *change, rule *Rule) error {
+	return r.changeRule(ctx, id, slug, "rule.review", func(c *Tx, rule *Rule) error {
 		if plugins[rule.Product] == nil {
 			return fault.New(fault.NotFound, "the rule is for %s, which is not loaded here", rule.Product)
 		}
@@ -241,13 +242,13 @@ func (r Realm) ReviewRule(ctx context.Context, id, slug string, plugins map[stri
 	})
 }
 
-func (r Realm) changeRule(ctx context.Context, id, slug, operation string, edit func(*change, *Rule) error) error {
-	return r.change(ctx, func(c *change) error {
-		query := r.rules(c.DB).Where("rules.id = ?", fold(id))
+func (r Realm) changeRule(ctx context.Context, id, slug, operation string, edit func(*Tx, *Rule) error) error {
+	return r.Change(ctx, func(c *Tx) error {
+		query := c.rules().Where("rules.id = ?", fold(id))
 		if slug != "" {
 			query = query.Where("teams.slug = ?", fold(slug))
 		}
-		rule, err := take[Rule](query, "%s has no such rule", r.environment)
+		rule, err := store.Take[Rule](query, "%s has no such rule", r.Environment)
 		if err != nil {
 			return err
 		}
@@ -263,7 +264,7 @@ func (r Realm) changeRule(ctx context.Context, id, slug, operation string, edit 
 	})
 }
 
-func (r Realm) rules(db *gorm.DB) *gorm.DB {
-	return db.Model(&Rule{}).Select("rules.*, teams.slug AS team").Joins("LEFT JOIN teams ON teams.id = rules.team_id").
-		Where("rules.environment = ?", r.environment).Order("rules.id")
+func (v View) rules() *gorm.DB {
+	return v.Model(&Rule{}).Select("rules.*, teams.slug AS team").Joins("LEFT JOIN teams ON teams.id = rules.team_id").
+		Where("rules.environment = ?", v.Environment).Order("rules.id")
 }

@@ -27,7 +27,7 @@ var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
 // SearchCredentials returns up to limit credentials, newest first.
 func (r Realm) SearchCredentials(ctx context.Context, search CredentialSearch, limit int) ([]Credential, error) {
-	query := r.credentials(r.db.WithContext(ctx)).Where("credentials.team_id = ? AND product = ?", search.TeamID, search.Product)
+	query := r.View(ctx).credentials().Where("credentials.team_id = ? AND product = ?", search.TeamID, search.Product)
 	where := func(wanted bool, condition string, args ...any) {
 		if wanted {
 			query = query.Where(condition, args...)
@@ -40,5 +40,5 @@ func (r Realm) SearchCredentials(ctx context.Context, search CredentialSearch, l
 	where(part != "%%", `credentials.id = ? OR LOWER(name) LIKE LOWER(?) ESCAPE '\' OR members.email LIKE LOWER(?) ESCAPE '\'`, fold(search.Text), part, part)
 	where(!search.Ended, "revoked_at IS NULL AND (expires_at IS NULL OR expires_at > ?)", store.Now())
 	where(search.Before != "", "credentials.id < ?", search.Before)
-	return list[Credential](query.Order("credentials.id DESC").Limit(limit))
+	return store.List[Credential](query.Order("credentials.id DESC").Limit(limit))
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 // A secret is "<prefix>_<environment>_<random><checksum>".
@@ -41,11 +43,12 @@ func ParseSecret(secret string) (prefix, environment string, ok bool) {
 	return prefix, environment, prefix != "" && environment != "" && body != ""
 }
 
-func (s *Store) newSecret(prefix, environment string) string {
+// NewSecret returns a random secret of this realm.
+func (r Realm) NewSecret(prefix string) string {
 	random := make([]byte, randomBytes)
 	_, _ = rand.Read(random) // documented never to fail
-	secret := prefix + "_" + environment + "_" + alphabet.EncodeToString(random)
-	return secret + s.checksum(secret)
+	secret := prefix + "_" + r.Environment + "_" + alphabet.EncodeToString(random)
+	return secret + r.checksum(secret)
 }
 
 // Genuine reports whether this database could have issued the secret. The
@@ -71,3 +74,15 @@ var secretShape = regexp.MustCompile(`^[a-z][a-z0-9]*_[a-z][a-z0-9-]*_[a-z2-7]{4
 // LooksIssued reports whether a secret has the form of Gatehouse's own, from
 // any installation, even with its end mistyped.
 func LooksIssued(secret string) bool { return secretShape.MatchString(secret) }
+
+// Digest is a secret's hash, as a column holds it.
+func Digest(secret string) []byte {
+	hash := HashOf([]byte(secret))
+	return hash[:]
+}
+
+// KeepLatest deletes the rows that match, but for the count live ones that expire last.
+func (c *Tx) KeepLatest(table string, count int, match map[string]any) error {
+	latest := c.Table(table).Select("hash").Where(match).Where("expires_at > ?", store.Now()).Order("expires_at DESC").Limit(count)
+	return c.Table(table).Where(match).Where("hash NOT IN (?)", latest).Delete(nil).Error
+}

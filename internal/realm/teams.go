@@ -48,12 +48,13 @@ type TeamSettings struct {
 
 // Team finds a team by its slug.
 func (r Realm) Team(ctx context.Context, slug string) (*Team, error) {
-	return r.team(r.db.WithContext(ctx), slug)
+	return r.View(ctx).FindTeam(slug)
 }
 
-func (r Realm) team(db *gorm.DB, slug string) (*Team, error) {
-	team, err := take[Team](db.Where("environment = ? AND slug = ?", r.environment, fold(slug)), "%s has no team %.80q", r.environment, slug)
-	if pinned := r.pinned.team; err == nil && pinned != nil && pinned.ID != team.ID {
+// FindTeam finds a team by its slug.
+func (v View) FindTeam(slug string) (*Team, error) {
+	team, err := store.Take[Team](v.Where("environment = ? AND slug = ?", v.Environment, fold(slug)), "%s has no team %.80q", v.Environment, slug)
+	if pinned := v.pinned.team; err == nil && pinned != nil && pinned.ID != team.ID {
 		return nil, errMoved
 	}
 	return team, err
@@ -64,19 +65,19 @@ func (r Realm) TeamByExternalID(ctx context.Context, id string) (*Team, error) {
 	if err := checkText("external_id", id); err != nil {
 		return nil, err
 	}
-	return take[Team](r.db.WithContext(ctx).Where("environment = ? AND external_id = ?", r.environment, id),
-		"%s has no team with the external id %q", r.environment, id)
+	return store.Take[Team](r.db.WithContext(ctx).Where("environment = ? AND external_id = ?", r.Environment, id),
+		"%s has no team with the external id %q", r.Environment, id)
 }
 
 // Teams lists the teams by slug.
 func (r Realm) Teams(ctx context.Context) ([]Team, error) {
-	return list[Team](r.db.WithContext(ctx).Where("environment = ?", r.environment).Order("slug"))
+	return store.List[Team](r.db.WithContext(ctx).Where("environment = ?", r.Environment).Order("slug"))
 }
 
-// changeTeam runs a change to the team with this slug.
-func (r Realm) changeTeam(ctx context.Context, slug string, edit func(*change, *Team) error) error {
-	return r.change(ctx, func(c *change) error {
-		team, err := r.team(c.DB, slug)
+// ChangeTeam runs a change to the team with this slug.
+func (r Realm) ChangeTeam(ctx context.Context, slug string, edit func(*Tx, *Team) error) error {
+	return r.Change(ctx, func(c *Tx) error {
+		team, err := c.FindTeam(slug)
 		if err != nil {
 			return err
 		}
@@ -86,19 +87,19 @@ func (r Realm) changeTeam(ctx context.Context, slug string, edit func(*change, *
 
 // CreateTeam adds a team.
 func (r Realm) CreateTeam(ctx context.Context, slug string, settings TeamSettings) (*Team, error) {
-	team := &Team{ID: uuid.NewString(), Environment: r.environment, Slug: fold(slug), Attributes: map[string]string{}}
+	team := &Team{ID: uuid.NewString(), Environment: r.Environment, Slug: fold(slug), Attributes: map[string]string{}}
 	if err := team.apply(settings); err != nil {
 		return nil, err
 	}
-	return team, r.change(ctx, func(c *change) error {
-		c.record(team, "", "team.create", team.Slug)
+	return team, r.Change(ctx, func(c *Tx) error {
+		c.Record(team, "", "team.create", team.Slug)
 		return team.explain(c.Create(team).Error)
 	})
 }
 
 // SetTeam changes a team.
 func (r Realm) SetTeam(ctx context.Context, slug string, settings TeamSettings) (changed *Team, _ error) {
-	err := r.changeTeam(ctx, slug, func(c *change, team *Team) error {
+	err := r.ChangeTeam(ctx, slug, func(c *Tx, team *Team) error {
 		if err := team.apply(settings); err != nil {
 			return err
 		}
@@ -111,7 +112,7 @@ func (r Realm) SetTeam(ctx context.Context, slug string, settings TeamSettings) 
 
 // Suspend refuses every call of a team, or lets it call again. Nothing is revoked.
 func (r Realm) Suspend(ctx context.Context, slug string, suspended bool) (changed *Team, _ error) {
-	err := r.changeTeam(ctx, slug, func(c *change, team *Team) error {
+	err := r.ChangeTeam(ctx, slug, func(c *Tx, team *Team) error {
 		changed = team
 		if suspended == (team.SuspendedAt != nil) {
 			return nil
@@ -130,7 +131,7 @@ func (r Realm) Suspend(ctx context.Context, slug string, suspended bool) (change
 // DeleteTeam removes a team with its members, credentials and rules. Its audit
 // trail and usage stay, and so does its data in the backends.
 func (r Realm) DeleteTeam(ctx context.Context, slug string) error {
-	return r.changeTeam(ctx, slug, func(c *change, team *Team) error {
+	return r.ChangeTeam(ctx, slug, func(c *Tx, team *Team) error {
 		c.announce(team, "", "team.delete", team.Slug)
 		return c.Delete(team).Error
 	})

@@ -106,8 +106,8 @@ func (s *Server) routes(c *config.Config, endpoints []*gateway.Endpoint) ([]edge
 		edges = append(edges, edge.New(e))
 		if host := e.AuthHost(); h.sites[host] == nil {
 			origin := web.NewSite(c, s.gateway, s.db, endpoints, host)
-			gate := signin.New(origin, s.Terminal)
-			h.sites[host] = &site{oauth.New(origin, gate, s.Terminal != nil), console.New(origin, gate)}
+			authenticator := signin.New(origin, s.Terminal)
+			h.sites[host] = &site{oauth.New(origin, authenticator, s.Terminal != nil), console.New(origin, authenticator)}
 		}
 	}
 	var routes []edge.Route

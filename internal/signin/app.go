@@ -8,7 +8,7 @@ import (
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
 
-	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/session"
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
 )
 
@@ -39,9 +39,9 @@ func (p app) address(_ context.Context, a attempt) (string, error) {
 	return login.String(), nil
 }
 
-func (p app) account(_ context.Context, a attempt, answer url.Values) (realm.Account, error) {
+func (p app) account(_ context.Context, a attempt, answer url.Values) (session.Account, error) {
 	email, err := p.email(a, answer)
-	return realm.Account{Email: email}, err
+	return session.Account{Email: email}, err
 }
 
 func (p app) email(a attempt, answer url.Values) (string, error) {

@@ -13,12 +13,12 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/session"
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
 )
 
 const (
-	// attemptLifetime is how long a person has at the identityProvider.
+	// attemptLifetime is how long a person has at the identity provider.
 	attemptLifetime = 15 * time.Minute
 	// maxAttemptBytes bounds a browser's attempt cookies, which go with its every
 	// request to the origin. The longest one fits.
@@ -31,10 +31,10 @@ type identityProvider interface {
 	// address returns where the browser goes to be vouched for.
 	address(context.Context, attempt) (string, error)
 	// account checks what the browser came back with.
-	account(context.Context, attempt, url.Values) (realm.Account, error)
+	account(context.Context, attempt, url.Values) (session.Account, error)
 }
 
-// attempt is the secret of one visit to the identityProvider. It is kept in a cookie, so
+// attempt is the secret of one visit to the identity provider. It is kept in a cookie, so
 // only the browser that left can come back, and strangers fill no table.
 type attempt string
 
@@ -48,60 +48,60 @@ func refused(format string, args ...any) *fault.Error {
 	return fault.New(fault.Forbidden, format, args...)
 }
 
-func (g *Authenticator) start(r *web.Request) error {
-	if g.identityProvider == nil {
+func (auth *Authenticator) start(r *web.Request) error {
+	if auth.identityProvider == nil {
 		return web.ErrNoPage
 	}
 	a := attempt(rand.Text())
-	address, err := g.identityProvider.address(r.Ctx, a)
+	address, err := auth.identityProvider.address(r.Ctx, a)
 	if err != nil {
 		return err
 	}
 	suffix, value := attemptCookie(a.state()), string(a)+":"+destination(r.Query.Get("next"))
-	g.dropAttempts(r, maxAttemptBytes-len(g.cookieName(suffix))-len(value))
-	g.setCookie(r, suffix, value, attemptLifetime)
+	auth.dropAttempts(r, maxAttemptBytes-len(auth.cookieName(suffix))-len(value))
+	auth.setCookie(r, suffix, value, attemptLifetime)
 	return r.Redirect(address)
 }
 
 // dropAttempts deletes the earlier attempts that do not fit in room. Browsers send the oldest first.
-func (g *Authenticator) dropAttempts(r *web.Request, room int) {
+func (auth *Authenticator) dropAttempts(r *web.Request, room int) {
 	for _, cookie := range slices.Backward(strings.Split(r.Fiber.Get("Cookie"), "; ")) {
 		name, value, _ := strings.Cut(cookie, "=")
-		if state, own := strings.CutPrefix(name, g.cookieName(attemptCookie(""))); own {
+		if state, own := strings.CutPrefix(name, auth.cookieName(attemptCookie(""))); own {
 			room -= len(name) + len(value)
 			if room < 0 {
-				g.setCookie(r, attemptCookie(state), "", 0)
+				auth.setCookie(r, attemptCookie(state), "", 0)
 			}
 		}
 	}
 }
 
-func (g *Authenticator) callback(r *web.Request) error {
+func (auth *Authenticator) callback(r *web.Request) error {
 	state := r.Query.Get("state")
-	secret, next, _ := strings.Cut(strings.Clone(r.Fiber.Cookies(g.cookieName(attemptCookie(state)))), ":")
+	secret, next, _ := strings.Cut(strings.Clone(r.Fiber.Cookies(auth.cookieName(attemptCookie(state)))), ":")
 	a := attempt(secret)
-	if g.identityProvider == nil || a == "" || a.state() != state {
+	if auth.identityProvider == nil || a == "" || a.state() != state {
 		return tryAgain(r, refused("This sign-in began in another browser, or took too long."), config.ConsolePath)
 	}
-	g.setCookie(r, attemptCookie(state), "", 0)
-	account, err := g.identityProvider.account(r.Ctx, a, r.Query)
+	auth.setCookie(r, attemptCookie(state), "", 0)
+	account, err := auth.identityProvider.account(r.Ctx, a, r.Query)
 	if err != nil {
 		return tryAgain(r, fault.From(err), next)
 	}
-	session, err := r.Realm(door).SignIn(r.Ctx, g.site.Host, account, state)
+	signedIn, err := session.In(r.Realm(door)).SignIn(r.Ctx, auth.site.Host, account, state)
 	switch {
-	case errors.Is(err, realm.ErrNoTeam):
+	case errors.Is(err, session.ErrNoTeam):
 		return NoTeam(r, account.Email, destination(next))
-	case errors.Is(err, realm.ErrOtherAccount):
+	case errors.Is(err, session.ErrOtherAccount):
 		const message = "Another account at %s has signed in with this email before. If the address is now yours, tell whoever runs this site."
 		cause := fmt.Errorf("%.200q came with another subject; `gatehouse member unbind` accepts it", account.Email)
-		return tryAgain(r, refused(message, g.identityProvider.name()).Because(cause), next)
-	case errors.Is(err, realm.ErrSignedOut):
+		return tryAgain(r, refused(message, auth.identityProvider.name()).Because(cause), next)
+	case errors.Is(err, session.ErrSignedOut):
 		return tryAgain(r, refused("This sign-in has been used already."), next)
 	case err != nil:
 		return err
 	}
-	return g.enter(r, session, next)
+	return auth.enter(r, signedIn, next)
 }
 
 func tryAgain(r *web.Request, failure *fault.Error, next string) error {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
-	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/session"
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
 )
 
@@ -66,7 +66,7 @@ func (p *provider) address(ctx context.Context, a attempt) (string, error) {
 	return client.AuthCodeURL(a.state(), oidc.Nonce(a.state()), oauth2.S256ChallengeOption(a.verifier())), nil
 }
 
-func (p *provider) account(ctx context.Context, a attempt, answer url.Values) (none realm.Account, _ error) {
+func (p *provider) account(ctx context.Context, a attempt, answer url.Values) (none session.Account, _ error) {
 	if answer.Has("error") {
 		return none, refused("%s did not sign you in: %.40q.", p.name(), answer.Get("error"))
 	}
@@ -96,7 +96,7 @@ func (p *provider) account(ctx context.Context, a attempt, answer url.Values) (n
 	if problem := said.doubt(issuer); problem != "" {
 		return none, refused("%s %s", p.name(), problem)
 	}
-	return realm.Account{Email: said.Email, Provider: issuer + " " + client.ClientID, Subject: said.Tenant + " " + said.Subject}, nil
+	return session.Account{Email: said.Email, Provider: issuer + " " + client.ClientID, Subject: said.Tenant + " " + said.Subject}, nil
 }
 
 func (p *provider) readIDToken(ctx context.Context, found *oidc.Provider, token *oauth2.Token, a attempt) (said claims, _ error) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
+	"github.com/gatehouse-mcp/gatehouse/internal/session"
 	"github.com/gatehouse-mcp/gatehouse/internal/signin"
 )
 
@@ -114,7 +115,7 @@ func TestAnAddressThatPassesToAnotherAccountOpensNothing(t *testing.T) {
 	assert.True(t, as("second"), "the address has been given a membership of its own")
 	assert.False(t, as("first"))
 
-	require.NoError(t, g.Realm("live").Unbind(t.Context(), email))
+	require.NoError(t, session.In(g.Realm("live")).Unbind(t.Context(), email))
 	assert.True(t, as("third"), "an operator has let it go")
 	assert.False(t, as("second"))
 }

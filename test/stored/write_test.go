@@ -14,6 +14,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/gatewaytest"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/session"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/store/storetest"
 )
@@ -93,8 +94,8 @@ func (w *world) govern() string {
 	_, err = local.Deny(t.Context(), endpoint.Plugin, realm.Rule{Team: "acme", Pattern: deniedTool})
 	require.NoError(t, err)
 	require.NoError(t, local.SetBackendSecret(t.Context(), w.keyring(), realm.SecretHolder{Team: "acme", Product: "stuckbot"}, backendSecret))
-	account := realm.Account{Email: "owner@example.com", Provider: "https://id.example.com gatehouse", Subject: "1"}
-	_, err = local.SignIn(t.Context(), origin, account, "a sample proof")
+	account := session.Account{Email: "owner@example.com", Provider: "https://id.example.com gatehouse", Subject: "1"}
+	_, err = session.In(local).SignIn(t.Context(), origin, account, "a sample proof")
 	require.NoError(t, err)
 	key := w.Key(environment, "steerd", policy.Service, realm.KeySpec{})
 	require.NoError(t, local.Revoke(t.Context(), key.ID))

@@ -1,12 +1,14 @@
-package realm
+package session
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"gorm.io/gorm/clause"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
@@ -33,12 +35,12 @@ func (accountRow) TableName() string { return "provider_accounts" }
 
 // bindAccount holds a person to the account that they first signed in with, for
 // as long as any membership lasts that the account has been able to use.
-func (c *change) bindAccount(person *Person, account Account) error {
+func bindAccount(c *realm.Tx, person *realm.Person, account Account) error {
 	if account.Subject == "" || len(person.Memberships) == 0 {
 		return nil
 	}
-	row := accountRow{c.environment, person.Email, account.Provider, account.Subject, store.Now()}
-	bound, err := list[accountRow](c.Where(&accountRow{Environment: row.Environment, Email: row.Email, Provider: row.Provider}))
+	row := accountRow{c.Environment, person.Email, account.Provider, account.Subject, store.Now()}
+	bound, err := store.List[accountRow](c.Where(&accountRow{Environment: row.Environment, Email: row.Email, Provider: row.Provider}))
 	if err != nil {
 		return err
 	}
@@ -50,16 +52,17 @@ func (c *change) bindAccount(person *Person, account Account) error {
 }
 
 // Unbind lets the next account that a provider vouches for sign in with an email, and ends its sessions.
-func (r Realm) Unbind(ctx context.Context, email string) error {
-	return r.change(ctx, func(c *change) error {
+func (s Sessions) Unbind(ctx context.Context, email string) error {
+	return s.realm.Change(ctx, func(c *realm.Tx) error {
 		const own = "environment = ? AND email = ?"
-		deleted := c.Where(own, r.environment, fold(email)).Delete(&accountRow{})
+		folded := strings.ToLower(strings.TrimSpace(email))
+		deleted := c.Where(own, s.realm.Environment, folded).Delete(&accountRow{})
 		if deleted.Error != nil {
 			return deleted.Error
 		} else if deleted.RowsAffected == 0 {
-			return fault.New(fault.NotFound, "nobody has signed in to %s as %.80q through a provider", r.environment, email)
+			return fault.New(fault.NotFound, "nobody has signed in to %s as %.80q through a provider", s.realm.Environment, email)
 		}
-		c.record(nil, "", "member.unbind", fold(email))
-		return c.Where(own, r.environment, fold(email)).Delete(&signIn{}).Error
+		c.Record(nil, "", "member.unbind", folded)
+		return c.Where(own, s.realm.Environment, folded).Delete(&signIn{}).Error
 	})
 }

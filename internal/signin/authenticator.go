@@ -20,7 +20,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
-	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/session"
 	"github.com/gatehouse-mcp/gatehouse/internal/web"
 )
 
@@ -54,38 +54,38 @@ type Authenticator struct {
 	attempts         *limit.Addresses
 }
 
-// New returns a site's gate. If there is a terminal, the sign-in page prints a link on it.
+// New returns a site's authenticator. If there is a terminal, the sign-in page prints a link on it.
 func New(site *web.Site, terminal io.Writer) *Authenticator {
-	g := &Authenticator{site: site, terminal: terminal, attempts: limit.NewAddresses(limit.Rate{Count: 60, Per: time.Minute}, 0)}
+	auth := &Authenticator{site: site, terminal: terminal, attempts: limit.NewAddresses(limit.Rate{Count: 60, Per: time.Minute}, 0)}
 	if settings := site.SignIn; settings.LoginURL != "" {
-		g.identityProvider = app{site}
+		auth.identityProvider = app{site}
 	} else if settings.OIDC.Issuer != "" {
-		g.identityProvider = &provider{site: site}
+		auth.identityProvider = &provider{site: site}
 	}
-	return g
+	return auth
 }
 
-// Pages returns the gate's own pages, by path.
-func (g *Authenticator) Pages() map[string]web.Handler {
+// Pages returns its own pages, by path.
+func (auth *Authenticator) Pages() map[string]web.Handler {
 	limited := func(handle web.Handler) web.Handler {
 		return func(r *web.Request) error {
-			if err := r.Limit(g.attempts); err != nil {
+			if err := r.Limit(auth.attempts); err != nil {
 				return err
 			}
 			return handle(r)
 		}
 	}
 	return map[string]web.Handler{
-		signInPath: g.welcome, startPath: limited(g.start), callbackPath: limited(g.callback), linkPath: limited(g.openLink), signOutPath: g.signOut,
+		signInPath: auth.welcome, startPath: limited(auth.start), callbackPath: limited(auth.callback), linkPath: limited(auth.openLink), signOutPath: auth.signOut,
 	}
 }
 
 // Identify sets the request's person, if it has a live session. A form that is
 // posted in a session must carry that session's token.
-func (g *Authenticator) Identify(r *web.Request) error {
-	secret := r.Fiber.Cookies(g.cookieName(""))
-	person, err := r.Realm(door).Session(r.Ctx, g.site.Host, secret)
-	if errors.Is(err, realm.ErrSignedOut) {
+func (auth *Authenticator) Identify(r *web.Request) error {
+	secret := r.Fiber.Cookies(auth.cookieName(""))
+	person, err := session.In(r.Realm(door)).Person(r.Ctx, auth.site.Host, secret)
+	if errors.Is(err, session.ErrSignedOut) {
 		return nil
 	} else if err != nil {
 		return err
@@ -111,49 +111,49 @@ func NoTeam(r *web.Request, email, next string) error {
 }
 
 // welcome is the sign-in page.
-func (g *Authenticator) welcome(r *web.Request) error {
+func (auth *Authenticator) welcome(r *web.Request) error {
 	next := destination(r.Query.Get("next"))
-	if err := g.Identify(r); err != nil {
+	if err := auth.Identify(r); err != nil {
 		return err
 	} else if r.Person != nil {
 		return r.Redirect(next)
 	}
 	page := struct {
-		Next, Voucher string
-		Terminal      bool
+		Next, Provider string
+		Terminal       bool
 	}{Next: next}
-	if g.identityProvider != nil {
-		page.Voucher = g.identityProvider.name()
-	} else if page.Terminal = g.terminal != nil; page.Terminal {
-		if err := g.awaitLink(r, next); err != nil {
+	if auth.identityProvider != nil {
+		page.Provider = auth.identityProvider.name()
+	} else if page.Terminal = auth.terminal != nil; page.Terminal {
+		if err := auth.awaitLink(r, next); err != nil {
 			return err
 		}
 	}
-	return pages.Render(r, "sign-in", "Sign in to "+g.site.Name(), page)
+	return pages.Render(r, "sign-in", "Sign in to "+auth.site.Name(), page)
 }
 
 // enter gives the browser its new session, in place of any that it had.
-func (g *Authenticator) enter(r *web.Request, secret, next string) error {
-	if old := r.Fiber.Cookies(g.cookieName("")); old != "" {
-		if err := r.Realm(door).SignOut(r.Ctx, old); err != nil {
+func (auth *Authenticator) enter(r *web.Request, secret, next string) error {
+	if old := r.Fiber.Cookies(auth.cookieName("")); old != "" {
+		if err := session.In(r.Realm(door)).SignOut(r.Ctx, old); err != nil {
 			return err
 		}
 	}
-	g.setCookie(r, "", secret, realm.SessionLifetime)
+	auth.setCookie(r, "", secret, session.Lifetime)
 	return r.Redirect(destination(next))
 }
 
-func (g *Authenticator) signOut(r *web.Request) error {
+func (auth *Authenticator) signOut(r *web.Request) error {
 	if !r.Posted() {
 		return web.ErrNoPage
 	}
-	if err := g.Identify(r); err != nil {
+	if err := auth.Identify(r); err != nil {
 		return err
 	}
-	if err := r.Realm(door).SignOut(r.Ctx, r.Fiber.Cookies(g.cookieName(""))); err != nil {
+	if err := session.In(r.Realm(door)).SignOut(r.Ctx, r.Fiber.Cookies(auth.cookieName(""))); err != nil {
 		return err
 	}
-	g.setCookie(r, "", "", 0)
+	auth.setCookie(r, "", "", 0)
 	return Ask(r, destination(r.Form.Get("next")))
 }
 
@@ -165,23 +165,23 @@ func destination(next string) string {
 	return next
 }
 
-func (g *Authenticator) secure() bool { return strings.HasPrefix(g.site.AuthURL, "https:") }
+func (auth *Authenticator) secure() bool { return strings.HasPrefix(auth.site.AuthURL, "https:") }
 
 // cookieName differs by site, since browsers share cookies between ports. The
 // prefix keeps other hosts of the same domain from setting it.
-func (g *Authenticator) cookieName(suffix string) string {
-	name := "gatehouse-" + derive("cookie", g.site.Host)[:6] + suffix
-	if g.secure() {
+func (auth *Authenticator) cookieName(suffix string) string {
+	name := "gatehouse-" + derive("cookie", auth.site.Host)[:6] + suffix
+	if auth.secure() {
 		return "__Host-" + name
 	}
 	return name
 }
 
 // setCookie with no lifetime deletes the cookie.
-func (g *Authenticator) setCookie(r *web.Request, suffix, value string, lifetime time.Duration) {
+func (auth *Authenticator) setCookie(r *web.Request, suffix, value string, lifetime time.Duration) {
 	r.Fiber.Cookie(&fiber.Cookie{
-		Name: g.cookieName(suffix), Value: value, Path: "/", MaxAge: int(lifetime.Seconds()), Expires: time.Unix(1, 0),
-		Secure: g.secure(), HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode,
+		Name: auth.cookieName(suffix), Value: value, Path: "/", MaxAge: int(lifetime.Seconds()), Expires: time.Unix(1, 0),
+		Secure: auth.secure(), HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode,
 	})
 }
 
