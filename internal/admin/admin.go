@@ -8,16 +8,19 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/google/uuid"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
@@ -25,8 +28,9 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/gateway"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
-	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/yamlfile"
 )
 
 const (
@@ -48,99 +52,114 @@ type API struct {
 type request struct {
 	realm.Realm
 	*http.Request
-	ctx         context.Context
-	api         API
-	config      *config.Config
-	environment string
+	id     string
+	ctx    context.Context
+	api    API
+	config *config.Config
 }
+
+type requestKey struct{}
 
 // Handler returns the API, with its OpenAPI document at /admin/v1/openapi.json.
 func (a API) Handler() http.Handler {
 	a.reports = limit.NewLanes(maxReports, maxReports-1)
+	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	schemas.RegisterTypeAlias(reflect.TypeFor[yamlfile.Duration](), reflect.TypeFor[string]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[limit.Set](), reflect.TypeFor[map[string]string]())
+	tokens := map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	mux := http.NewServeMux()
-	for _, route := range routes() {
-		mux.HandleFunc(route.method+" "+prefix+route.path, func(w http.ResponseWriter, r *http.Request) { a.serve(w, r, route) })
-	}
-	mux.HandleFunc("GET "+prefix+"/openapi.json", func(w http.ResponseWriter, _ *http.Request) { send(w, http.StatusOK, Document()) })
+	api := humago.New(mux, huma.Config{
+		OpenAPI: &huma.OpenAPI{
+			OpenAPI: "3.1.0", Info: &huma.Info{Title: "Gatehouse management API", Version: "1"},
+			Security:   []map[string][]string{{"token": {}}},
+			Components: &huma.Components{Schemas: schemas, SecuritySchemes: tokens},
+		},
+		OpenAPIPath: prefix + "/openapi", DefaultFormat: plugin.JSONType,
+		Formats: map[string]huma.Format{plugin.JSONType: huma.DefaultJSONFormat},
+	})
+	api.UseMiddleware(a.admit)
+	addRoutes(api)
 	return mux
 }
 
-func (a API) serve(w http.ResponseWriter, r *http.Request, route route) {
-	id := "req_" + uuid.NewString()
-	w.Header().Set("X-Request-Id", id)
+// admit lets a request on to its handler if its token and its URL are good.
+func (a API) admit(c huma.Context, next func(huma.Context)) {
+	r, w := humago.Unwrap(c)
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
 	r.Body = http.MaxBytesReader(w, r.Body, edge.MaxBody)
-	call := &request{Request: r, ctx: ctx, api: a, config: a.Config()}
-	err := call.authenticate(id)
-	if err == nil && route.out == reflect.TypeFor[report]() {
-		err = a.reports.Run(ctx, call.environment, func() error { return call.answer(w, route) })
-	} else if err == nil {
-		err = call.answer(w, route)
-	}
-	if _, known := errors.AsType[*fault.Error](err); err != nil && !known {
-		a.Gateway.Log.ErrorContext(ctx, "a management request failed", "request_id", id, slog.Any("cause", err))
-		err = fault.Unavailable(err)
-	}
-	if failure := fault.From(err); failure != nil {
-		send(w, cmp.Or(failure.Status, failure.Code.Status()), json.RawMessage(edge.ErrorJSON(nil, failure, id)))
-	}
-}
-
-// answer sends a success, or returns why there is none.
-func (r *request) answer(w http.ResponseWriter, route route) error {
-	reply, err := route.handle(r)
-	if err != nil {
-		return err
-	}
-	long, isStream := reply.(stream)
-	if !isStream {
-		send(w, route.status, reply)
-		return nil
-	}
-	started, err := long.writeTo(w)
-	if err != nil && started {
-		r.api.Gateway.Log.Error("a management reply broke off", "request_id", w.Header().Get("X-Request-Id"), slog.Any("cause", err))
-		panic(http.ErrAbortHandler) // so that the client cannot take a part for the whole
-	}
-	return err
-}
-
-func send(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Cache-Control", "no-store")
-	if status == http.StatusUnauthorized {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-	}
-	if status == http.StatusNoContent {
-		w.WriteHeader(status)
+	call := &request{Request: r, id: "req_" + uuid.NewString(), ctx: ctx, api: a, config: a.Config()}
+	c.SetHeader("X-Request-Id", call.id)
+	c.SetHeader("Cache-Control", "no-store")
+	if err := cmp.Or(call.authenticate(), checkURL(r.URL, c.Operation())); err != nil {
+		call.sendFailure(c, err)
 		return
 	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = schema.Encode(w, body) // the client has left
+	next(huma.WithValue(c, requestKey{}, call))
+}
+
+func checkURL(address *url.URL, operation *huma.Operation) error {
+	var known []string
+	for _, parameter := range operation.Parameters {
+		if parameter.In == "query" {
+			known = append(known, parameter.Name)
+		}
+	}
+	text := address.Path
+	for name, values := range address.Query() {
+		if !slices.Contains(known, name) {
+			return fault.New(fault.InvalidRequest, "%.80q is not a parameter here; there are: %v.", name, known)
+		}
+		text += " " + strings.Join(values, " ")
+	}
+	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+		return fault.New(fault.InvalidRequest, "The URL is not UTF-8 text.")
+	}
+	return nil
+}
+
+// failure words an error for the client. One that is not a fault is taken for the database's.
+func (r *request) failure(err error) errorReply {
+	failure := fault.From(fault.OrUnavailable(err))
+	if failure.Cause != nil {
+		r.api.Gateway.Log.Error("a management request failed", "request_id", r.id, slog.Any("cause", failure.Cause))
+	}
+	return errorReply{edge.ErrorJSON(nil, failure, r.id), fault.StatusOf(failure)}
+}
+
+// sendFailure answers where no handler can return the error.
+func (r *request) sendFailure(c huma.Context, err error) {
+	reply := r.failure(err)
+	if reply.status == http.StatusUnauthorized {
+		c.SetHeader("WWW-Authenticate", "Bearer")
+	}
+	c.SetHeader("Content-Type", plugin.JSONType)
+	c.SetStatus(reply.status)
+	_, _ = c.BodyWriter().Write(reply.RawMessage) // the client has left
 }
 
 // authenticate finds the token's environment. The operator in the audit trail is
 // the token's name and, if X-Operator gives one, the person that it acts for.
-func (r *request) authenticate(requestID string) error {
+func (r *request) authenticate() error {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	given := sha256.Sum256([]byte(strings.TrimSpace(token)))
-	actor := realm.Actor{Door: "admin", RequestID: requestID}
+	actor := realm.Actor{Door: "admin", RequestID: r.id}
 	for environment, settings := range r.config.Environments {
 		for name, token := range settings.AdminTokens {
-			if known := sha256.Sum256([]byte(token)); subtle.ConstantTimeCompare(given[:], known[:]) == 1 && strings.EqualFold(scheme, "Bearer") {
-				r.environment, actor.Name = environment, name
+			known := sha256.Sum256([]byte(token))
+			if subtle.ConstantTimeCompare(given[:], known[:]) == 1 && strings.EqualFold(scheme, "Bearer") {
+				r.Environment, actor.Name = environment, name
 			}
 		}
 	}
-	if r.environment == "" {
+	if r.Environment == "" {
 		return fault.New(fault.InvalidToken, `Send one of an environment's admin_tokens in the header "Authorization: Bearer …".`)
 	}
 	if person := r.Header.Get("X-Operator"); person != "" {
 		actor.Name += fmt.Sprintf(" for %.*s", maxOperator, strings.ToValidUTF8(person, "?"))
 	}
 	actor.Address, _, _ = net.SplitHostPort(r.RemoteAddr)
-	r.Realm = r.api.Gateway.Realms.Realm(r.environment, actor)
+	r.Realm = r.api.Gateway.Realms.Realm(r.Environment, actor)
 	return nil
 }
 
@@ -171,7 +190,7 @@ func (r *request) slug() (string, error) {
 }
 
 func (r *request) endpoint(product string) (*config.Endpoint, error) {
-	endpoint, err := r.config.Endpoint(r.environment, product)
+	endpoint, err := r.config.Endpoint(r.Environment, product)
 	if err != nil {
 		return nil, fault.New(fault.InvalidRequest, "%.300s", err).With("field", "product")
 	}
@@ -179,9 +198,9 @@ func (r *request) endpoint(product string) (*config.Endpoint, error) {
 }
 
 // gone makes deleting what is not there a success.
-func gone(err error) (none, error) {
+func gone(err error) (*none, error) {
 	if fault.Is(err, fault.NotFound) {
 		err = nil
 	}
-	return none{}, err
+	return nil, err
 }

@@ -27,13 +27,18 @@ func (r *request) teamAndCreator(externalID string) (slug, email string, _ error
 	return team.Slug, member.Email, nil
 }
 
-func listKeys(r *request, _ none) (keys list[realm.Credential], err error) {
-	query := r.URL.Query()
-	filter := realm.CredentialFilter{Product: query.Get("product"), Before: query.Get("before"), Limit: keyPage}
-	if filter.Team, filter.Creator, err = r.teamAndCreator(query.Get("creator")); err != nil {
-		return keys, err
+type keyQuery struct {
+	Product string `query:"product" doc:"Only this product's"`
+	Creator string `query:"creator" doc:"Only those of the member with this external id"`
+	Before  string `query:"before"  doc:"The id of the last item of the page before. A page has 200 items, newest first"`
+}
+
+func listKeys(r *request, query *keyQuery, _ none) (_ *reply[list[realm.Credential]], err error) {
+	filter := realm.CredentialFilter{Product: query.Product, Before: query.Before, Limit: keyPage}
+	if filter.Team, filter.Creator, err = r.teamAndCreator(query.Creator); err != nil {
+		return nil, err
 	}
-	return listOf(r.Credentials(r.ctx, filter))
+	return sendList(r.Credentials(r.ctx, filter))
 }
 
 type keyInput struct {
@@ -47,7 +52,7 @@ type keyInput struct {
 	Enrollment bool               `json:"enrollment,omitempty"`
 }
 
-func createKey(r *request, in keyInput) (*realm.Issued, error) {
+func createKey(r *request, _ *none, in keyInput) (*reply[*realm.Issued], error) {
 	endpoint, err := r.endpoint(in.Product)
 	if err != nil {
 		return nil, err
@@ -63,39 +68,41 @@ func createKey(r *request, in keyInput) (*realm.Issued, error) {
 	if spec.Team, spec.Creator, err = r.teamAndCreator(*cmp.Or(in.Creator, new(""))); err != nil {
 		return nil, err
 	}
-	return r.CreateKey(r.ctx, endpoint, spec)
+	return send(r.CreateKey(r.ctx, endpoint, spec))
 }
 
-// key returns the id in the path, if the path's team owns that credential.
-func (r *request) key() (id string, _ error) {
+type idPath struct {
+	ID string `path:"id"`
+}
+
+// checkKey refuses a credential that the path's team does not own.
+func (r *request) checkKey(id string) error {
 	team, err := r.team()
 	if err != nil {
-		return "", err
+		return err
 	}
-	credential, err := r.Credential(r.ctx, r.PathValue("id"))
+	credential, err := r.Credential(r.ctx, id)
 	if fault.Is(err, fault.NotFound) || err == nil && credential.TeamID != team.ID {
-		return "", fault.New(fault.NotFound, "%s has no credential with this id", team.Slug)
+		return fault.New(fault.NotFound, "%s has no credential with this id", team.Slug)
 	}
-	return r.PathValue("id"), err
+	return err
 }
 
 type rotationInput struct {
 	Overlap yamlfile.Duration `json:"overlap,omitempty" doc:"How long the old secret keeps working, such as 1h. Default: not at all"`
 }
 
-func rotateKey(r *request, in rotationInput) (*realm.Issued, error) {
-	id, err := r.key()
-	if err != nil {
+func rotateKey(r *request, path *idPath, in rotationInput) (*reply[*realm.Issued], error) {
+	if err := r.checkKey(path.ID); err != nil {
 		return nil, err
 	}
-	return r.Rotate(r.ctx, id, realm.Rotation{Overlap: time.Duration(in.Overlap)})
+	return send(r.Rotate(r.ctx, path.ID, realm.Rotation{Overlap: time.Duration(in.Overlap)}))
 }
 
 // revokeKey reports an unknown id, so that a slip is not taken for a revocation.
-func revokeKey(r *request, _ none) (none, error) {
-	id, err := r.key()
-	if err != nil {
-		return none{}, err
+func revokeKey(r *request, path *idPath, _ none) (*none, error) {
+	if err := r.checkKey(path.ID); err != nil {
+		return nil, err
 	}
-	return none{}, r.Revoke(r.ctx, id)
+	return nil, r.Revoke(r.ctx, path.ID)
 }

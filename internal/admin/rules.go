@@ -5,12 +5,16 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 )
 
-func listRules(r *request, _ none) (rules list[realm.Rule], _ error) {
+type ruleQuery struct {
+	Product string `query:"product" doc:"Only this product's"`
+}
+
+func listRules(r *request, query *ruleQuery, _ none) (*reply[list[realm.Rule]], error) {
 	slug, err := r.slug()
 	if err != nil {
-		return rules, err
+		return nil, err
 	}
-	return listOf(r.TracedRules(r.ctx, slug, r.URL.Query().Get("product"), r.config.Loaded))
+	return sendList(r.TracedRules(r.ctx, slug, query.Product, r.config.Loaded))
 }
 
 type ruleInput struct {
@@ -22,7 +26,7 @@ type ruleInput struct {
 	When    string      `json:"when,omitempty"    doc:"A CEL condition, such as args.minutes > 600"`
 }
 
-func createRule(r *request, in ruleInput) (_ *realm.Rule, err error) {
+func createRule(r *request, _ *none, in ruleInput) (_ *reply[*realm.Rule], err error) {
 	rule := realm.Rule{Pattern: in.Pattern, Writes: in.Writes, Scope: in.Scope, Role: in.Role, When: in.When}
 	if rule.Team, err = r.slug(); err != nil {
 		return nil, err
@@ -31,17 +35,17 @@ func createRule(r *request, in ruleInput) (_ *realm.Rule, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.Deny(r.ctx, endpoint.Plugin, rule)
+	return send(r.Deny(r.ctx, endpoint.Plugin, rule))
 }
 
-func deleteRule(r *request, _ none) (none, error) {
+func deleteRule(r *request, path *idPath, _ none) (*none, error) {
 	slug, err := r.slug()
 	if err != nil {
-		return none{}, err
+		return nil, err
 	}
-	return none{}, r.RemoveRule(r.ctx, r.PathValue("id"), slug)
+	return nil, r.RemoveRule(r.ctx, path.ID, slug)
 }
 
-func reviewRule(r *request, _ none) (none, error) {
-	return none{}, r.ReviewRule(r.ctx, r.PathValue("id"), "", r.config.Loaded)
+func reviewRule(r *request, path *idPath, _ none) (*none, error) {
+	return nil, r.ReviewRule(r.ctx, path.ID, "", r.config.Loaded)
 }

@@ -8,9 +8,11 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 )
 
-func listTeams(r *request, _ none) (list[realm.Team], error) { return listOf(r.Teams(r.ctx)) }
+func listTeams(r *request, _ *none, _ none) (*reply[list[realm.Team]], error) {
+	return sendList(r.Teams(r.ctx))
+}
 
-func getTeam(r *request, _ none) (*realm.Team, error) { return r.team() }
+func getTeam(r *request, _ *none, _ none) (*reply[*realm.Team], error) { return send(r.team()) }
 
 type teamInput struct {
 	Slug       string                       `json:"slug"`
@@ -18,7 +20,7 @@ type teamInput struct {
 	Limits     map[string]map[string]string `json:"limits,omitempty"     doc:"Replace a product's limits, as {PRODUCT: {team: 30000/m}}; an empty rate removes one. Those left out stay"`
 }
 
-func putTeam(r *request, in teamInput) (*realm.Team, error) {
+func putTeam(r *request, _ *none, in teamInput) (*reply[*realm.Team], error) {
 	for product := range in.Limits {
 		if _, err := r.endpoint(product); err != nil {
 			return nil, err
@@ -31,10 +33,10 @@ func putTeam(r *request, in teamInput) (*realm.Team, error) {
 	if _, err := r.Apply(r.ctx, []realm.TeamSpec{spec}, realm.ApplyOptions{Replace: true}); err != nil {
 		return nil, err
 	}
-	return r.team()
+	return send(r.team())
 }
 
-func deleteTeam(r *request, _ none) (none, error) {
+func deleteTeam(r *request, _ *none, _ none) (*none, error) {
 	slug, err := r.slug()
 	if err == nil {
 		err = r.DeleteTeam(r.ctx, slug)
@@ -42,22 +44,22 @@ func deleteTeam(r *request, _ none) (none, error) {
 	return gone(err)
 }
 
-func suspend(suspended bool) func(*request, none) (*realm.Team, error) {
-	return func(r *request, _ none) (*realm.Team, error) {
+func suspend(suspended bool) func(*request, *none, none) (*reply[*realm.Team], error) {
+	return func(r *request, _ *none, _ none) (*reply[*realm.Team], error) {
 		slug, err := r.slug()
 		if err != nil {
 			return nil, err
 		}
-		return r.Suspend(r.ctx, slug, suspended)
+		return send(r.Suspend(r.ctx, slug, suspended))
 	}
 }
 
-func listMembers(r *request, _ none) (members list[realm.Member], _ error) {
+func listMembers(r *request, _ *none, _ none) (*reply[list[realm.Member]], error) {
 	slug, err := r.slug()
 	if err != nil {
-		return members, err
+		return nil, err
 	}
-	return listOf(r.Members(r.ctx, slug))
+	return sendList(r.Members(r.ctx, slug))
 }
 
 type memberInput struct {
@@ -65,24 +67,28 @@ type memberInput struct {
 	Role  policy.Role `json:"role"  enum:"owner,admin,member,viewer"`
 }
 
-func (r *request) forced() bool { return r.URL.Query().Get("force") == "true" }
+type memberParams struct {
+	Member string `path:"member" doc:"The member's external id"`
+	Force  string `query:"force" doc:"true lets a team lose its last owner"`
+}
 
-func putMember(r *request, in memberInput) (*realm.Member, error) {
+func putMember(r *request, params *memberParams, in memberInput) (*reply[*realm.Member], error) {
 	slug, err := r.slug()
 	if err != nil {
 		return nil, err
 	}
-	return r.SetMember(r.ctx, slug, realm.MemberSettings{Email: in.Email, Role: in.Role, ExternalID: new(r.PathValue("member")), Force: r.forced()})
+	settings := realm.MemberSettings{Email: in.Email, Role: in.Role, ExternalID: &params.Member, Force: params.Force == "true"}
+	return send(r.SetMember(r.ctx, slug, settings))
 }
 
-func deleteMember(r *request, _ none) (none, error) {
+func deleteMember(r *request, params *memberParams, _ none) (*none, error) {
 	team, err := r.team()
 	if err != nil {
 		return gone(err)
 	}
-	member, err := r.member(team, r.PathValue("member"))
+	member, err := r.member(team, params.Member)
 	if err != nil {
 		return gone(err)
 	}
-	return gone(r.RemoveMember(r.ctx, team.Slug, member.Email, r.forced()))
+	return gone(r.RemoveMember(r.ctx, team.Slug, member.Email, params.Force == "true"))
 }
