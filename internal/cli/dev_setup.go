@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
+	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/policy"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
@@ -61,16 +63,7 @@ func (s *sandbox) writeConfig() (*config.Config, error) {
 	fmt.Fprintf(&file, "# `gatehouse dev` writes this file at each start, so edits are lost. Copy it to start your own.\n"+
 		"listen: %q\nops_listen: %q\ndatabase: sqlite:gatehouse.db\nsecrets: [%s]\nenvironments:\n  %s:\n    products:\n",
 		bound, s.Ops.Addr(), secret, devEnvironment)
-	for _, folder := range s.Plugins {
-		p, err := manifest.Load(folder)
-		if err != nil {
-			return nil, err
-		}
-		if service := s.services[p.Name]; service != nil {
-			fmt.Fprintf(&file, "      %s:\n        url: %s\n        backend: {url: \"http://%s\"}\n", p.Name, origin+p.Paths.MCP, service.listener.Addr())
-		}
-	}
-	if err := s.writeAdded(&file, origin); err != nil {
+	if err := s.writeProducts(&file, origin); err != nil {
 		return nil, err
 	}
 	path := filepath.Join(s.dir, configName)
@@ -80,31 +73,51 @@ func (s *sandbox) writeConfig() (*config.Config, error) {
 	return config.Load(path, s.Plugins)
 }
 
-// writeAdded continues the file with the plugins of --plugin. Only a backend
-// that keeps teams apart is sent identity tokens: any other may refuse them.
-func (s *sandbox) writeAdded(file io.Writer, origin string) error {
-	var folders []string
+// writeProducts continues the file with the plugins that have a backend here, or need none.
+func (s *sandbox) writeProducts(file io.Writer, origin string) error {
+	backends := map[string]string{} // by the plugin's folder or, if it is compiled in, its name
 	for _, added := range s.added {
-		dir, backend, ok := strings.Cut(added, "=")
+		name, address, ok := strings.Cut(added, "=")
 		if !ok {
 			return fmt.Errorf("--plugin takes DIR=BACKEND_URL, not %q", added)
 		}
+		backends[name] = address
+	}
+	for _, compiled := range s.Plugins {
+		p, err := manifest.Load(compiled)
+		if err != nil {
+			return err
+		}
+		if running := s.services[p.Name]; running != nil {
+			const product = "      %s:\n        url: %s\n        backend: {url: \"http://%s\"}\n"
+			fmt.Fprintf(file, product, p.Name, origin+p.Paths.MCP, running.listener.Addr())
+		} else if backends[p.Name] != "" || !p.NeedsBackend() {
+			writeAdded(file, p, origin, backends[p.Name])
+			delete(backends, p.Name)
+		} else {
+			fmt.Printf("%s is not served. To serve it, add --plugin %[1]s=BACKEND_URL\n", p.Name)
+		}
+	}
+	var folders []string
+	for _, dir := range slices.Sorted(maps.Keys(backends)) {
 		p, err := manifest.Load(manifest.Dir(dir))
 		if err != nil {
 			return err
 		}
+		writeAdded(file, p, origin, backends[dir])
 		if dir, err = filepath.Abs(dir); err != nil {
 			return err
 		}
-		auth := config.AuthShared
-		if p.MultiTenant {
-			auth = config.AuthIdentity
-		}
 		folders = append(folders, strconv.Quote(dir))
-		fmt.Fprintf(file, "      %s:\n        url: %s/%[1]s/mcp\n        backend: {url: %[3]q, auth: %s}\n        teams: [%s]\n", p.Name, origin, backend, auth, demoTeam)
 	}
 	_, err := fmt.Fprintf(file, "plugins: [%s]\n", strings.Join(folders, ", "))
 	return err
+}
+
+// writeAdded sends identity tokens only to a backend that keeps teams apart: any other may refuse them.
+func writeAdded(file io.Writer, p *plugin.Plugin, origin, backend string) {
+	const product = "      %s:\n        url: %s/%[1]s/mcp\n        backend: {url: %[3]q, auth: %s}\n        teams: [%s]\n"
+	fmt.Fprintf(file, product, p.Name, origin, backend, either(p.MultiTenant, config.AuthIdentity, config.AuthShared), demoTeam)
 }
 
 // hideFromGit keeps the default folder's secrets out of whatever repository it is in.

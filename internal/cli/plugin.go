@@ -2,11 +2,11 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -28,8 +28,10 @@ func (a *app) plugin() *cobra.Command {
 
 // builtInPlugin returns the compiled-in plugin of that name, or nil.
 func (a *app) builtInPlugin(name string) *sdk.Plugin {
-	if i := slices.IndexFunc(a.Plugins, func(f sdk.Plugin) bool { return path.Base(f.Dir) == name }); i >= 0 {
-		return &a.Plugins[i]
+	for _, compiled := range a.Plugins {
+		if loaded, err := manifest.Load(compiled); err == nil && loaded.Name == name {
+			return &compiled
+		}
 	}
 	return nil
 }
@@ -40,12 +42,12 @@ func (a *app) inspect(dir string) (*manifest.Report, error) {
 		dir = filepath.Dir(dir)
 	}
 	folder := manifest.Dir(dir)
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && a.builtInPlugin(dir) != nil {
-		folder = *a.builtInPlugin(dir)
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		folder = *cmp.Or(a.builtInPlugin(dir), &folder)
 	}
 	report, err := manifest.Inspect(folder)
-	if err == nil && report.Unhandled != nil && a.builtInPlugin(report.Plugin.Name) != nil {
-		folder.Handlers = a.builtInPlugin(report.Plugin.Name).Handlers
+	if err == nil && report.Unhandled != nil {
+		folder.Handlers = cmp.Or(a.builtInPlugin(report.Plugin.Name), &folder).Handlers
 		report, err = manifest.Inspect(folder)
 	}
 	if err != nil {

@@ -129,11 +129,11 @@ func (e *Endpoint) resolveURLs(at yamlfile.Place) error {
 
 func (e *Endpoint) resolveBackend(at yamlfile.Place) error {
 	b, at := &e.Backend, at.At("backend")
-	base, err := parseURL(b.URL)
-	if err != nil {
+	if base, err := parseURL(b.URL); err == nil {
+		b.URL = base.String()
+	} else if b.URL != "" || e.Plugin.NeedsBackend() {
 		return at.At("url").Errorf("%w", err)
 	}
-	b.URL = base.String()
 	b.Auth = Auth(strings.ToLower(string(cmp.Or(b.Auth, defaultBackend.Auth))))
 	b.Timeout = cmp.Or(b.Timeout, defaultBackend.Timeout)
 	b.MaxConcurrent = cmp.Or(b.MaxConcurrent, defaultBackend.MaxConcurrent)
@@ -144,7 +144,7 @@ func (e *Endpoint) resolveBackend(at yamlfile.Place) error {
 	if b.SecretHeader != "" && (b.Auth != AuthStored || !httpguts.ValidHeaderFieldName(b.SecretHeader)) {
 		return at.At("secret_header").Errorf(`expected a header's name, together with "auth: stored"`)
 	}
-	if b.TLS.CA+b.TLS.Cert+b.TLS.Key != "" && base.Scheme != "https" {
+	if b.TLS.CA+b.TLS.Cert+b.TLS.Key != "" && !strings.HasPrefix(b.URL, "https:") {
 		return at.At("tls").Errorf("the backend's url must start with https://")
 	}
 	if b.MaxConcurrent < 0 || b.PollsPerSecond < 0 {

@@ -126,9 +126,9 @@ func (e *Endpoint) build() (err error) {
 // Operation returns the operation with this name, or nil.
 func (e *Endpoint) Operation(name string) *Operation { return e.byName[name] }
 
-// Probe returns why the backend is of no use now. It returns nil for one that cannot tell.
+// Probe returns why the backend is of no use now. It returns nil if there is none, or it cannot tell.
 func (e *Endpoint) Probe(ctx context.Context) error {
-	if prober, ok := e.server.(backend.Prober); ok {
+	if prober, ok := e.server.(backend.Prober); ok && e.Plugin.NeedsBackend() {
 		return prober.Probe(ctx)
 	}
 	return nil

@@ -94,3 +94,14 @@ func TestOneAgentsRenewalOrEndLeavesItsTeamCached(t *testing.T) {
 	gatewaytest.Within(t, "the revocation", func() bool { return agent.Call("list_notes", "{}").Code() == "token_revoked" })
 	assert.True(t, cached())
 }
+
+func TestAPluginThatIsAllGoNeedsNoBackend(t *testing.T) {
+	plugins := gatewaytest.Plugin("operations: {whose: {handler: whose, scopes: all, read_only: true}}")
+	plugins[0].Handlers = map[string]sdk.Handler{
+		"whose": func(_ context.Context, host sdk.Host, _ sdk.Arguments) (sdk.Reply, error) {
+			return sdk.Reply{Value: host.Caller().Team}, nil
+		},
+	}
+	g := gatewaytest.New(t).Start(plugins, `environments: {local: {products: {app: {url: "http://localhost/mcp"}}}}`)
+	assert.Equal(t, "acme", g.Key("local", "app", policy.Service, realm.KeySpec{}).Must("whose", "{}").Text("slug"))
+}

@@ -19,6 +19,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/server"
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 	"github.com/gatehouse-mcp/gatehouse/policies"
+	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
 func deny(t *testing.T, g *gatewaytest.Gateway, rule realm.Rule) error {
@@ -155,4 +156,22 @@ func TestIncidentSwitches(t *testing.T) {
 	assert.Equal(t, []string{client.ID}, revoked)
 	gets("token_revoked")
 	other.Must("list_notes", "{}")
+}
+
+func TestACommandExplainsACallUnderManyRules(t *testing.T) {
+	g := gatewaytest.StartNotes(t, gatewaytest.Echo, "")
+	client := g.Key("local", "notes", policy.Member, realm.KeySpec{})
+	for size := range 20 {
+		require.NoError(t, deny(t, g, realm.Rule{Team: "acme", Pattern: "create_note", When: fmt.Sprint("args.size == ", size)}))
+	}
+	r := g.Realm("local")
+	endpoints, err := server.Offline(g.Config, r.Store)
+	require.NoError(t, err)
+	principal, err := r.Principal(t.Context(), "notes", realm.Ref{ID: client.ID})
+	require.NoError(t, err)
+	arguments := sdk.Arguments{"text": "a", "size": "19"}
+	verdicts, err := endpoints[0].Explain(principal, endpoints[0].Operation("create_note"), policy.MCP, arguments)
+	require.NoError(t, err)
+	assert.False(t, verdicts[2].Allowed)
+	assert.Contains(t, verdicts[2].Reason, "args.size == 19")
 }

@@ -59,7 +59,13 @@ type Gateway struct {
 // New binds a gateway's listeners.
 func New(t testing.TB) *Gateway {
 	t.Helper()
-	g := &Gateway{t: t, Database: storetest.Address(t), Dir: t.TempDir()}
+	return NewOn(t, storetest.Address(t))
+}
+
+// NewOn is New with a database of the caller's choice.
+func NewOn(t testing.TB, database string) *Gateway {
+	t.Helper()
+	g := &Gateway{t: t, Database: database, Dir: t.TempDir()}
 	var err error
 	g.options.Public, g.options.Ops, err = server.Listen(t.Context(), "127.0.0.1:0", "127.0.0.1:0")
 	require.NoError(t, err)

@@ -3,7 +3,6 @@
 package onboard_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -19,19 +18,21 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 )
 
-// TestGuide follows docs/onboarding.md in one shell, on free ports.
+// TestGuide follows docs/onboarding.md in one shell, on free ports. That includes
+// building a gateway in a module of its own, and calling its Go tool.
 func TestGuide(t *testing.T) {
 	text, err := os.ReadFile("../../docs/onboarding.md")
 	require.NoError(t, err)
 	guide := testbed.ReadGuide(strings.Replace(string(text), "gatehouse dev ", "gatehouse dev --listen 127.0.0.1:3100 --ops-listen 127.0.0.1:9100 ", 1),
 		"3100", "3200", "3300", "9100", "9200", "9300", "9093", "8081")
 	servers := []string{"9093", "3100", "8081", "3200", "3300"} // in the order in which the guide starts them
-	dir, files := t.TempDir(), map[string]string{}
+	dir := t.TempDir()
 	for i, block := range guide.Blocks {
-		files[block.Title] = block.Body
 		if block.Kind != "sh" {
 			continue
 		}
+		// The Go tool's module gets this checkout, where a reader's gets a release.
+		block.Body = strings.Replace(block.Body, "go mod tidy", "go work init . "+absolute(t, "../.."), 1)
 		guide.Blocks[i].Body = regexp.MustCompile(`&\n`).ReplaceAllStringFunc(block.Body, func(string) string {
 			port := guide.OnFreePorts(servers[0])
 			servers = servers[1:]
@@ -39,7 +40,7 @@ func TestGuide(t *testing.T) {
 		})
 	}
 	require.Empty(t, servers)
-	buildWithGoTool(t, dir, files)
+	build(t, dir)
 	for name, source := range map[string]string{"alertmanager.yaml": "testdata/alertmanager.yaml", "node_modules": "testdata/sdk/node_modules"} {
 		require.NoError(t, os.Symlink(absolute(t, source), filepath.Join(dir, name)))
 	}
@@ -50,26 +51,6 @@ func absolute(t *testing.T, path string) string {
 	path, err := filepath.Abs(path)
 	require.NoError(t, err)
 	return path
-}
-
-// buildWithGoTool builds the binary as if the guide's plugin had been added to the checkout.
-func buildWithGoTool(t *testing.T, dir string, files map[string]string) {
-	const mainFile = "cmd/gatehouse/main.go"
-	source, err := os.ReadFile("../../" + mainFile)
-	require.NoError(t, err)
-	files[mainFile] = strings.NewReplacer(
-		"import (", `import ("github.com/gatehouse-mcp/gatehouse/plugins/oncall"`, "[]sdk.Plugin{", "[]sdk.Plugin{oncall.Plugin(), ",
-	).Replace(string(source))
-	replace, scratch := map[string]string{}, t.TempDir()
-	for _, name := range []string{mainFile, "plugins/oncall/oncall.go", "plugins/oncall/plugin.yaml"} {
-		copied := filepath.Join(scratch, filepath.Base(name))
-		replace[absolute(t, "../../"+name)] = copied
-		require.NoError(t, os.WriteFile(copied, []byte(files[name]), 0o600))
-	}
-	overlay, err := json.Marshal(object{"Replace": replace})
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(scratch, "overlay.json"), overlay, 0o600))
-	build(t, dir, "-overlay", filepath.Join(scratch, "overlay.json"))
 }
 
 func TestTheSDKAcceptsResultsThatHaveAnOutputSchema(t *testing.T) {

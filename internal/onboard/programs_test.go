@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,9 +24,9 @@ func listWithSDK(t *testing.T, client gatewaytest.Client, call ...string) (names
 }
 
 // build makes the binary in dir.
-func build(t testing.TB, dir string, flags ...string) string {
+func build(t testing.TB, dir string) string {
 	binary := filepath.Join(dir, "gatehouse")
-	output, err := exec.CommandContext(t.Context(), "go", slices.Concat([]string{"build", "-o", binary}, flags, []string{"../../cmd/gatehouse"})...).CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../../cmd/gatehouse").CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	return binary
 }

@@ -153,6 +153,11 @@ func (p *Plugin) Callable() []*Operation {
 	return all
 }
 
+// NeedsBackend reports whether any operation is not Go code.
+func (p *Plugin) NeedsBackend() bool {
+	return slices.ContainsFunc(p.Operations, func(operation *Operation) bool { return operation.Handler == nil })
+}
+
 // ScopeNames returns every scope, sorted.
 func (p *Plugin) ScopeNames() []string { return slices.Sorted(maps.Keys(p.Scopes)) }
 

@@ -47,7 +47,7 @@ func (m configMap) update(files map[string]string) {
 	require.NoError(m.t, os.Rename(filepath.Join(m.dir, "..next"), filepath.Join(m.dir, "..data")))
 }
 
-func manifest(tools ...string) map[string]string {
+func pluginYAML(tools ...string) map[string]string {
 	text := "name: shop\nkey_prefixes: {key: shop}\noperations:\n  ping: {route: GET /ping, scopes: any}\n"
 	for _, tool := range tools {
 		text += fmt.Sprintf("  %s: {route: GET /%[1]s, scopes: any}\n", tool)
@@ -58,7 +58,7 @@ func manifest(tools ...string) map[string]string {
 func TestChangedFilesAreServedAndBadOnesAreNot(t *testing.T) {
 	g := gatewaytest.New(t)
 	folder, rules := configMap{t, filepath.Join(g.Dir, "shop")}, configMap{t, filepath.Join(g.Dir, "rules")}
-	folder.update(manifest("refund"))
+	folder.update(pluginYAML("refund"))
 	rules.update(map[string]string{"platform.csv": string(policies.Platform)})
 	g.Start(nil, `plugins: [shop]
 policies: rules
@@ -83,11 +83,11 @@ environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {
 		})
 	}
 
-	folder.update(manifest("refund", "orders"))
+	folder.update(pluginYAML("refund", "orders"))
 	settles("0", "reloaded", "orders", "ping")
-	folder.update(manifest("refund", "bad name"))
+	folder.update(pluginYAML("refund", "bad name"))
 	settles("1", "plugin.yaml:6", "orders", "ping")
-	folder.update(manifest("issue_refund"))
+	folder.update(pluginYAML("issue_refund"))
 	settles("0", "until they are reviewed", "ping")
 	require.NoError(t, g.Realm("local").RemoveRule(t.Context(), rule.ID, ""))
 	settles("0", "reloaded", "issue_refund", "ping")

@@ -20,7 +20,7 @@ environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {
 func TestARuleFollowsItsToolAndNeverBlocksAReload(t *testing.T) {
 	g := gatewaytest.New(t)
 	serve := func(operations string) {
-		configMap{t, filepath.Join(g.Dir, "shop")}.update(map[string]string{"plugin.yaml": manifest()["plugin.yaml"] + operations})
+		configMap{t, filepath.Join(g.Dir, "shop")}.update(map[string]string{"plugin.yaml": pluginYAML()["plugin.yaml"] + operations})
 	}
 	serve("  refund: {route: POST /refunds, scopes: any}\n")
 	g.Start(nil, shopConfig, g.Backend(gatewaytest.Echo))

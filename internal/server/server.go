@@ -80,6 +80,7 @@ func Run(ctx context.Context, c *config.Config, db *store.DB, options Options) e
 	if err := s.mount(ctx, c); err != nil {
 		return err
 	}
+	defer func() { gateway.Retire(s.mounted.Load().endpoints, nil) }()
 	stages.Go(func() { s.watchRules(running) })
 	public, ops, management := s.publicApp(), s.opsServer(), s.adminServer()
 	var adminListener net.Listener
