@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 )
 
@@ -14,6 +12,9 @@ const (
 	maxPendingRequests = 10 // for one agent on one ticket
 	defaultGrant       = 3600
 )
+
+// accessRequests lets agents ask for access, and people decide.
+type accessRequests component
 
 // accessRequest asks a person for something. Once approved, it is also the grant.
 type accessRequest struct {
@@ -48,13 +49,13 @@ type accessReceipt struct {
 	} `json:"access_request"`
 }
 
-func (s *session) requestAccess(in *on[accessInput]) (*chassis.Reply[accessReceipt], error) {
-	t, err := s.unclosed(in.TicketID)
+func (s accessRequests) create(in *on[accessInput]) (*chassis.Reply[accessReceipt], error) {
+	t, err := ticketStore(s).unclosed(in.TicketID)
 	if err != nil {
 		return nil, err
 	}
 	var waiting int64
-	if err := s.requests(t).Model(&accessRequest{}).Where("status = ?", pending).Count(&waiting).Error; err != nil {
+	if err := grants(s).requested(t).Model(&accessRequest{}).Where("status = ?", pending).Count(&waiting).Error; err != nil {
 		return nil, err
 	}
 	if waiting >= maxPendingRequests {
@@ -66,84 +67,34 @@ func (s *session) requestAccess(in *on[accessInput]) (*chassis.Reply[accessRecei
 	var receipt accessReceipt
 	receipt.AccessRequest.Receipt, receipt.AccessRequest.Status = Receipt{r.ID, s.now}, pending
 	receipt.AccessRequest.Note = "A person will decide. The answer will be in the ticket's context."
-	mailed, err := queueMail(s, t, accessLetter(r))
+	mailed, err := notifications(s).queue(t, accessEmail(r))
 	if err != nil {
 		return nil, err
 	}
-	return reply(receipt, s.saveRequest(t, r, "access.requested", facts{"mail": mailed}))
+	return reply(receipt, s.save(t, r, "access.requested", facts{"mail": mailed}))
 }
 
-func (s *session) saveRequest(t *ticket, r *accessRequest, kind string, data facts) error {
+func (s accessRequests) save(t *ticket, r *accessRequest, kind string, data facts) error {
 	data["access_request_id"] = r.ID
-	if err := s.record(t, t.State, kind, "", data); err != nil {
+	if err := eventLog(s).record(t, t.State, kind, "", data); err != nil {
 		return err
 	}
-	if err := countHistory(s, len(encode(r.Content))); err != nil {
+	if err := quotas(s).countHistory(len(encode(r.Content))); err != nil {
 		return err
 	}
 	r.Seq = cmp.Or(r.Seq, s.team.LastEvent)
 	if err := s.db.Save(r).Error; err != nil {
 		return err
 	}
-	return s.save(t)
+	return ticketStore(s).save(t)
 }
 
-// requests selects the caller's requests on some tickets.
-func (s *session) requests(tickets ...*ticket) *gorm.DB {
-	return s.db.Where("ticket_id IN ? AND agent_id = ?", idsOf(tickets), s.agent)
-}
-
-// grants selects those that are approved and have not expired.
-func (s *session) grants(tickets ...*ticket) *gorm.DB {
-	return s.requests(tickets...).Where("expires_at > ?", s.now)
-}
-
-type grant struct {
-	ID         string      `json:"id"`
-	ExpiresAt  time.Time   `json:"expires_at"`
-	Attachment *attachment `json:"attachment,omitempty"`
-	Content    struct {
-		Note *string `json:"note"`
-	} `json:"content"`
-}
-
-// accessContext is what the caller alone has asked for and been given.
-type accessContext struct {
-	Notice
-	Grants         []grant         `json:"grants"`
-	AccessRequests []accessRequest `json:"access_requests"`
-}
-
-func (s *session) context(t *ticket) (accessContext, error) {
-	c := accessContext{notice, []grant{}, []accessRequest{}}
-	if !t.Requesters.has(s.agent) {
-		return c, nil
-	}
-	var granted []accessRequest
-	if err := latest(&granted, s.grants(t), shownRecords); err != nil {
-		return c, err
-	}
-	for _, r := range granted {
-		g := grant{ID: r.ID, ExpiresAt: *r.ExpiresAt}
-		g.Content.Note = r.Content.DecisionNote
-		if r.AttachmentID != nil {
-			var err error
-			if g.Attachment, err = one[attachment](byID(s.db, *r.AttachmentID)); err != nil {
-				return c, err
-			}
-		}
-		c.Grants = append(c.Grants, g)
-	}
-	err := latest(&c.AccessRequests, s.requests(t), shownRecords)
-	return c, err
-}
-
-func (s *session) getContext(in *TicketPath) (*chassis.Reply[accessContext], error) {
-	t, err := s.visible(in.TicketID)
+func (s accessRequests) getContext(in *TicketPath) (*chassis.Reply[accessContext], error) {
+	t, err := ticketStore(s).visible(in.TicketID)
 	if err != nil {
 		return nil, err
 	}
-	return reply(s.context(t))
+	return reply(grants(s).context(t))
 }
 
 type requestList struct {
@@ -151,7 +102,7 @@ type requestList struct {
 	AccessRequests []accessRequest `json:"access_requests"`
 }
 
-func (s *session) listAccessRequests(in *jobsInput) (*chassis.Reply[requestList], error) {
+func (s accessRequests) list(in *jobsInput) (*chassis.Reply[requestList], error) {
 	waiting := s.db.Table("access_requests r").Select("r.*").Joins("JOIN tickets t ON t.id = r.ticket_id").
 		Where("r.team_id = ? AND r.decided_at IS NULL AND t.closed_at IS NULL", s.team.ID)
 	requests, err := all[accessRequest](s.inProjects(waiting, "t.project_id").Order("r.seq").Limit(in.Limit))
@@ -175,8 +126,8 @@ type accessDecisionReply struct {
 	AccessRequest *accessRequest `json:"access_request"`
 }
 
-func (s *session) decideAccess(in *accessDecisionInput) (*chassis.Reply[accessDecisionReply], error) {
-	r, err := must[accessRequest]("access request", byID(s.ours(), in.RequestID))
+func (s accessRequests) decide(in *accessDecisionInput) (*chassis.Reply[accessDecisionReply], error) {
+	r, err := must[accessRequest]("access request", byID(s.teamRows(), in.RequestID))
 	if err != nil {
 		return nil, err
 	}
@@ -190,11 +141,11 @@ func (s *session) decideAccess(in *accessDecisionInput) (*chassis.Reply[accessDe
 	d := in.Body
 	r.Status, r.DecidedAt, r.Content.DecisionNote = "denied", &s.now, orNil(d.Note)
 	if d.Decision == "approve" {
-		if err := s.checkInherited("attachment_id", strings.Fields(d.AttachmentID), t); err != nil {
+		if err := attachments(s).checkInherited("attachment_id", strings.Fields(d.AttachmentID), t); err != nil {
 			return nil, err
 		}
 		r.Status, r.AttachmentID = "approved", orNil(strings.ToLower(d.AttachmentID))
 		r.ExpiresAt = new(s.now.Add(time.Duration(cmp.Or(d.ExpiresInSeconds, defaultGrant)) * time.Second))
 	}
-	return reply(accessDecisionReply{notice, r}, s.asPerson().saveRequest(t, r, "access."+r.Status, facts{}))
+	return reply(accessDecisionReply{notice, r}, accessRequests(s.asPerson()).save(t, r, "access."+r.Status, facts{}))
 }

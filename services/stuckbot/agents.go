@@ -10,6 +10,9 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
 )
 
+// agents keeps agents' heartbeats, and describes the caller to itself.
+type agents component
+
 // heartbeat is the last that an agent said of itself. Who the agent is comes
 // from its identity token.
 type heartbeat struct {
@@ -28,14 +31,14 @@ type reportedUsage struct {
 	handoff.Usage
 }
 
-func (s *session) lastHeartbeat() (*heartbeat, error) {
-	last, err := one[heartbeat](s.mine())
+func (s agents) lastHeartbeat() (*heartbeat, error) {
+	last, err := one[heartbeat](s.callerRows())
 	return cmp.Or(last, &heartbeat{TeamID: s.team.ID, AgentID: s.agent, first: true}), err
 }
 
-func (s *session) saveHeartbeat(h *heartbeat) error {
+func (s agents) saveHeartbeat(h *heartbeat) error {
 	if h.first {
-		if err := countHistory(s, len(h.Status)); err != nil {
+		if err := quotas(s).countHistory(len(h.Status)); err != nil {
 			return err
 		}
 	}
@@ -59,7 +62,7 @@ type agentView struct {
 
 var sources = map[string]string{"key": "direct_key", "oauth": "oauth"}
 
-func (s *session) self() (*agentView, error) {
+func (s agents) self() (*agentView, error) {
 	last, err := s.lastHeartbeat()
 	if err != nil {
 		return nil, err
@@ -70,7 +73,7 @@ func (s *session) self() (*agentView, error) {
 		Scopes: set{}.with(s.caller.Scopes...), ProjectIDs: lowered(s.caller.Projects), Usage: last.Usage, LastHeartbeatAt: last.ReceivedAt,
 	}
 	view.Content.LastStatus = last.Status
-	view.Requests, err = s.requestsToAgent()
+	view.Requests, err = handoffRequests(s).forCaller()
 	return view, err
 }
 
@@ -81,7 +84,7 @@ type me struct {
 	RetryAfterSeconds int        `json:"retry_after_seconds"`
 }
 
-func (s *session) getMe(*struct{}) (*chassis.Reply[me], error) {
+func (s agents) getMe(*struct{}) (*chassis.Reply[me], error) {
 	kind := "token"
 	if s.caller.Credential.Kind == "key" {
 		kind = "key"
@@ -104,14 +107,14 @@ type heartbeatReply struct {
 	TokenExpiresSoon  bool `json:"token_expires_soon" doc:"True in the last five minutes of the token that was sent"`
 }
 
-func (s *session) heartbeat(in *struct{ Body *heartbeatInput }) (*chassis.Reply[heartbeatReply], error) {
+func (s agents) heartbeat(in *struct{ Body *heartbeatInput }) (*chassis.Reply[heartbeatReply], error) {
 	beat := optional(in.Body)
 	last, err := s.lastHeartbeat()
 	if err != nil {
 		return nil, err
 	}
 	if beat.Usage != nil {
-		if err := s.watchBudget(last.Usage, beat.Usage.Usage); err != nil {
+		if err := triggers(s).watchBudget(last.Usage, beat.Usage.Usage); err != nil {
 			return nil, err
 		}
 		last.Usage = beat.Usage.Usage
@@ -120,7 +123,7 @@ func (s *session) heartbeat(in *struct{ Body *heartbeatInput }) (*chassis.Reply[
 	if err := s.saveHeartbeat(last); err != nil {
 		return nil, err
 	}
-	requests, err := s.requestsToAgent()
+	requests, err := handoffRequests(s).forCaller()
 	end := s.caller.Credential.ExpiresAt
 	soon := end != 0 && end <= s.now.Add(expiryWarning).Unix()
 	return reply(heartbeatReply{OK: true, Requests: requests, RetryAfterSeconds: pollSeconds, TokenExpiresSoon: soon}, err)

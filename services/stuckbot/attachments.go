@@ -13,6 +13,9 @@ import (
 
 const maxAttachments = 100 // on one ticket
 
+// attachments stores and serves a ticket's files.
+type attachments component
+
 type attachment struct {
 	ID          string    `json:"id"`
 	TicketID    string    `json:"-"`
@@ -41,8 +44,8 @@ type blob struct {
 	Data []byte
 }
 
-// checkAttachments requires every id to be an attachment of one of the tickets.
-func (s *session) checkAttachments(path string, ids []string, tickets ...string) error {
+// checkIDs requires every id to be an attachment of one of the tickets.
+func (s attachments) checkIDs(path string, ids []string, tickets ...string) error {
 	if len(ids) == 0 {
 		return nil
 	}
@@ -59,12 +62,12 @@ func (s *session) checkAttachments(path string, ids []string, tickets ...string)
 }
 
 // checkInherited also allows the attachments of the tickets before t in its chain.
-func (s *session) checkInherited(path string, ids []string, t *ticket) error {
-	lineage, err := s.lineage(t)
+func (s attachments) checkInherited(path string, ids []string, t *ticket) error {
+	lineage, err := chains(s).lineage(t)
 	if err != nil {
 		return err
 	}
-	return s.checkAttachments(path, ids, idsOf(lineage[:t.Depth+1])...)
+	return s.checkIDs(path, ids, idsOf(lineage[:t.Depth+1])...)
 }
 
 type uploadInput struct {
@@ -85,15 +88,15 @@ func (s *server) upload(ctx context.Context, caller *sdk.Caller, in *uploadInput
 		return nil, err
 	}
 	var added *attachment
-	err = s.write(ctx, caller, func(s *session) (err error) {
-		added, err = s.attach(in.TicketID, file, in.Restricted)
+	err = s.write(ctx, caller, func(r component) (err error) {
+		added, err = attachments(r).attach(in.TicketID, file, in.Restricted)
 		return err
 	})
 	return reply(uploadReply{notice, added}, err)
 }
 
-func (s *session) attach(name string, file *chassis.File, restricted bool) (*attachment, error) {
-	t, err := s.unclosed(name)
+func (s attachments) attach(name string, file *chassis.File, restricted bool) (*attachment, error) {
+	t, err := ticketStore(s).unclosed(name)
 	if err != nil {
 		return nil, err
 	}
@@ -105,10 +108,10 @@ func (s *session) attach(name string, file *chassis.File, restricted bool) (*att
 		Mime: file.ContentType, SHA256: file.SHA256, Restricted: restricted, CreatedAt: s.now,
 	}
 	a.Content.Filename = file.Name
-	if err := s.reserve(t, a.Size); err != nil {
+	if err := quotas(s).countAttachment(t, a.Size); err != nil {
 		return nil, err
 	}
-	if err := s.record(t, t.State, "ticket.attachment_added", "", facts{"attachment_id": a.ID}); err != nil {
+	if err := eventLog(s).record(t, t.State, "ticket.attachment_added", "", facts{"attachment_id": a.ID}); err != nil {
 		return nil, err
 	}
 	a.Seq = s.team.LastEvent
@@ -117,55 +120,35 @@ func (s *session) attach(name string, file *chassis.File, restricted bool) (*att
 			return nil, err
 		}
 	}
-	if err := s.save(t); err != nil {
+	if err := ticketStore(s).save(t); err != nil {
 		return nil, err
 	}
 	return one[attachment](byID(s.db, a.ID))
-}
-
-// reserve counts a file against its ticket's and its team's room.
-func (s *session) reserve(t *ticket, size int64) error {
-	megabytes, err := s.amount("storage_mb", defaultStorageMB)
-	if err != nil {
-		return err
-	}
-	var count int64
-	if err := s.of(t).Model(&attachment{}).Count(&count).Error; err != nil {
-		return err
-	}
-	if count >= maxAttachments {
-		return storageFull.Errorf("A ticket may have at most %d attachments.", maxAttachments)
-	}
-	s.team.StoredBytes += size
-	if float64(s.team.StoredBytes) > megabytes*megabyte {
-		return storageFull.Errorf("The file does not fit in the team's %g MB for attachments.", megabytes)
-	}
-	return nil
 }
 
 type attachmentPath struct {
 	AttachmentID string `path:"attachment_id"`
 }
 
-func (s *session) download(in *attachmentPath) (*chassis.Download, error) {
+func (s attachments) download(in *attachmentPath) (*chassis.Download, error) {
 	a, err := must[attachment]("attachment", byID(s.db, in.AttachmentID))
 	if err != nil {
 		return nil, err
 	}
-	t, err := must[ticket]("attachment", byID(s.ours(), a.TicketID))
+	t, err := must[ticket]("attachment", byID(s.teamRows(), a.TicketID))
 	if err != nil {
 		return nil, err
 	}
 	// A ticket's files go down its chain with the work.
-	lineage, err := s.lineage(t)
+	lineage, err := chains(s).lineage(t)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(lineage[t.Depth:], s.sees) {
+	if !slices.ContainsFunc(lineage[t.Depth:], ticketStore(s).sees) {
 		return nil, notFound("attachment")
 	}
 	if a.Restricted && a.UploaderID != s.agent && !isPerson(s.caller) {
-		switch grant, err := one[accessRequest](s.grants(lineage...).Where("attachment_id = ?", a.ID)); {
+		switch grant, err := one[accessRequest](grants(s).active(lineage...).Where("attachment_id = ?", a.ID)); {
 		case err != nil:
 			return nil, err
 		case grant == nil:

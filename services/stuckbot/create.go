@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
@@ -13,6 +12,9 @@ import (
 )
 
 const duplicateWindow = 24 * time.Hour
+
+// intake files new tickets.
+type intake component
 
 type createInput struct {
 	Package   handoff.Package `json:"package" doc:"For someone with none of your context"`
@@ -29,7 +31,7 @@ type createOutput struct {
 	Body   createReply
 }
 
-func (s *session) createTicket(in *struct{ Body createInput }) (*createOutput, error) {
+func (s intake) createTicket(in *struct{ Body createInput }) (*createOutput, error) {
 	t, duplicate, err := s.selfReport(&in.Body.Package, in.Body.ProjectID)
 	if err != nil {
 		return nil, err
@@ -38,16 +40,16 @@ func (s *session) createTicket(in *struct{ Body createInput }) (*createOutput, e
 	if duplicate {
 		out.Status = http.StatusOK
 	}
-	out.Body.Envelope, err = s.view(t)
+	out.Body.Envelope, err = views(s).view(t)
 	return out, err
 }
 
 // selfReport files the caller's package, unless it has just done so.
-func (s *session) selfReport(p *handoff.Package, projectID string) (t *ticket, duplicate bool, err error) {
-	if err = s.vet(p, nil); err != nil {
+func (s intake) selfReport(p *handoff.Package, projectID string) (t *ticket, duplicate bool, err error) {
+	if err = packageStore(s).validate(p, nil); err != nil {
 		return nil, false, err
 	}
-	if projectID, err = s.chooseProject(projectID); err != nil {
+	if projectID, err = projectStore(s).choose(projectID); err != nil {
 		return nil, false, err
 	}
 	p.Urgency = cmp.Or(p.Urgency, handoff.DefaultUrgency)
@@ -58,7 +60,7 @@ func (s *session) selfReport(p *handoff.Package, projectID string) (t *ticket, d
 	}
 	duplicate = t != nil
 	if !duplicate {
-		if err = s.admit(); err != nil {
+		if err = quotas(s).countNewTicket(); err != nil {
 			return nil, false, err
 		}
 		t = &ticket{ProjectID: projectID, Creator: s.actor, Cause: "self_report", Fingerprint: fingerprint}
@@ -66,34 +68,11 @@ func (s *session) selfReport(p *handoff.Package, projectID string) (t *ticket, d
 			return nil, false, err
 		}
 	}
-	return t, duplicate, s.resolveRequest(s.agent, "ticket_created", t)
-}
-
-// admit counts a new ticket against the team's caps.
-func (s *session) admit() error {
-	open, err := s.amount("open_ticket_cap", defaultOpenCap)
-	if err != nil {
-		return err
-	}
-	hourly, err := s.amount("hourly_ticket_cap", defaultHourlyCap)
-	if err != nil {
-		return err
-	}
-	s.team.startHour(s.now)
-	if float64(s.team.OpenTickets) >= open {
-		return tooManyOpen.Errorf("The team has reached its cap of %.0f open tickets. Some must close first.", open).With("limit", open)
-	}
-	if float64(s.team.TicketsInHour) >= hourly {
-		wait := int((s.team.Hour.Add(time.Hour).Sub(s.now) + time.Second - 1) / time.Second)
-		return rateLimited.Errorf("The team has reached its cap of %.0f new tickets an hour. Try again in %d seconds.", hourly, wait).
-			With("limit", hourly).With("window_seconds", 3600).With("retry_after_seconds", wait).WithHeader("Retry-After", strconv.Itoa(wait))
-	}
-	s.team.TicketsInHour++
-	return nil
+	return t, duplicate, handoffRequests(s).resolve(s.agent, "ticket_created", t)
 }
 
 // file stores an open ticket, of which t says who posts it, where and why.
-func (s *session) file(t *ticket, p *handoff.Package) error {
+func (s intake) file(t *ticket, p *handoff.Package) error {
 	s.team.LastTicket++
 	s.team.OpenTickets++
 	t.ID, t.TeamID, t.Number, t.CreatedAt = newID(), s.team.ID, s.team.LastTicket, s.now
@@ -106,14 +85,24 @@ func (s *session) file(t *ticket, p *handoff.Package) error {
 	if err := s.db.Create(t).Error; err != nil {
 		return err
 	}
-	if err := s.adopt(t, p, nil); err != nil {
+	if err := packageStore(s).addVersion(t, p, nil); err != nil {
 		return err
 	}
-	if err := s.involve(t, t.Creator.ID); err != nil {
+	if err := ticketStore(s).involve(t, t.Creator.ID); err != nil {
 		return err
 	}
-	if err := s.record(t, "", "ticket.created", "", facts{"trigger": t.Cause}); err != nil {
+	if err := eventLog(s).record(t, "", "ticket.created", "", facts{"trigger": t.Cause}); err != nil {
 		return err
 	}
-	return s.save(t)
+	return ticketStore(s).save(t)
+}
+
+// fileChild files a ticket from [ticket.child]. The access requests that still wait for a
+// person move to it, since that is the ticket on which their agents now wait.
+func (s intake) fileChild(child *ticket, p *handoff.Package) error {
+	if err := s.file(child, p); err != nil {
+		return err
+	}
+	waiting := s.db.Model(&accessRequest{}).Where("ticket_id = ? AND decided_at IS NULL", child.ParentID)
+	return waiting.Update("ticket_id", child.ID).Error
 }

@@ -104,11 +104,11 @@ func TestAWriteThatCannotGetItsTurnIsBusy(t *testing.T) {
 	impatient := Service()
 	impatient.Start = func(ctx context.Context, deps service.Deps) (http.Handler, error) {
 		s = newServer(deps.DB, time.Now, deps.Log)
-		s.turns.patience = 20 * time.Millisecond
+		s.writeQueue.timeout = 20 * time.Millisecond
 		return s.start(ctx, deps)
 	}
 	w := (&world{t: t, server: chassistest.Start(t, impatient)}).newTeam()
-	done, err := s.turns.await(t.Context(), w.team.ID)
+	done, err := s.writeQueue.await(t.Context(), w.team.ID)
 	require.NoError(t, err)
 	defer done()
 	r := w.creator.Post("/tickets", obj{"package": pkg()})

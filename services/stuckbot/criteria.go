@@ -14,6 +14,9 @@ const (
 	failed  = "failed"
 )
 
+// criteriaStore reads a ticket's criteria, and resets their progress.
+type criteriaStore component
+
 // criterion is a package's criterion with its progress. The latest evidence that
 // counts, in the current attempt, decides its status.
 type criterion struct {
@@ -55,8 +58,8 @@ func (c *criterion) text() criterionText {
 
 type criteria []*criterion
 
-func (s *session) criteria(t *ticket) (criteria, error) {
-	return all[*criterion](s.of(t).Order("position"))
+func (s criteriaStore) load(t *ticket) (criteria, error) {
+	return all[*criterion](s.ticketRows(t).Order("position"))
 }
 
 // named finds a criterion by key or id.
@@ -102,4 +105,20 @@ func (cs criteria) sameAs(others criteria) bool {
 func (cs criteria) tally(t *ticket) {
 	t.CriteriaTotal, t.CriteriaPassed = len(cs), len(cs.where(func(c *criterion) bool { return c.Status == passed }))
 	t.Unproven = len(cs.of(t.Stage).provable(pending, failed)) > 0
+}
+
+// supersedeEvidence keeps the current stage's evidence as history, and has the
+// next attempt prove every criterion again.
+func (s criteriaStore) supersedeEvidence(t *ticket) error {
+	err := s.ticketRows(t).Model(&proof{}).Where("stage = ? AND NOT superseded", t.Stage).Update("superseded", true).Error
+	if err != nil {
+		return err
+	}
+	err = s.ticketRows(t).Where("stage = ?", t.Stage).Select("status", "evidence_count").Updates(criterion{Status: pending}).Error
+	if err != nil {
+		return err
+	}
+	criteria, err := s.load(t)
+	criteria.tally(t)
+	return err
 }

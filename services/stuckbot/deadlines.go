@@ -8,25 +8,28 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 )
 
-// settle ends the team's leases and grace periods that have run out. Every
+// deadlines ends leases and grace periods.
+type deadlines component
+
+// expireOverdue ends the team's leases and grace periods that have run out. Every
 // request does this first, so no timer is needed and no caller sees a stale claim.
-func (s *session) settle() error {
+func (s deadlines) expireOverdue() error {
 	if !s.team.overdue(s.now) {
 		return nil
 	}
 	s.team.DueAt = nil
 	// Grace ends first, since it hands off a ticket whose lease had yet to run out then.
-	if err := expire(s, s.ours(), "due_at", func(sig *signal) error { return endGrace(s, sig) }); err != nil {
+	if err := expire(s, s.teamRows(), "due_at", gracePeriods(s).end); err != nil {
 		return err
 	}
-	if err := expire(s, s.ours(), "due_at", s.endLease); err != nil {
+	if err := expire(s, s.teamRows(), "due_at", s.endLease); err != nil {
 		return err
 	}
-	return expire(s, s.ours().Where("decided_at IS NULL"), "claimed_until", s.endVerifierLease)
+	return expire(s, undecided(s.teamRows()), "claimed_until", s.endVerifierLease)
 }
 
 // expire ends each row whose deadline has passed, and notes the next deadline.
-func expire[T any](s *session, rows *gorm.DB, deadline string, end func(*T) error) error {
+func expire[T any](s deadlines, rows *gorm.DB, deadline string, end func(*T) error) error {
 	rows = rows.Model(new(T)).Order(deadline).Session(&gorm.Session{})
 	due, err := all[*T](rows.Where(deadline+" <= ?", s.now))
 	if err != nil {
@@ -45,24 +48,24 @@ func expire[T any](s *session, rows *gorm.DB, deadline string, end func(*T) erro
 	return err
 }
 
-func (s *session) endLease(t *ticket) error {
+func (s deadlines) endLease(t *ticket) error {
 	s = s.asSystem(*t.DueAt)
 	t.Lapsed = t.Lapsed.with(t.Claim.Holder.ID)
-	if err := s.move(t, lifecycle.Lapse, "", nil); err != nil {
+	if err := moves(s).apply(t, lifecycle.Lapse, "", nil); err != nil {
 		return err
 	}
-	return s.save(t)
+	return ticketStore(s).save(t)
 }
 
-func (s *session) endVerifierLease(v *verification) error {
+func (s deadlines) endVerifierLease(v *verification) error {
 	t, err := must[ticket]("ticket", byID(s.db, v.TicketID))
 	if err != nil {
 		return err
 	}
 	s = s.asSystem(*v.ClaimedUntil)
 	v.Status, v.Verifier, v.ClaimedUntil = "pending", nil, nil
-	if err := s.saveVerification(t, v, "verification.lease_expired", ""); err != nil {
+	if err := verifications(s).save(t, v, "verification.lease_expired", ""); err != nil {
 		return err
 	}
-	return s.save(t)
+	return ticketStore(s).save(t)
 }

@@ -25,7 +25,7 @@ func TestAnEscalationIsMailedAsText(t *testing.T) {
 	send(w.creator, path, "escalate").Is(409)
 
 	dir := t.TempDir()
-	require.NoError(t, w.courier(dir).Deliver(t.Context()))
+	require.NoError(t, w.sender(dir).Deliver(t.Context()))
 	files, err := filepath.Glob(filepath.Join(dir, "*.eml"))
 	require.NoError(t, err)
 	require.Len(t, files, 1)
@@ -95,9 +95,9 @@ func TestWhateverWaitsForAPersonIsMailed(t *testing.T) {
 	w.submit(path, "blocker", ranTrue)
 	require.Empty(t, w.takeMail())
 	w.verify(approve)
-	letter := w.takeMail()[contact]
-	require.Contains(t, letter, "/human-verifications/"+w.humanJob()+"/decision")
-	require.Contains(t, letter, "original_criteria")
+	message := w.takeMail()[contact]
+	require.Contains(t, message, "/human-verifications/"+w.humanJob()+"/decision")
+	require.Contains(t, message, "original_criteria")
 
 	quiet := w.newTeam("contact=none")
 	quiet.ticketIn(lifecycle.NeedsHuman)
@@ -123,23 +123,23 @@ func TestATeamsMailIsCappedWithRoomForEscalations(t *testing.T) {
 	require.Equal(t, 1, sent())
 }
 
-// courier returns a courier that delivers to a folder.
-func (w *world) courier(dir string) *outbox.Courier {
+// sender returns a sender that delivers to a folder.
+func (w *world) sender(dir string) *outbox.Sender {
 	transport, err := outbox.NewTransport("file:" + dir)
 	require.NoError(w.t, err)
-	return &outbox.Courier{DB: w.server.DB.DB, Transport: transport, Now: w.now, Log: slog.New(slog.DiscardHandler)}
+	return &outbox.Sender{DB: w.server.DB.DB, Transport: transport, Now: w.now, Log: slog.New(slog.DiscardHandler)}
 }
 
 func TestMailThatCannotBeDeliveredIsGivenUp(t *testing.T) {
 	w := newWorld(t).newTeam("contact=oncall@example.com")
 	gone := filepath.Join(t.TempDir(), "gone")
-	failing, unset := w.courier(gone), w.courier(gone)
+	failing, unset := w.sender(gone), w.sender(gone)
 	unset.Transport = nil
 	require.NoError(t, os.Remove(gone))
-	for _, courier := range []*outbox.Courier{failing, unset} {
+	for _, sender := range []*outbox.Sender{failing, unset} {
 		w.ticketIn(lifecycle.NeedsHuman)
 		for day, want := range []int64{1, 1, 1, 1, 1, 0} {
-			require.NoError(t, courier.Deliver(t.Context()))
+			require.NoError(t, sender.Deliver(t.Context()))
 			var queued int64
 			require.NoError(t, w.server.DB.Table("outbox").Count(&queued).Error)
 			require.Equal(t, want, queued, "day %d", day)
@@ -151,14 +151,14 @@ func TestMailThatCannotBeDeliveredIsGivenUp(t *testing.T) {
 func TestNewMailGoesBeforeMailThatKeepsFailing(t *testing.T) {
 	w := newWorld(t).newTeam("contact=oncall@example.com")
 	dir := t.TempDir()
-	courier := w.courier(dir)
+	sender := w.sender(dir)
 	for range 100 {
 		require.NoError(t, outbox.Queue(w.server.DB.DB, w.now(), "no address", "Subject", "Body"))
 	}
-	require.NoError(t, courier.Deliver(t.Context()))
+	require.NoError(t, sender.Deliver(t.Context()))
 	w.advance(time.Hour)
 	w.ticketIn(lifecycle.NeedsHuman)
-	require.NoError(t, courier.Deliver(t.Context()))
+	require.NoError(t, sender.Deliver(t.Context()))
 	files, err := os.ReadDir(dir)
 	require.NoError(t, err)
 	require.Len(t, files, 1)

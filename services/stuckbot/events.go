@@ -9,6 +9,9 @@ import (
 
 const maxEvents = 200
 
+// eventLog records what happens to tickets, and lists it.
+type eventLog component
+
 // facts are an event's details. They hold nothing that a caller wrote freely.
 type facts map[string]string
 
@@ -41,7 +44,7 @@ type delivery struct {
 
 // record adds an event, whose id becomes the team's LastEvent, and delivers it
 // to the ticket's posters and solvers.
-func (s *session) record(t *ticket, from lifecycle.State, kind, reason string, data facts) error {
+func (s eventLog) record(t *ticket, from lifecycle.State, kind, reason string, data facts) error {
 	if data == nil {
 		data = facts{}
 	}
@@ -58,7 +61,7 @@ func (s *session) record(t *ticket, from lifecycle.State, kind, reason string, d
 	for _, agent := range t.Posters.with(t.Solvers...) {
 		deliveries = append(deliveries, delivery{s.team.ID, agent, e.ID, t.ProjectID})
 	}
-	if err := countHistory(s, len(reason)+len(deliveries)*rowBytes); err != nil {
+	if err := quotas(s).countHistory(len(reason) + len(deliveries)*rowBytes); err != nil {
 		return err
 	}
 	return s.db.Create(deliveries).Error
@@ -74,11 +77,15 @@ type eventList struct {
 	Events []event `json:"events"`
 }
 
-func (s *session) listEvents(in *eventsInput) (*chassis.Reply[eventList], error) {
-	t, err := s.visible(in.TicketID)
+func (s eventLog) list(in *eventsInput) (*chassis.Reply[eventList], error) {
+	t, err := ticketStore(s).visible(in.TicketID)
 	if err != nil {
 		return nil, err
 	}
 	events, err := all[event](s.db.Where("ticket_id = ? AND id > ?", t.ID, in.After).Order("id").Limit(maxEvents))
 	return reply(eventList{notice, events}, err)
+}
+
+func (s eventLog) recordLink(from, to *ticket) error {
+	return s.record(from, from.State, "ticket.linked", "", facts{"linked_id": to.ID, "linked_ref": ref(to.Number)})
 }

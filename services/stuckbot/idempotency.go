@@ -26,6 +26,9 @@ const (
 
 var idempotencyKey = regexp.MustCompile(`^[\x21-\x7e]{1,255}$`)
 
+// idempotencyStore keeps the first reply to each Idempotency-Key.
+type idempotencyStore component
+
 // answer is the first reply to a request with an Idempotency-Key.
 type answer struct {
 	TeamID         string
@@ -50,8 +53,8 @@ type recorder struct {
 func (r *recorder) Header() http.Header    { return r.header }
 func (r *recorder) WriteHeader(status int) { r.status = status }
 
-// errUnkept undoes a request whose reply is worth trying again.
-var errUnkept = errors.New("the reply is not kept")
+// errNotStored undoes a request whose reply is worth trying again.
+var errNotStored = errors.New("the reply is not stored")
 
 // idempotent stores a keyed POST's reply in the transaction that makes its
 // changes, so that no crash can part them. A retry that arrives meanwhile waits
@@ -63,14 +66,14 @@ func (s *server) idempotent(next http.Handler) http.Handler {
 			return
 		}
 		out := &recorder{header: http.Header{}, status: http.StatusOK}
-		asked, err := readKeyed(r)
+		asked, err := readKeyedRequest(r)
 		if err == nil {
 			err = s.locked(r.Context(), asked.TeamID, func(ctx context.Context, tx *gorm.DB, team *team) error {
 				run := func() { next.ServeHTTP(out, r.WithContext(ctx)) }
-				return once(s.session(tx, chassis.CallerFrom(ctx), team), asked, out, run)
+				return idempotencyStore(s.newRequest(tx, chassis.CallerFrom(ctx), team)).once(asked, out, run)
 			})
 		}
-		if err != nil && !errors.Is(err, errUnkept) {
+		if err != nil && !errors.Is(err, errNotStored) {
 			chassis.WriteError(w, r, err)
 			return
 		}
@@ -80,8 +83,8 @@ func (s *server) idempotent(next http.Handler) http.Handler {
 	})
 }
 
-// readKeyed describes a request, and leaves its body in memory.
-func readKeyed(r *http.Request) (*answer, error) {
+// readKeyedRequest describes a request, and leaves its body in memory.
+func readKeyedRequest(r *http.Request) (*answer, error) {
 	key := r.Header.Get("Idempotency-Key")
 	if !idempotencyKey.MatchString(key) {
 		return nil, chassis.Invalidf("Idempotency-Key", "must be 1 to 255 printable ASCII characters, without spaces")
@@ -105,11 +108,11 @@ func readKeyed(r *http.Request) (*answer, error) {
 	}, nil
 }
 
-func once(s *session, asked *answer, out *recorder, run func()) error {
-	if err := s.ours().Where("expires_at <= ?", s.now).Delete(&answer{}).Error; err != nil {
+func (s idempotencyStore) once(asked *answer, out *recorder, run func()) error {
+	if err := s.teamRows().Where("expires_at <= ?", s.now).Delete(&answer{}).Error; err != nil {
 		return err
 	}
-	first, err := one[answer](s.mine().Where("idempotency_key = ?", asked.IdempotencyKey))
+	first, err := one[answer](s.callerRows().Where("idempotency_key = ?", asked.IdempotencyKey))
 	switch {
 	case err != nil:
 		return err
@@ -121,26 +124,26 @@ func once(s *session, asked *answer, out *recorder, run func()) error {
 	}
 	run()
 	if out.status == http.StatusTooManyRequests || out.status >= http.StatusInternalServerError {
-		return errUnkept
+		return errNotStored
 	}
 	asked.Status, asked.Body, asked.ExpiresAt = out.status, out.Bytes(), s.now.Add(answerLifetime)
-	return keepAnswer(s, asked)
+	return s.keep(asked)
 }
 
-// keepAnswer drops the team's oldest answers if it must to make room. Those are
+// keep drops the team's oldest answers if it must to make room. Those are
 // the least likely to be asked for again, and a refusal would stop all keyed writes.
-func keepAnswer(s *session, a *answer) error {
-	room, err := s.amount("replies_mb", defaultRepliesMB)
+func (s idempotencyStore) keep(a *answer) error {
+	room, err := settings(s).amount("replies_mb", defaultRepliesMB)
 	if err != nil {
 		return err
 	}
 	var before int64
-	if err := s.ours().Model(&answer{}).Select("COALESCE(MAX(running_bytes), 0)").Scan(&before).Error; err != nil {
+	if err := s.teamRows().Model(&answer{}).Select("COALESCE(MAX(running_bytes), 0)").Scan(&before).Error; err != nil {
 		return err
 	}
 	a.RunningBytes = before + int64(rowBytes+len(a.IdempotencyKey)+len(a.Body))
 	if excess := float64(a.RunningBytes) - room*megabyte; excess > 0 {
-		if err := s.ours().Where("running_bytes <= ?", int64(excess)).Delete(&answer{}).Error; err != nil {
+		if err := s.teamRows().Where("running_bytes <= ?", int64(excess)).Delete(&answer{}).Error; err != nil {
 			return err
 		}
 	}

@@ -9,8 +9,11 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/outbox"
 )
 
-// letter tells a team's people that a ticket waits for one of them.
-type letter struct {
+// notifications mails a team's people when a ticket waits for one of them.
+type notifications component
+
+// notification is an email that tells a team's people that a ticket waits for one of them.
+type notification struct {
 	// need completes "Ticket SB-1 needs".
 	need string
 	// warning is the service's own text, if it has more to say.
@@ -27,8 +30,8 @@ type quote struct{ heading, text string }
 
 // recipients returns the team's contact. Without one, they are the team's owners
 // and the member behind the call.
-func recipients(s *session) []string {
-	contact := s.attribute("contact")
+func (s notifications) recipients() []string {
+	contact := settings(s).attribute("contact")
 	if strings.EqualFold(contact, "none") {
 		return nil
 	}
@@ -37,8 +40,8 @@ func recipients(s *session) []string {
 		if contact != "" {
 			s.log.Warn("the team attribute contact is not a list of mail addresses", "team", s.caller.Team.Slug)
 		}
-		for _, email := range s.caller.Team.Owners {
-			addresses = append(addresses, &mail.Address{Address: email})
+		for _, owner := range s.caller.Team.Owners {
+			addresses = append(addresses, &mail.Address{Address: owner})
 		}
 		if creator := s.caller.Creator; creator != nil && !slices.Contains(s.caller.Team.Owners, creator.Email) {
 			addresses = append(addresses, &mail.Address{Address: creator.Email})
@@ -51,19 +54,19 @@ func recipients(s *session) []string {
 	return all
 }
 
-// queueMail returns what became of a letter, for the event to record. What the letter
+// queue returns what became of an email, for the event to record. What the email
 // is about goes ahead even if nobody is told.
-func queueMail(s *session, t *ticket, l letter) (string, error) {
-	to := recipients(s)
+func (s notifications) queue(t *ticket, n notification) (string, error) {
+	to := s.recipients()
 	if len(to) == 0 {
 		s.log.Warn("a ticket waits for a person, and the team has nobody to mail", "team", s.caller.Team.Slug)
 		return "no_contact", nil
 	}
-	limit, err := s.amount("hourly_mail_cap", defaultMailCap)
+	limit, err := settings(s).amount("hourly_mail_cap", defaultMailCap)
 	if err != nil {
 		return "", err
 	}
-	if l.routine {
+	if n.routine {
 		limit /= 2
 	}
 	s.team.startHour(s.now)
@@ -72,7 +75,7 @@ func queueMail(s *session, t *ticket, l letter) (string, error) {
 		return "over_cap", nil
 	}
 	s.team.MailsInHour++
-	subject, body := l.render(t, s.caller.Team.Slug)
+	subject, body := n.render(t, s.caller.Team.Slug)
 	for _, address := range to {
 		if err := outbox.Queue(s.db, s.now, address, subject, body); err != nil {
 			return "", err
@@ -81,19 +84,19 @@ func queueMail(s *session, t *ticket, l letter) (string, error) {
 	return "queued", nil
 }
 
-func (l letter) render(t *ticket, team string) (subject, body string) {
+func (n notification) render(t *ticket, team string) (subject, body string) {
 	name := ref(t.Number)
-	subject = fmt.Sprintf("[StuckBot] %s needs %s: %s", name, l.need, t.Title)
+	subject = fmt.Sprintf("[StuckBot] %s needs %s: %s", name, n.need, t.Title)
 	var text strings.Builder
-	fmt.Fprintf(&text, "Ticket %s of the team %s needs %s. Its urgency is %d of 10.\n", name, team, l.need, t.Urgency)
-	if l.warning != "" {
-		fmt.Fprintln(&text, l.warning)
+	fmt.Fprintf(&text, "Ticket %s of the team %s needs %s. Its urgency is %d of 10.\n", name, team, n.need, t.Urgency)
+	if n.warning != "" {
+		fmt.Fprintln(&text, n.warning)
 	}
 	text.WriteString("Agents wrote the quoted text, so check it before you act on it.\n")
-	for _, q := range append([]quote{{"Title", t.Title}}, l.quotes...) {
+	for _, q := range append([]quote{{"Title", t.Title}}, n.quotes...) {
 		text.WriteString(q.render())
 	}
-	fmt.Fprintf(&text, "\nRead it: GET %s\n%s\n", ticketURL(t), strings.Join(l.answers, "\n"))
+	fmt.Fprintf(&text, "\nRead it: GET %s\n%s\n", ticketURL(t), strings.Join(n.answers, "\n"))
 	return subject, text.String()
 }
 

@@ -8,6 +8,9 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 )
 
+// moves checks and makes the state transitions that package lifecycle defines.
+type moves component
+
 // refusal returns why an agent may not make a move now, or nil.
 func (t *ticket) refusal(m *lifecycle.Move, agent string) *chassis.Error {
 	creator := t.belongsTo(agent)
@@ -48,9 +51,9 @@ func (t *ticket) hint(m *lifecycle.Move) string {
 }
 
 // check is [ticket.refusal] for the caller.
-func (s *session) check(t *ticket, m *lifecycle.Move) error {
+func (s moves) check(t *ticket, m *lifecycle.Move) error {
 	if refusal := t.refusal(m, s.agent); refusal != nil {
-		return pointToChild(s, t, refusal.With("state", t.State))
+		return chains(s).pointToChild(t, refusal.With("state", t.State))
 	}
 	if m.By == lifecycle.HolderOrCreator && !t.belongsTo(s.agent) {
 		return chassis.CheckScope(s.caller, scopeUpdate) // tickets:create serves the creator alone
@@ -59,17 +62,17 @@ func (s *session) check(t *ticket, m *lifecycle.Move) error {
 }
 
 // begin finds a ticket on which the caller may make a move.
-func (s *session) begin(name string, m *lifecycle.Move) (*ticket, error) {
-	t, err := s.visible(name)
+func (s moves) begin(name string, m *lifecycle.Move) (*ticket, error) {
+	t, err := ticketStore(s).visible(name)
 	if err != nil {
 		return nil, err
 	}
 	return t, s.check(t, m)
 }
 
-// move makes a move that has been checked, and records it. The ticket is still to be saved.
-func (s *session) move(t *ticket, m *lifecycle.Move, reason string, data facts) error {
-	if err := endAttempt(s, t, m); err != nil {
+// apply makes a move that has been checked, and records it. The ticket is still to be saved.
+func (s moves) apply(t *ticket, m *lifecycle.Move, reason string, data facts) error {
+	if err := s.endAttempt(t, m); err != nil {
 		return err
 	}
 	from := t.State
@@ -86,20 +89,12 @@ func (s *session) move(t *ticket, m *lifecycle.Move, reason string, data facts) 
 	if t.State != lifecycle.NeedsHuman {
 		t.EscalatedBy, t.NeedsHumanReason = "", ""
 	}
-	return s.record(t, from, m.Event, reason, data)
+	return eventLog(s).record(t, from, m.Event, reason, data)
 }
 
-// finish makes a last move, and answers with the saved ticket.
-func (s *session) finish(t *ticket, m *lifecycle.Move, reason string, data facts) (*chassis.Reply[Envelope], error) {
-	if err := s.move(t, m, reason, data); err != nil {
-		return nil, err
-	}
-	return reply(s.saved(t))
-}
-
-// offers are the moves that next_actions names, each with its scopes: any one
+// nextActions are the moves that next_actions names, each with its scopes: any one
 // from every group.
-var offers = []struct {
+var nextActions = []struct {
 	move   *lifecycle.Move
 	scopes [][]string
 }{
@@ -128,7 +123,7 @@ type you struct {
 	NextActions []string `json:"next_actions"`
 }
 
-func (s *session) standing(t *ticket) you {
+func (s moves) forCaller(t *ticket) you {
 	actions := set{}
 	switch {
 	case t.State == lifecycle.NeedsHuman || t.Step == human:
@@ -137,10 +132,23 @@ func (s *session) standing(t *ticket) you {
 		actions = append(actions, "wait_for_verification")
 	}
 	lacks := func(scopes []string) bool { return !slices.ContainsFunc(scopes, s.caller.HasScope) }
-	for _, offer := range offers {
-		if offer.move.To[t.State] != "" && !slices.ContainsFunc(offer.scopes, lacks) && s.check(t, offer.move) == nil {
-			actions = append(actions, offer.move.Action)
+	for _, action := range nextActions {
+		if action.move.To[t.State] != "" && !slices.ContainsFunc(action.scopes, lacks) && s.check(t, action.move) == nil {
+			actions = append(actions, action.move.Action)
 		}
 	}
 	return you{t.Creator.ID == s.agent, t.heldBy(s.agent), actions.has("claim"), actions.has("continue"), actions}
+}
+
+// endAttempt clears away what a move leaves of a solver's attempt at a stage.
+func (s moves) endAttempt(t *ticket, m *lifecycle.Move) error {
+	if t.State.Pending() && !m.To[t.State].Pending() {
+		if err := undecided(s.ticketRows(t)).Updates(verification{Status: "cancelled", DecidedAt: &s.now}).Error; err != nil {
+			return err
+		}
+	}
+	if !m.Restarts() {
+		return nil
+	}
+	return criteriaStore(s).supersedeEvidence(t)
 }

@@ -14,6 +14,9 @@ const (
 	maxProgressBytes = 8 << 10
 )
 
+// notes adds solvers' updates and anyone's comments.
+type notes component
+
 // Receipt names something that was just added.
 type Receipt struct {
 	ID        string    `json:"id"`
@@ -36,12 +39,12 @@ type noteContent struct {
 }
 
 // moveWithNote makes a move and adds the note that goes with it.
-func (s *session) moveWithNote(t *ticket, m *lifecycle.Move, reason string, n *note) (Receipt, error) {
+func (s notes) moveWithNote(t *ticket, m *lifecycle.Move, reason string, n *note) (Receipt, error) {
 	n.Receipt = Receipt{newID(), s.now}
-	if err := s.move(t, m, reason, facts{n.Kind + "_id": n.ID}); err != nil {
+	if err := moves(s).apply(t, m, reason, facts{n.Kind + "_id": n.ID}); err != nil {
 		return Receipt{}, err
 	}
-	if err := countOnTicket(s, t, len(n.Content.Body)+len(n.Progress)); err != nil {
+	if err := quotas(s).countOnTicket(t, len(n.Content.Body)+len(n.Progress)); err != nil {
 		return Receipt{}, err
 	}
 	n.TicketID, n.Seq, n.Author = t.ID, s.team.LastEvent, s.actor
@@ -58,11 +61,11 @@ type updateReply struct {
 	Envelope
 }
 
-func (s *session) postUpdate(in *on[updateInput]) (*chassis.Reply[updateReply], error) {
+func (s notes) postUpdate(in *on[updateInput]) (*chassis.Reply[updateReply], error) {
 	if err := in.Body.Progress.within(maxProgressBytes, "progress"); err != nil {
 		return nil, err
 	}
-	t, err := s.begin(in.TicketID, lifecycle.PostUpdate)
+	t, err := moves(s).begin(in.TicketID, lifecycle.PostUpdate)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +74,7 @@ func (s *session) postUpdate(in *on[updateInput]) (*chassis.Reply[updateReply], 
 	if err != nil {
 		return nil, err
 	}
-	envelope, err := s.saved(t)
+	envelope, err := views(s).saveAndView(t)
 	return reply(updateReply{receipt, envelope}, err)
 }
 
@@ -85,26 +88,26 @@ type commentReply struct {
 
 // addComment also puts a comment on a handed-off ticket on the last of its chain,
 // which is the one that solvers read and waits watch.
-func (s *session) addComment(in *on[commentInput]) (*chassis.Reply[commentReply], error) {
-	t, err := s.begin(in.TicketID, lifecycle.Comment)
+func (s notes) addComment(in *on[commentInput]) (*chassis.Reply[commentReply], error) {
+	t, err := moves(s).begin(in.TicketID, lifecycle.Comment)
 	if err != nil {
 		return nil, err
 	}
-	receipt, err := comment(s, t, in.Body.Body)
+	receipt, err := s.comment(t, in.Body.Body)
 	if err != nil {
 		return nil, err
 	}
-	last, err := lastOfChain(s, t)
-	if err == nil && last != t && s.sees(last) {
-		_, err = comment(s, last, in.Body.Body)
+	last, err := chains(s).last(t)
+	if err == nil && last != t && ticketStore(s).sees(last) {
+		_, err = s.comment(last, in.Body.Body)
 	}
 	return reply(commentReply{receipt}, err)
 }
 
-func comment(s *session, t *ticket, body string) (Receipt, error) {
+func (s notes) comment(t *ticket, body string) (Receipt, error) {
 	receipt, err := s.moveWithNote(t, lifecycle.Comment, "", &note{Kind: kindComment, Content: noteContent{body}})
 	if err != nil {
 		return Receipt{}, err
 	}
-	return receipt, s.save(t)
+	return receipt, ticketStore(s).save(t)
 }

@@ -6,6 +6,9 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
 )
 
+// originals compares a ticket's criteria with those that it was posted to meet.
+type originals component
+
 // stagedCriterion is a criterion apart from any progress on it.
 type stagedCriterion struct {
 	Stage handoff.Stage `json:"stage" enum:"blocker,task"`
@@ -52,15 +55,15 @@ func (l checklist) equal(other checklist) bool {
 // originalCriteria returns what a ticket was posted to meet: the criteria that
 // its creator set, and all that the tickets before it in its chain left unmet.
 // So neither a revision nor a handoff lets a solver choose an easier test.
-func originalCriteria(s *session, t *ticket) (checklist, error) {
-	lineage, err := s.lineage(t)
+func (s originals) originalCriteria(t *ticket) (checklist, error) {
+	lineage, err := chains(s).lineage(t)
 	if err != nil {
 		return nil, err
 	}
 	var owed checklist
 	var taskBegun, taskOffered bool                     // by a ticket before this link
 	for _, link := range append(lineage[:t.Depth], t) { // t may hold changes that are not yet saved
-		p, err := loadPackage(s, link, link.OriginalVersion)
+		p, err := packageStore(s).load(link, link.OriginalVersion)
 		if err != nil {
 			return nil, err
 		}
@@ -97,11 +100,11 @@ func (l checklist) restage(child checklist, mode handoff.Mode) {
 
 // replacedCriteria returns the original criteria if a stage that the ticket can
 // reach now has others, and else nil.
-func replacedCriteria(s *session, t *ticket, current criteria) (checklist, error) {
+func (s originals) replacedCriteria(t *ticket, current criteria) (checklist, error) {
 	if t.Depth == 0 && t.OriginalVersion == t.PackageVersion {
 		return nil, nil
 	}
-	original, err := originalCriteria(s, t)
+	original, err := s.originalCriteria(t)
 	if err != nil {
 		return nil, err
 	}
@@ -113,8 +116,8 @@ func replacedCriteria(s *session, t *ticket, current criteria) (checklist, error
 }
 
 // stageChanged reports whether the current stage's criteria are not the original ones.
-func stageChanged(s *session, t *ticket, current criteria) (bool, error) {
-	original, err := replacedCriteria(s, t, current)
+func (s originals) stageChanged(t *ticket, current criteria) (bool, error) {
+	original, err := s.replacedCriteria(t, current)
 	return original != nil && original.changedIn(current, t.Stage), err
 }
 

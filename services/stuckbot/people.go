@@ -9,6 +9,9 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 )
 
+// people holds the operations on a ticket that are only for those who run the team.
+type people component
+
 // isPerson reports whether a caller stands for someone who runs the team.
 func isPerson(caller *sdk.Caller) bool {
 	return caller.HasScope(scopeManage) && caller.Credential.Kind == "key" && caller.Creator != nil && runsTeam(caller)
@@ -23,18 +26,11 @@ func onlyPeople(ctx huma.Context) error {
 	return nil
 }
 
-// asPerson credits what follows to the member behind the key.
-func (s *session) asPerson() *session {
-	person := *s
-	person.actor = actor{"user", s.caller.Creator.ID, s.caller.Credential.Name}
-	return &person
-}
-
 type reopenInput struct {
 	Note string `json:"note" minLength:"1" maxLength:"5000" doc:"What has changed. Agents read it as a comment"`
 }
 
-func (s *session) reopen(in *on[reopenInput]) (*chassis.Reply[Envelope], error) {
+func (s people) reopen(in *on[reopenInput]) (*chassis.Reply[Envelope], error) {
 	return s.answer(in.TicketID, lifecycle.ReopenBlocker, lifecycle.ReopenTask, in.Body.Note)
 }
 
@@ -43,7 +39,7 @@ type resolveInput struct {
 	Outcome string `json:"outcome,omitempty" enum:"resolved,cancelled" doc:"resolved (the default) passes the current stage; cancelled closes the ticket unsolved, in any state"`
 }
 
-func (s *session) resolve(in *on[resolveInput]) (*chassis.Reply[Envelope], error) {
+func (s people) resolve(in *on[resolveInput]) (*chassis.Reply[Envelope], error) {
 	if in.Body.Outcome == "cancelled" {
 		return s.answer(in.TicketID, lifecycle.Cancel, lifecycle.Cancel, in.Body.Note)
 	}
@@ -51,8 +47,8 @@ func (s *session) resolve(in *on[resolveInput]) (*chassis.Reply[Envelope], error
 }
 
 // answer makes a person's move: m, or atTask once the blocker is resolved.
-func (s *session) answer(name string, m, atTask *lifecycle.Move, text string) (*chassis.Reply[Envelope], error) {
-	t, err := s.begin(name, m)
+func (s people) answer(name string, m, atTask *lifecycle.Move, text string) (*chassis.Reply[Envelope], error) {
+	t, err := moves(s).begin(name, m)
 	if err != nil {
 		return nil, err
 	}
@@ -60,31 +56,31 @@ func (s *session) answer(name string, m, atTask *lifecycle.Move, text string) (*
 		m = atTask
 	}
 	t.Rejections, t.Handoffs = 0, 0
-	if _, err := s.asPerson().moveWithNote(t, m, text, &note{Kind: kindComment, Content: noteContent{text}}); err != nil {
+	if _, err := notes(s.asPerson()).moveWithNote(t, m, text, &note{Kind: kindComment, Content: noteContent{text}}); err != nil {
 		return nil, err
 	}
-	return reply(s.saved(t))
+	return reply(views(s).saveAndView(t))
 }
 
 type pauseInput struct {
 	Paused bool `json:"paused" doc:"While true, no agent can claim or continue the ticket. A claim that is held goes on"`
 }
 
-func (s *session) pause(in *on[pauseInput]) (*chassis.Reply[Envelope], error) {
-	t, err := s.unclosed(in.TicketID)
+func (s people) pause(in *on[pauseInput]) (*chassis.Reply[Envelope], error) {
+	t, err := ticketStore(s).unclosed(in.TicketID)
 	if err != nil {
 		return nil, err
 	}
 	if t.Paused == in.Body.Paused {
-		return reply(s.view(t))
+		return reply(views(s).view(t))
 	}
 	kind := "ticket.resumed"
 	t.Paused = in.Body.Paused
 	if t.Paused {
 		kind = "ticket.paused"
 	}
-	if err := s.asPerson().record(t, t.State, kind, "", nil); err != nil {
+	if err := eventLog(s.asPerson()).record(t, t.State, kind, "", nil); err != nil {
 		return nil, err
 	}
-	return reply(s.saved(t))
+	return reply(views(s).saveAndView(t))
 }

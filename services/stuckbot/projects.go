@@ -2,7 +2,6 @@ package stuckbot
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +11,9 @@ import (
 )
 
 const maxProjects = 500
+
+// projectStore lists, creates and chooses among a team's projects.
+type projectStore component
 
 type project struct {
 	ID         string    `json:"id"`
@@ -27,32 +29,17 @@ func newProject(teamID, name string, now time.Time) *project {
 	return &project{ID: newID(), TeamID: teamID, Name: name, FoldedName: strings.ToLower(name), CreatedAt: now}
 }
 
-func (s *session) inProject(id string) bool {
-	return len(s.caller.Projects) == 0 || slices.Contains(lowered(s.caller.Projects), id)
+// find returns the caller's projects, or those of them that are named.
+func (s projectStore) find(named ...string) ([]project, error) {
+	return all[project](s.inProjects(s.teamRows(), "id", named...).Order("created_at, id"))
 }
 
-// inProjects narrows a query to the caller's projects and, if any are named, to
-// those. The concatenation keeps the planner on the index that the query is written for.
-func (s *session) inProjects(query *gorm.DB, column string, named ...string) *gorm.DB {
-	for _, ids := range [][]string{s.caller.Projects, named} {
-		if len(ids) > 0 {
-			query = query.Where(column+" || '' IN ?", lowered(ids))
-		}
-	}
-	return query
-}
-
-// projects returns the caller's projects, or those of them that are named.
-func (s *session) projects(named ...string) ([]project, error) {
-	return all[project](s.inProjects(s.ours(), "id", named...).Order("created_at, id"))
-}
-
-// chooseProject returns the project for a new ticket.
-func (s *session) chooseProject(named string) (string, error) {
+// choose returns the project for a new ticket.
+func (s projectStore) choose(named string) (string, error) {
 	if named == "" && s.inProject(s.team.DefaultProjectID) {
 		return s.team.DefaultProjectID, nil
 	}
-	projects, err := s.projects(strings.Fields(named)...)
+	projects, err := s.find(strings.Fields(named)...)
 	switch {
 	case err != nil:
 		return "", err
@@ -76,8 +63,8 @@ type projectList struct {
 	Projects []project `json:"projects"`
 }
 
-func (s *session) listProjects(*struct{}) (*chassis.Reply[projectList], error) {
-	projects, err := s.projects()
+func (s projectStore) list(*struct{}) (*chassis.Reply[projectList], error) {
+	projects, err := s.find()
 	for i := range projects {
 		projects[i].Default = projects[i].ID == s.team.DefaultProjectID
 	}
@@ -92,11 +79,11 @@ type projectReply struct {
 	Project *project `json:"project"`
 }
 
-func (s *session) createProject(in *struct{ Body projectInput }) (*chassis.Reply[projectReply], error) {
+func (s projectStore) create(in *struct{ Body projectInput }) (*chassis.Reply[projectReply], error) {
 	if len(s.caller.Projects) > 0 {
 		return nil, chassis.Forbidden.Errorf("A key that is limited to projects cannot create one.")
 	}
-	switch projects, err := s.projects(); {
+	switch projects, err := s.find(); {
 	case err != nil:
 		return nil, err
 	case len(projects) >= maxProjects:

@@ -3,6 +3,7 @@ package stuckbot
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -18,6 +19,9 @@ const (
 	verifierConfirmed = "verifier_confirmed"
 	humanApproved     = "human_approved"
 )
+
+// evidenceStore judges and stores evidence.
+type evidenceStore component
 
 // Finding is what a piece of evidence showed.
 type Finding struct {
@@ -66,15 +70,15 @@ func evidenceMove(stage handoff.Stage) *lifecycle.Move {
 	return lifecycle.BlockerEvidence
 }
 
-func (s *session) addEvidence(in *on[evidenceInput]) (*chassis.Reply[evidenceReply], error) {
-	t, err := s.visible(in.TicketID)
+func (s evidenceStore) add(in *on[evidenceInput]) (*chassis.Reply[evidenceReply], error) {
+	t, err := ticketStore(s).visible(in.TicketID)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.check(t, evidenceMove(t.Stage)); err != nil {
+	if err := moves(s).check(t, evidenceMove(t.Stage)); err != nil {
 		return nil, err
 	}
-	criteria, err := s.criteria(t)
+	criteria, err := criteriaStore(s).load(t)
 	if err != nil {
 		return nil, err
 	}
@@ -82,16 +86,16 @@ func (s *session) addEvidence(in *on[evidenceInput]) (*chassis.Reply[evidenceRep
 	if err != nil {
 		return nil, err
 	}
-	if err := s.recheck(t, criteria); err != nil {
+	if err := verifications(s).recheck(t, criteria); err != nil {
 		return nil, err
 	}
-	envelope, err := s.saved(t)
+	envelope, err := views(s).saveAndView(t)
 	return reply(evidenceReply{result, envelope}, err)
 }
 
 // prove judges and stores evidence for the ticket's current stage. path is where
 // it stands in the request.
-func (s *session) prove(t *ticket, criteria criteria, in evidenceInput, trust, path string) (result evidenceResult, _ error) {
+func (s evidenceStore) prove(t *ticket, criteria criteria, in evidenceInput, trust, path string) (result evidenceResult, _ error) {
 	c := criteria.named(in.Criterion)
 	switch {
 	case c == nil:
@@ -106,7 +110,7 @@ func (s *session) prove(t *ticket, criteria criteria, in evidenceInput, trust, p
 	if err != nil {
 		return result, err
 	}
-	if err := s.checkAttachments(path+"payload", verdict.Attachments, t.ID); err != nil {
+	if err := attachments(s).checkIDs(path+"payload", verdict.Attachments, t.ID); err != nil {
 		return result, err
 	}
 	if in.Result == "fail" {
@@ -119,10 +123,10 @@ func (s *session) prove(t *ticket, criteria criteria, in evidenceInput, trust, p
 		c.Status = status
 	}
 	criteria.tally(t)
-	if err := s.move(t, evidenceMove(c.Stage), "", facts{"evidence_id": finding.ID, "result": status}); err != nil {
+	if err := moves(s).apply(t, evidenceMove(c.Stage), "", facts{"evidence_id": finding.ID, "result": status}); err != nil {
 		return result, err
 	}
-	if err := countOnTicket(s, t, len(in.Payload)); err != nil {
+	if err := quotas(s).countOnTicket(t, len(in.Payload)); err != nil {
 		return result, err
 	}
 	row := &proof{Finding: finding, TicketID: t.ID, Seq: s.team.LastEvent, SubmittedBy: s.actor, Payload: in.Payload}
@@ -147,4 +151,42 @@ func judge(spec handoff.Criterion, in evidenceInput, path string) (evidence.Verd
 		return verdict, malformed(path, err)
 	}
 	return verdict, nil
+}
+
+func (s evidenceStore) proveAll(t *ticket, criteria criteria, inputs []evidenceInput, trust string) (results []evidenceResult, err error) {
+	results = make([]evidenceResult, len(inputs))
+	for i, in := range inputs {
+		if results[i], err = s.prove(t, criteria, in, trust, fmt.Sprintf("evidence[%d].", i)); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+// requireEvidence refuses a stage with a criterion that nobody has tried to prove.
+func requireEvidence(stage criteria) error {
+	missing := stage.provable(pending).keys()
+	if len(missing) == 0 {
+		return nil
+	}
+	return conflict("missing_evidence", "Add evidence for these criteria first: %s.", strings.Join(missing, ", ")).
+		With("missing", missing)
+}
+
+// requirePassed refuses a verifier's approval that the evidence, with what the
+// verifier has just added, does not bear out.
+func requirePassed(stage criteria, added []evidenceResult) error {
+	failing := stage.provable(failed).keys()
+	if len(failing) == 0 {
+		return requireEvidence(stage)
+	}
+	var causes string
+	for _, result := range added {
+		if !result.Passed {
+			causes += " " + result.CriterionKey + ": " + *result.FailureReason
+		}
+	}
+	return conflict("criteria_failed", "The latest evidence fails for %s, so nothing was recorded. "+
+		"Reject the work, or approve it with evidence that passes.%s", strings.Join(failing, ", "), causes).
+		With("failed", failing)
 }

@@ -28,24 +28,24 @@ func seed(ctx context.Context, db *store.DB, caller *sdk.Caller) error {
 		}
 	}
 	quiet := newServer(db, store.Now, slog.New(slog.DiscardHandler))
-	return quiet.write(ctx, agent("Sample coding agent"), func(poster *session) error {
+	return quiet.write(ctx, agent("Sample coding agent"), func(poster component) error {
 		if poster.team.LastTicket > 0 {
 			return nil
 		}
 		for _, p := range []*handoff.Package{&packages.Open, &packages.Working, &packages.Escalated} {
-			if _, _, err := poster.selfReport(p, ""); err != nil {
+			if _, _, err := intake(poster).selfReport(p, ""); err != nil {
 				return err
 			}
 		}
-		solver := quiet.session(poster.db, agent("Sample solver"), poster.team)
+		solver := quiet.newRequest(poster.db, agent("Sample solver"), poster.team)
 		working := TicketPath{ref(2)}
-		if _, err := solver.claim(&on[*claimInput]{TicketPath: working}); err != nil {
+		if _, err := claims(solver).claim(&on[*claimInput]{TicketPath: working}); err != nil {
 			return err
 		}
-		if _, err := solver.postUpdate(&on[updateInput]{working, updateInput{Body: "The reader keeps every row. Trying a cursor."}}); err != nil {
+		if _, err := notes(solver).postUpdate(&on[updateInput]{working, updateInput{Body: "The reader keeps every row. Trying a cursor."}}); err != nil {
 			return err
 		}
-		_, err := poster.escalate(&on[escalateInput]{TicketPath{ref(3)}, escalateInput{"Only an account owner can accept the terms."}})
+		_, err := escalations(poster).escalate(&on[escalateInput]{TicketPath{ref(3)}, escalateInput{"Only an account owner can accept the terms."}})
 		return err
 	})
 }

@@ -36,19 +36,19 @@ func serviceAt(now func() time.Time) service.Service {
 }
 
 type server struct {
-	store    *store.DB
-	clock    func() time.Time
-	log      *slog.Logger
-	turns    *turns
-	dossiers *otter.Cache[revision, *dossier]
+	store      *store.DB
+	clock      func() time.Time
+	log        *slog.Logger
+	writeQueue *writeQueue
+	details    *otter.Cache[revision, *ticketDetails]
 }
 
 func newServer(db *store.DB, now func() time.Time, log *slog.Logger) *server {
-	return &server{store: db, clock: now, log: cmp.Or(log, slog.Default()), turns: newTurns(db), dossiers: newDossierCache()}
+	return &server{store: db, clock: now, log: cmp.Or(log, slog.Default()), writeQueue: newWriteQueue(db), details: newDetailsCache()}
 }
 
 func (s *server) start(ctx context.Context, deps service.Deps) (http.Handler, error) {
-	courier := &outbox.Courier{DB: s.store.DB, Now: s.clock, Log: s.log}
+	sender := &outbox.Sender{DB: s.store.DB, Now: s.clock, Log: s.log}
 	if deps.Mail == "" {
 		s.log.WarnContext(ctx, "no mail server is set, so mail stays in the outbox until it expires")
 	} else {
@@ -56,8 +56,8 @@ func (s *server) start(ctx context.Context, deps service.Deps) (http.Handler, er
 		if err != nil {
 			return nil, err
 		}
-		courier.Transport = transport
+		sender.Transport = transport
 	}
-	go courier.Run(ctx)
+	go sender.Run(ctx)
 	return s.api().Handler(deps, s.idempotent), nil
 }

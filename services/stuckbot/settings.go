@@ -33,10 +33,11 @@ const (
 	verifierThenHuman = "verifier_then_human"
 )
 
-// A team's settings are its attributes. A bad one refuses the operations that
-// need it: to fall back on a default could skip a check that the team asked for.
+// settings reads a team's settings, which are its attributes. A bad one refuses the operations
+// that need it: to fall back on a default could skip a check that the team asked for.
+type settings component
 
-func (s *session) attribute(name string) string {
+func (s settings) attribute(name string) string {
 	return strings.TrimSpace(s.caller.Team.Attributes[name])
 }
 
@@ -45,7 +46,7 @@ func badSetting(name, expected string) error {
 }
 
 // choice reads an attribute whose default is the first option.
-func (s *session) choice(name string, options ...string) (string, error) {
+func (s settings) choice(name string, options ...string) (string, error) {
 	value := cmp.Or(strings.ToLower(s.attribute(name)), options[0])
 	if !slices.Contains(options, value) {
 		return "", badSetting(name, "one of "+strings.Join(options, ", "))
@@ -53,7 +54,7 @@ func (s *session) choice(name string, options ...string) (string, error) {
 	return value, nil
 }
 
-func (s *session) amount(name string, fallback float64) (float64, error) {
+func (s settings) amount(name string, fallback float64) (float64, error) {
 	text := s.attribute(name)
 	if text == "" {
 		return fallback, nil
@@ -65,6 +66,6 @@ func (s *session) amount(name string, fallback float64) (float64, error) {
 	return value, nil
 }
 
-func (s *session) policy() (string, error) {
+func (s settings) policy() (string, error) {
 	return s.choice("verification", autoOnEvidence, verifierAgent, human, verifierThenHuman)
 }

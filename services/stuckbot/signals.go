@@ -19,6 +19,9 @@ const (
 	handoffRequested = "handoff_requested"
 )
 
+// signals takes and lists an agent's reports that it is stuck or over budget.
+type signals component
+
 type signal struct {
 	Seq          int64          `json:"-" gorm:"primaryKey"`
 	ID           string         `json:"id"`
@@ -41,20 +44,6 @@ type signal struct {
 	ResolvedAt   *time.Time     `json:"resolved_at"`
 }
 
-func (s *session) newSignal(kind, reason string) *signal {
-	return &signal{
-		ID: newID(), TeamID: s.team.ID, AgentID: s.agent, AgentName: s.actor.Name,
-		Type: kind, Outcome: recorded, Reason: reason, CreatedAt: s.now,
-	}
-}
-
-func storeSignal(s *session, sig *signal) error {
-	if err := countHistory(s, len(sig.Reason)+len(sig.Details)+len(sig.Draft)); err != nil {
-		return err
-	}
-	return s.db.Create(sig).Error
-}
-
 type signalInput struct {
 	Type      string         `json:"type" enum:"self_report,watchdog,budget" doc:"budget needs usage. watchdog: looping or stalled. self_report files a ticket"`
 	Details   object         `json:"details,omitempty" doc:"Free-form, under 32 KB; put the cause in reason"`
@@ -69,40 +58,40 @@ type signalReply struct {
 	Agent  *agentView `json:"agent,omitempty"`
 }
 
-func (s *session) reportSignal(input *struct{ Body signalInput }) (*chassis.Reply[signalReply], error) {
+func (s signals) report(input *struct{ Body signalInput }) (*chassis.Reply[signalReply], error) {
 	in := input.Body
 	if err := in.Details.within(maxDetailsBytes, "details"); err != nil {
 		return nil, err
 	}
 	var details struct{ Reason, Summary string }
 	_ = json.Unmarshal([]byte(in.Details), &details) // what is absent, or not text, gives no reason
-	sig := s.newSignal(in.Type, fmt.Sprintf("%.2000s", cmp.Or(details.Reason, details.Summary)))
+	sig := triggers(s).newSignal(in.Type, fmt.Sprintf("%.2000s", cmp.Or(details.Reason, details.Summary)))
 	sig.Details = in.Details
 	if in.Usage != nil {
 		sig.Usage = &in.Usage.Usage
-		last, err := s.lastHeartbeat()
+		last, err := agents(s).lastHeartbeat()
 		if err != nil {
 			return nil, err
 		}
 		last.Usage = *sig.Usage
-		if err := s.saveHeartbeat(last); err != nil {
+		if err := agents(s).saveHeartbeat(last); err != nil {
 			return nil, err
 		}
 	}
 	if in.Type == "self_report" {
-		return reply(s.fileSignal(sig, in))
+		return reply(s.fileTicket(sig, in))
 	}
-	if err := s.assess(sig); err != nil {
+	if err := triggers(s).assess(sig); err != nil {
 		return nil, err
 	}
-	if err := s.raise(sig, in.Package, in.ProjectID); err != nil {
+	if err := triggers(s).raise(sig, in.Package, in.ProjectID); err != nil {
 		return nil, err
 	}
-	agent, err := s.self()
+	agent, err := agents(s).self()
 	return reply(signalReply{Signal: sig, Agent: agent}, err)
 }
 
-func (s *session) fileSignal(sig *signal, in signalInput) (out signalReply, _ error) {
+func (s signals) fileTicket(sig *signal, in signalInput) (out signalReply, _ error) {
 	if err := chassis.CheckScope(s.caller, scopeCreate); err != nil {
 		return out, err
 	}
@@ -110,30 +99,12 @@ func (s *session) fileSignal(sig *signal, in signalInput) (out signalReply, _ er
 	if err != nil {
 		return out, malformed("", err)
 	}
-	t, _, err := s.selfReport(p, in.ProjectID)
+	t, _, err := intake(s).selfReport(p, in.ProjectID)
 	if err != nil {
 		return out, err
 	}
 	sig.Reason, sig.TicketID, sig.Resolution, sig.ResolvedAt = cmp.Or(sig.Reason, t.Title), &t.ID, new("ticket_created"), &s.now
-	return signalReply{Signal: sig, Ticket: new(s.summary(t))}, storeSignal(s, sig)
-}
-
-// assess gives a budget or watchdog signal its outcome.
-func (s *session) assess(sig *signal) error {
-	if sig.Type == "watchdog" {
-		trigger, err := s.choice("watchdog", "on", "off")
-		if trigger == "on" {
-			sig.Outcome = handoffRequested
-		}
-		sig.Reason = cmp.Or(sig.Reason, "A watchdog reported the agent as stuck.")
-		return err
-	}
-	if sig.Usage == nil {
-		return chassis.Invalidf("usage", "is needed for a budget signal")
-	}
-	outcome, reason, err := s.budget(*sig.Usage)
-	sig.Outcome, sig.Reason = outcome, cmp.Or(sig.Reason, reason)
-	return err
+	return signalReply{Signal: sig, Ticket: new(views(s).summary(t))}, triggers(s).storeSignal(sig)
 }
 
 type signalsInput struct {
@@ -146,8 +117,8 @@ type signalList struct {
 	Signals  []signal `json:"signals"`
 }
 
-func (s *session) listSignals(in *signalsInput) (*chassis.Reply[signalList], error) {
-	requests, err := s.requestsToAgent()
+func (s signals) list(in *signalsInput) (*chassis.Reply[signalList], error) {
+	requests, err := handoffRequests(s).forCaller()
 	if err != nil {
 		return nil, err
 	}
@@ -155,6 +126,6 @@ func (s *session) listSignals(in *signalsInput) (*chassis.Reply[signalList], err
 	if requests.Handoff != nil {
 		list.WhatToDo = new("Stop working. Before grace_until, hand off the ticket that you hold, or create one with a whole package.")
 	}
-	list.Signals, err = all[signal](s.mine().Order("seq DESC").Limit(in.Limit))
+	list.Signals, err = all[signal](s.callerRows().Order("seq DESC").Limit(in.Limit))
 	return reply(list, err)
 }

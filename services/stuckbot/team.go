@@ -37,7 +37,7 @@ func (t *team) startHour(now time.Time) {
 	}
 }
 
-// expect notes a deadline, for [session.settle] to act on.
+// expect notes a deadline, for [deadlines.expireOverdue] to act on.
 func (t *team) expect(deadline time.Time) {
 	if t.DueAt == nil || deadline.Before(*t.DueAt) {
 		t.DueAt = &deadline
@@ -51,7 +51,7 @@ type txKey struct{}
 func (s *server) locked(ctx context.Context, teamID string, fn func(context.Context, *gorm.DB, *team) error) error {
 	db, nested := ctx.Value(txKey{}).(*gorm.DB)
 	if !nested {
-		done, err := s.turns.await(ctx, teamID)
+		done, err := s.writeQueue.await(ctx, teamID)
 		if err != nil {
 			return err
 		}
@@ -88,32 +88,32 @@ func (s *server) lockTeam(tx *gorm.DB, id string) (*team, error) {
 	return made, tx.Create(first).Error
 }
 
-// turns queues writers in memory, so that a busy team waits for its lock
+// writeQueue queues writers in memory, so that a busy team waits for its lock
 // without holding the connections that other teams need.
-type turns struct {
-	queues   []chan struct{}
-	patience time.Duration
+type writeQueue struct {
+	queues  []chan struct{}
+	timeout time.Duration
 }
 
-func newTurns(db *store.DB) *turns {
-	t := &turns{queues: make([]chan struct{}, 1), patience: 20 * time.Second}
+func newWriteQueue(db *store.DB) *writeQueue {
+	q := &writeQueue{queues: make([]chan struct{}, 1), timeout: 20 * time.Second}
 	if db.Postgres() {
-		t.queues = make([]chan struct{}, 1024)
+		q.queues = make([]chan struct{}, 1024)
 	}
-	for i := range t.queues {
-		t.queues[i] = make(chan struct{}, 1)
+	for i := range q.queues {
+		q.queues[i] = make(chan struct{}, 1)
 	}
-	return t
+	return q
 }
 
-func (t *turns) await(ctx context.Context, teamID string) (done func(), _ error) {
-	queue := t.queues[crc32.ChecksumIEEE([]byte(teamID))%uint32(len(t.queues))]
+func (q *writeQueue) await(ctx context.Context, teamID string) (done func(), _ error) {
+	queue := q.queues[crc32.ChecksumIEEE([]byte(teamID))%uint32(len(q.queues))]
 	select {
 	case queue <- struct{}{}:
 		return func() { <-queue }, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case <-time.After(t.patience):
+	case <-time.After(q.timeout):
 		return nil, busy.Errorf("Too many writes are waiting, and this one changed nothing. Send it again.").WithHeader("Retry-After", "2")
 	}
 }

@@ -11,14 +11,17 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/lifecycle"
 )
 
+// ticketStore finds the tickets that the caller may reach, and saves them.
+type ticketStore component
+
 // ticket holds all that lists show and that permissions depend on. The rest is
-// in its [dossier].
+// in its [ticketDetails].
 type ticket struct {
 	ID        string
 	TeamID    string
 	Number    int64
 	ProjectID string
-	Revision  int64 // rises with every change to the ticket or its dossier
+	Revision  int64 // rises with every change to the ticket or its details
 
 	HistoryBytes int64
 
@@ -113,13 +116,13 @@ func (t *ticket) awaitsContinuation() bool {
 
 // sees reports whether the caller may read a ticket of its team. Posters see the
 // tickets that theirs was handed off to, so that they can wait for the outcome.
-func (s *session) sees(t *ticket) bool {
+func (s ticketStore) sees(t *ticket) bool {
 	return s.inProject(t.ProjectID) && (s.caller.HasScope(scopeReadProject) || isPerson(s.caller) ||
 		t.Posters.has(s.agent) || t.Solvers.has(s.agent) || t.Verifiers.has(s.agent))
 }
 
-// inReach finds a ticket in the caller's projects, by id or by ref.
-func (s *session) inReach(name string) (*ticket, error) {
+// find finds a ticket in the caller's projects, by id or by ref.
+func (s ticketStore) find(name string) (*ticket, error) {
 	query := byID(s.db, name)
 	if digits, ok := strings.CutPrefix(strings.ToUpper(name), "SB-"); ok {
 		number, _ := strconv.ParseUint(digits, 10, 63) // no ticket has the number that a failure gives
@@ -133,8 +136,8 @@ func (s *session) inReach(name string) (*ticket, error) {
 }
 
 // visible finds a ticket that the caller sees.
-func (s *session) visible(name string) (*ticket, error) {
-	t, err := s.inReach(name)
+func (s ticketStore) visible(name string) (*ticket, error) {
+	t, err := s.find(name)
 	if err == nil && !s.sees(t) {
 		return nil, notFound("ticket")
 	}
@@ -142,7 +145,7 @@ func (s *session) visible(name string) (*ticket, error) {
 }
 
 // save stores a changed ticket with the columns that follow from its state.
-func (s *session) save(t *ticket) error {
+func (s ticketStore) save(t *ticket) error {
 	t.Revision++
 	t.UpdatedAt = s.now
 	t.Claimable = !t.Paused && (t.State == lifecycle.Open || t.awaitsContinuation())
@@ -163,16 +166,16 @@ func (s *session) save(t *ticket) error {
 	return s.db.Model(&involvement{}).Where("ticket_id = ? AND state <> ?", t.ID, t.State).Update("state", t.State).Error
 }
 
-func (s *session) involve(t *ticket, agent string) error {
+func (s ticketStore) involve(t *ticket, agent string) error {
 	row := &involvement{t.TeamID, t.Number, t.ID, agent, t.ProjectID, t.State}
 	return s.db.Clauses(clause.OnConflict{DoNothing: true}).Create(row).Error
 }
 
 // unclosed finds a ticket that the caller sees and that can still be added to.
-func (s *session) unclosed(name string) (*ticket, error) {
+func (s ticketStore) unclosed(name string) (*ticket, error) {
 	t, err := s.visible(name)
 	if err == nil && t.ClosedAt != nil {
-		return nil, pointToChild(s, t, conflict("ticket_closed", "The ticket is closed.").With("state", t.State))
+		return nil, chains(s).pointToChild(t, conflict("ticket_closed", "The ticket is closed.").With("state", t.State))
 	}
 	return t, err
 }

@@ -4,24 +4,25 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"time"
 
-	"gorm.io/gorm"
-
+	"github.com/gatehouse-mcp/gatehouse/services/chassis"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
 )
 
 // softShare is the part of a budget at which an agent is warned.
 const softShare = 0.8
 
+// triggers decides whether a signal calls for a warning or a handoff, and stores it.
+type triggers component
+
 // budget holds usage against the team's limits, of which there are none by default.
-func (s *session) budget(u handoff.Usage) (outcome, reason string, _ error) {
+func (s triggers) budget(u handoff.Usage) (outcome, reason string, _ error) {
 	outcome, reason = recorded, "Usage is within budget."
 	for _, spent := range []struct {
 		name   string
 		amount float64
 	}{{"tokens", u.Tokens}, {"cost_usd", u.CostUSD}, {"runtime_seconds", u.RuntimeSeconds}, {"context_tokens", u.ContextTokens}} {
-		switch limit, err := s.amount("budget_"+spent.name, math.Inf(1)); {
+		switch limit, err := settings(s).amount("budget_"+spent.name, math.Inf(1)); {
 		case err != nil:
 			return "", "", err
 		case spent.amount >= limit:
@@ -34,7 +35,7 @@ func (s *session) budget(u handoff.Usage) (outcome, reason string, _ error) {
 }
 
 // watchBudget raises a signal when a heartbeat's usage crosses a limit, and only then.
-func (s *session) watchBudget(before, after handoff.Usage) error {
+func (s triggers) watchBudget(before, after handoff.Usage) error {
 	was, _, err := s.budget(before)
 	if err != nil {
 		return err
@@ -54,23 +55,23 @@ func (s *session) watchBudget(before, after handoff.Usage) error {
 
 // raise stores a signal. One that asks for a handoff starts a grace period,
 // unless the agent is in one, which then takes the newer package.
-func (s *session) raise(sig *signal, partial object, projectID string) error {
+func (s triggers) raise(sig *signal, partial object, projectID string) error {
 	p, err := handoff.DecodePartial("package", []byte(cmp.Or(partial, "{}")))
 	if err != nil {
 		return malformed("", err)
 	}
 	p.Complete(sig.AgentName, sig.Reason)
-	if err := s.vet(p, nil); err != nil {
+	if err := packageStore(s).validate(p, nil); err != nil {
 		return err
 	}
 	if sig.Outcome != handoffRequested {
-		return storeSignal(s, sig)
+		return s.storeSignal(sig)
 	}
-	awaited, err := one[signal](s.awaited(s.agent))
+	awaited, err := one[signal](handoffRequests(s).open(s.agent))
 	switch {
 	case err != nil:
 	case awaited == nil:
-		err = startGrace(s, sig, p, projectID)
+		err = gracePeriods(s).start(sig, p, projectID)
 	default:
 		sig.GraceUntil = awaited.GraceUntil
 		if partial != "" {
@@ -80,37 +81,37 @@ func (s *session) raise(sig *signal, partial object, projectID string) error {
 	if err != nil {
 		return err
 	}
-	return storeSignal(s, sig)
+	return s.storeSignal(sig)
 }
 
-// awaited selects the signal whose request for a handoff an agent has yet to meet.
-func (s *session) awaited(agent string) *gorm.DB {
-	return s.ours().Model(&signal{}).Where("agent_id = ? AND due_at IS NOT NULL", agent)
-}
-
-// resolveRequest ends an agent's grace period, if it is in one.
-func (s *session) resolveRequest(agent, resolution string, t *ticket) error {
-	return s.awaited(agent).Updates(map[string]any{"due_at": nil, "draft": "", "resolution": resolution, "resolved_at": s.now, "ticket_id": t.ID}).Error
-}
-
-type agentRequest struct {
-	_          struct{}  `nullable:"true"`
-	At         time.Time `json:"at"`
-	Reason     string    `json:"reason"`
-	SignalID   string    `json:"signal_id"`
-	GraceUntil time.Time `json:"grace_until"`
-}
-
-// Requests are what is being asked of an agent.
-type Requests struct {
-	Handoff *agentRequest `json:"handoff_requested"`
-	Stop    *agentRequest `json:"stop_requested" doc:"Always null here: an agent is stopped by revoking its credential"`
-}
-
-func (s *session) requestsToAgent() (Requests, error) {
-	sig, err := one[signal](s.awaited(s.agent))
-	if sig == nil {
-		return Requests{}, err
+func (s triggers) newSignal(kind, reason string) *signal {
+	return &signal{
+		ID: newID(), TeamID: s.team.ID, AgentID: s.agent, AgentName: s.actor.Name,
+		Type: kind, Outcome: recorded, Reason: reason, CreatedAt: s.now,
 	}
-	return Requests{Handoff: &agentRequest{At: sig.CreatedAt, Reason: sig.Reason, SignalID: sig.ID, GraceUntil: *sig.GraceUntil}}, nil
+}
+
+func (s triggers) storeSignal(sig *signal) error {
+	if err := quotas(s).countHistory(len(sig.Reason) + len(sig.Details) + len(sig.Draft)); err != nil {
+		return err
+	}
+	return s.db.Create(sig).Error
+}
+
+// assess gives a budget or watchdog signal its outcome.
+func (s triggers) assess(sig *signal) error {
+	if sig.Type == "watchdog" {
+		trigger, err := settings(s).choice("watchdog", "on", "off")
+		if trigger == "on" {
+			sig.Outcome = handoffRequested
+		}
+		sig.Reason = cmp.Or(sig.Reason, "A watchdog reported the agent as stuck.")
+		return err
+	}
+	if sig.Usage == nil {
+		return chassis.Invalidf("usage", "is needed for a budget signal")
+	}
+	outcome, reason, err := s.budget(*sig.Usage)
+	sig.Outcome, sig.Reason = outcome, cmp.Or(sig.Reason, reason)
+	return err
 }

@@ -17,6 +17,9 @@ const stepAuto = "auto"
 
 var firstStep = map[string]string{autoOnEvidence: stepAuto, verifierAgent: verifierAgent, verifierThenHuman: verifierAgent, human: human}
 
+// verifications takes a submitted stage through the steps that approve or reject it.
+type verifications component
+
 // verification is one step in deciding a submitted stage.
 type verification struct {
 	ID           string        `json:"id"`
@@ -45,10 +48,11 @@ type assurance struct {
 
 func (v *verification) facts() facts { return facts{"verification_id": v.ID, "step": v.Step} }
 
-func (s *session) undecided(t *ticket) *gorm.DB { return s.of(t).Where("decided_at IS NULL") }
+// undecided narrows a query of verifications to those that are still open.
+func undecided(query *gorm.DB) *gorm.DB { return query.Where("decided_at IS NULL") }
 
-func (s *session) saveVerification(t *ticket, v *verification, kind, reason string) error {
-	if err := s.record(t, t.State, kind, reason, v.facts()); err != nil {
+func (s verifications) save(t *ticket, v *verification, kind, reason string) error {
+	if err := eventLog(s).record(t, t.State, kind, reason, v.facts()); err != nil {
 		return err
 	}
 	return s.db.Save(v).Error
@@ -58,47 +62,47 @@ type submitInput struct {
 	Stage handoff.Stage `json:"stage" enum:"blocker,task" doc:"blocker after claiming; task after continuing"`
 }
 
-func (s *session) submit(in *on[submitInput]) (*chassis.Reply[Envelope], error) {
+func (s verifications) submit(in *on[submitInput]) (*chassis.Reply[Envelope], error) {
 	stage, m := in.Body.Stage, lifecycle.SubmitBlocker
 	if stage == handoff.Task {
 		m = lifecycle.SubmitTask
 	}
-	t, err := s.visible(in.TicketID)
+	t, err := ticketStore(s).visible(in.TicketID)
 	if err != nil {
 		return nil, err
 	}
-	criteria, err := s.criteria(t)
+	criteria, err := criteriaStore(s).load(t)
 	if err != nil {
 		return nil, err
 	}
 	if t.heldBy(s.agent) && len(criteria.of(stage)) == 0 {
 		return nil, conflict("no_criteria", "The ticket has no %s criteria, so that stage cannot be submitted.", stage)
 	}
-	if err := s.check(t, m); err != nil {
+	if err := moves(s).check(t, m); err != nil {
 		return nil, err
 	}
 	if err := requireEvidence(criteria.of(stage)); err != nil {
 		return nil, err
 	}
 	criteria.tally(t)
-	policy, err := s.policy()
+	policy, err := settings(s).policy()
 	if err != nil {
 		return nil, err
 	}
-	if err := s.move(t, m, "", facts{"stage": string(stage)}); err != nil {
+	if err := moves(s).apply(t, m, "", facts{"stage": string(stage)}); err != nil {
 		return nil, err
 	}
-	if err := s.request(t, criteria, policy, firstStep[policy]); err != nil {
+	if err := s.openStep(t, criteria, policy, firstStep[policy]); err != nil {
 		return nil, err
 	}
 	if err := s.recheck(t, criteria); err != nil {
 		return nil, err
 	}
-	return reply(s.saved(t))
+	return reply(views(s).saveAndView(t))
 }
 
-// request opens a step, and mails the team if it is for a person.
-func (s *session) request(t *ticket, criteria criteria, policy, step string) error {
+// openStep opens a step, and mails the team if it is for a person.
+func (s verifications) openStep(t *ticket, criteria criteria, policy, step string) error {
 	t.Step = step
 	v := &verification{
 		ID: newID(), TeamID: t.TeamID, TicketID: t.ID, Seq: s.team.LastEvent,
@@ -106,15 +110,15 @@ func (s *session) request(t *ticket, criteria criteria, policy, step string) err
 	}
 	data := v.facts()
 	if step == human {
-		changed, err := stageChanged(s, t, criteria)
+		changed, err := originals(s).stageChanged(t, criteria)
 		if err != nil {
 			return err
 		}
-		if data["mail"], err = queueMail(s, t, verificationLetter(v, changed)); err != nil {
+		if data["mail"], err = notifications(s).queue(t, verificationEmail(v, changed)); err != nil {
 			return err
 		}
 	}
-	if err := s.record(t, t.State, "verification.requested", "", data); err != nil {
+	if err := eventLog(s).record(t, t.State, "verification.requested", "", data); err != nil {
 		return err
 	}
 	return s.db.Create(v).Error
@@ -122,30 +126,30 @@ func (s *session) request(t *ticket, criteria criteria, policy, step string) err
 
 // recheck approves a pending automatic step once its evidence all passes. Until
 // then the solver gets a fresh lease in which to supply some that does.
-func (s *session) recheck(t *ticket, criteria criteria) error {
+func (s verifications) recheck(t *ticket, criteria criteria) error {
 	if t.Step != stepAuto {
 		return nil
 	}
 	if t.Unproven {
-		s.extend(t)
+		t.Claim.extend(s.now)
 		return nil
 	}
-	v, err := must[verification]("verification", s.undecided(t))
+	v, err := must[verification]("verification", undecided(s.ticketRows(t)))
 	if err != nil {
 		return err
 	}
-	return s.asSystem(s.now).approve(t, v, criteria, "The evidence passes.")
+	return verifications(s.asSystem(s.now)).approve(t, v, criteria, "The evidence passes.")
 }
 
-func (s *session) conclude(t *ticket, v *verification, status, reason string) error {
+func (s verifications) conclude(t *ticket, v *verification, status, reason string) error {
 	v.Status, v.Verifier, v.ClaimedUntil, v.DecidedAt, v.Content.DecisionReason = status, &s.actor, nil, &s.now, &reason
-	return s.saveVerification(t, v, "verification."+status, reason)
+	return s.save(t, v, "verification."+status, reason)
 }
 
 // approve ends a step. A person has the last word if the policy says so, if the
 // stage has a manual criterion, or if its criteria are not the original ones.
-func (s *session) approve(t *ticket, v *verification, criteria criteria, reason string) error {
-	changed, err := stageChanged(s, t, criteria)
+func (s verifications) approve(t *ticket, v *verification, criteria criteria, reason string) error {
+	changed, err := originals(s).stageChanged(t, criteria)
 	if err != nil {
 		return err
 	}
@@ -167,23 +171,23 @@ func (s *session) approve(t *ticket, v *verification, criteria criteria, reason 
 		return err
 	}
 	if v.Step != human && (changed || v.Policy == verifierThenHuman || len(criteria.of(t.Stage).manual()) > 0) {
-		return s.request(t, criteria, v.Policy, human)
+		return s.openStep(t, criteria, v.Policy, human)
 	}
-	return s.move(t, lifecycle.Approve, "", facts{"stage": string(v.Stage)})
+	return moves(s).apply(t, lifecycle.Approve, "", facts{"stage": string(v.Stage)})
 }
 
 // reject sends the work back to its solver or, after too many tries, to a person.
-func (s *session) reject(t *ticket, v *verification, reason string) error {
+func (s verifications) reject(t *ticket, v *verification, reason string) error {
 	if err := s.conclude(t, v, "rejected", reason); err != nil {
 		return err
 	}
-	if err := s.move(t, lifecycle.Reject, reason, facts{"stage": string(v.Stage)}); err != nil {
+	if err := moves(s).apply(t, lifecycle.Reject, reason, facts{"stage": string(v.Stage)}); err != nil {
 		return err
 	}
-	s.extend(t)
+	t.Claim.extend(s.now)
 	t.Rejections++
 	if t.Rejections < maxRejections {
 		return nil
 	}
-	return s.asSystem(s.now).callPerson(t, lifecycle.GiveUp, fmt.Sprintf("The work was rejected %d times, last because: %s", t.Rejections, reason))
+	return escalations(s.asSystem(s.now)).moveToPerson(t, lifecycle.GiveUp, fmt.Sprintf("The work was rejected %d times, last because: %s", t.Rejections, reason))
 }

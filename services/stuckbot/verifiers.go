@@ -1,7 +1,6 @@
 package stuckbot
 
 import (
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -10,6 +9,9 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/evidence"
 	"github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
 )
+
+// verifiers lets verifier agents and people list, claim and decide verifications.
+type verifiers component
 
 type job struct {
 	ID           string        `json:"id"`
@@ -29,13 +31,13 @@ type job struct {
 const sqlRef = "'SB-' || CAST(t.number AS TEXT) AS ticket_ref"
 
 // waiting selects the undecided verifications of a step in the caller's projects.
-func (s *session) waiting(step string) *gorm.DB {
+func (s verifiers) waiting(step string) *gorm.DB {
 	return s.inProjects(s.db.Table("verifications v").Joins("JOIN tickets t ON t.id = v.ticket_id").
 		Where("v.team_id = ? AND v.step = ? AND v.decided_at IS NULL", s.team.ID, step), "t.project_id")
 }
 
 // verifiable selects the verifications that the caller is independent enough to take.
-func (s *session) verifiable() *gorm.DB {
+func (s verifiers) verifiable() *gorm.DB {
 	return s.waiting(verifierAgent).Where("NOT (?) AND NOT (?)", includes("t.posters", s.agent), includes("t.solvers", s.agent))
 }
 
@@ -55,11 +57,11 @@ func listJobs(query *gorm.DB, limit int) (*chassis.Reply[jobList], error) {
 	return reply(jobList{notice, jobs}, err)
 }
 
-func (s *session) listVerifications(in *jobsInput) (*chassis.Reply[jobList], error) {
+func (s verifiers) listForAgent(in *jobsInput) (*chassis.Reply[jobList], error) {
 	return listJobs(s.verifiable().Where("(v.status = ? OR ?)", pending, includes("v.verifier", s.agent)), in.Limit)
 }
 
-func (s *session) listHumanVerifications(in *jobsInput) (*chassis.Reply[jobList], error) {
+func (s verifiers) listForPerson(in *jobsInput) (*chassis.Reply[jobList], error) {
 	return listJobs(s.waiting(human), in.Limit)
 }
 
@@ -68,9 +70,9 @@ type VerificationPath struct {
 	VerificationID string `path:"verification_id" doc:"Not the ticket's id"`
 }
 
-// job finds an undecided verification that is the caller's kind to decide.
-func (s *session) job(id, step string) (*ticket, *verification, error) {
-	v, err := must[verification]("verification", byID(s.ours(), id))
+// find finds an undecided verification that is the caller's kind to decide.
+func (s verifiers) find(id, step string) (*ticket, *verification, error) {
+	v, err := must[verification]("verification", byID(s.teamRows(), id))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -96,8 +98,8 @@ type jobClaim struct {
 	TicketID     string    `json:"ticket_id"`
 }
 
-func (s *session) claimVerification(in *VerificationPath) (*chassis.Reply[jobClaim], error) {
-	t, v, err := s.job(in.VerificationID, verifierAgent)
+func (s verifiers) claim(in *VerificationPath) (*chassis.Reply[jobClaim], error) {
+	t, v, err := s.find(in.VerificationID, verifierAgent)
 	if err != nil {
 		return nil, err
 	}
@@ -108,10 +110,10 @@ func (s *session) claimVerification(in *VerificationPath) (*chassis.Reply[jobCla
 		v.Status, v.Verifier, v.ClaimedUntil = "claimed", &s.actor, new(s.now.Add(verifierLease))
 		t.Verifiers = t.Verifiers.with(s.agent)
 		s.team.expect(*v.ClaimedUntil)
-		if err := s.saveVerification(t, v, "verification.claimed", ""); err != nil {
+		if err := verifications(s).save(t, v, "verification.claimed", ""); err != nil {
 			return nil, err
 		}
-		err = s.save(t)
+		err = ticketStore(s).save(t)
 	}
 	return reply(jobClaim{v.ID, v.Status, *v.ClaimedUntil, t.ID}, err)
 }
@@ -134,8 +136,8 @@ type decisionReply struct {
 	Envelope
 }
 
-func (s *session) decideAsVerifier(in *decisionInput) (*chassis.Reply[decisionReply], error) {
-	t, v, err := s.job(in.VerificationID, verifierAgent)
+func (s verifiers) decideAsVerifier(in *decisionInput) (*chassis.Reply[decisionReply], error) {
+	t, v, err := s.find(in.VerificationID, verifierAgent)
 	switch {
 	case err != nil:
 		return nil, err
@@ -147,16 +149,16 @@ func (s *session) decideAsVerifier(in *decisionInput) (*chassis.Reply[decisionRe
 	return nil, conflict("not_claim_holder", "Only the verifier that claimed this verification can decide it.")
 }
 
-func (s *session) decideAsPerson(in *decisionInput) (*chassis.Reply[decisionReply], error) {
-	t, v, err := s.job(in.VerificationID, human)
+func (s verifiers) decideAsPerson(in *decisionInput) (*chassis.Reply[decisionReply], error) {
+	t, v, err := s.find(in.VerificationID, human)
 	if err != nil {
 		return nil, err
 	}
-	return s.asPerson().decide(t, v, in.Body, humanApproved)
+	return verifiers(s.asPerson()).decide(t, v, in.Body, humanApproved)
 }
 
-func (s *session) decide(t *ticket, v *verification, d decision, trust string) (*chassis.Reply[decisionReply], error) {
-	criteria, err := s.criteria(t)
+func (s verifiers) decide(t *ticket, v *verification, d decision, trust string) (*chassis.Reply[decisionReply], error) {
+	criteria, err := criteriaStore(s).load(t)
 	if err != nil {
 		return nil, err
 	}
@@ -166,34 +168,24 @@ func (s *session) decide(t *ticket, v *verification, d decision, trust string) (
 		for _, c := range criteria.of(v.Stage).manual() {
 			notes = append(notes, evidenceInput{Criterion: c.ID, Type: evidence.HumanNote, Payload: encode(facts{"note": d.Reason})})
 		}
-		if _, err := s.proveAll(t, criteria, notes, trust); err != nil {
+		if _, err := evidenceStore(s).proveAll(t, criteria, notes, trust); err != nil {
 			return nil, err
 		}
 	}
-	added, err := s.proveAll(t, criteria, d.Evidence, trust)
+	added, err := evidenceStore(s).proveAll(t, criteria, d.Evidence, trust)
 	if err == nil && approved && trust != humanApproved {
 		err = requirePassed(criteria.of(v.Stage), added)
 	}
 	switch {
 	case err != nil:
 	case approved:
-		err = s.approve(t, v, criteria, d.Reason)
+		err = verifications(s).approve(t, v, criteria, d.Reason)
 	default:
-		err = s.reject(t, v, d.Reason)
+		err = verifications(s).reject(t, v, d.Reason)
 	}
 	if err != nil {
 		return nil, err
 	}
-	envelope, err := s.saved(t)
+	envelope, err := views(s).saveAndView(t)
 	return reply(decisionReply{v.ID, d.Decision, added, envelope}, err)
-}
-
-func (s *session) proveAll(t *ticket, criteria criteria, inputs []evidenceInput, trust string) (results []evidenceResult, err error) {
-	results = make([]evidenceResult, len(inputs))
-	for i, in := range inputs {
-		if results[i], err = s.prove(t, criteria, in, trust, fmt.Sprintf("evidence[%d].", i)); err != nil {
-			return nil, err
-		}
-	}
-	return results, nil
 }

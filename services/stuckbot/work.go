@@ -19,6 +19,9 @@ const (
 	briefTitleBytes = 750
 )
 
+// workFeed tells an agent what it can claim, and what has happened to its tickets.
+type workFeed component
+
 type workInput struct {
 	Cursor      string   `query:"cursor" doc:"Your last next_cursor, for only newer updates"`
 	ProjectID   []string `query:"project_id" maxItems:"50" format:"uuid" doc:"Only these projects"`
@@ -69,7 +72,7 @@ type workOutput struct {
 	Body       work
 }
 
-func (s *session) findWork(in *workInput) (*workOutput, error) {
+func (s workFeed) find(in *workInput) (*workOutput, error) {
 	keyset := chassis.NewKeyset[int64](s.team.ID, "work", s.agent)
 	after, err := keyset.After(in.Cursor)
 	if err != nil {
@@ -79,11 +82,11 @@ func (s *session) findWork(in *workInput) (*workOutput, error) {
 	if w.Claimable, err = s.claimable(in); err != nil {
 		return nil, err
 	}
-	if w.Requests, err = s.requestsToAgent(); err != nil {
+	if w.Requests, err = handoffRequests(s).forCaller(); err != nil {
 		return nil, err
 	}
 	if s.caller.HasScope(scopeVerify) {
-		if err := s.verifiable().Where("v.status = ?", pending).Count(&w.VerificationsWaiting).Error; err != nil {
+		if err := verifiers(s).verifiable().Where("v.status = ?", pending).Count(&w.VerificationsWaiting).Error; err != nil {
 			return nil, err
 		}
 	}
@@ -114,11 +117,11 @@ func (s *session) findWork(in *workInput) (*workOutput, error) {
 }
 
 // claimable reads an index of free tickets alone, which the open-ticket cap bounds.
-func (s *session) claimable(in *workInput) ([]claimable, error) {
+func (s workFeed) claimable(in *workInput) ([]claimable, error) {
 	if !s.caller.HasScope(scopeClaim) || !s.caller.HasScope(scopeReadProject) {
 		return []claimable{}, nil
 	}
-	query := s.inProjects(s.ours(), "project_id", in.ProjectID...).Where("claimable AND urgency >= ?", in.MinUrgency).
+	query := s.inProjects(s.teamRows(), "project_id", in.ProjectID...).Where("claimable AND urgency >= ?", in.MinUrgency).
 		Where("CASE state WHEN ? THEN NOT (?) ELSE ? END", lifecycle.Open, includes("posters", s.agent), s.caller.HasScope(scopeUpdate))
 	for _, label := range lowered(in.Labels) {
 		query = query.Where(includes("labels", strings.TrimSpace(label)))
@@ -135,7 +138,7 @@ func (s *session) claimable(in *workInput) ([]claimable, error) {
 	}
 	found := make([]claimable, len(tickets))
 	for i, t := range tickets {
-		found[i] = claimable{s.summary(t), lifecycle.Claim.Action}
+		found[i] = claimable{views(s).summary(t), lifecycle.Claim.Action}
 		if t.awaitsContinuation() {
 			found[i].Work = lifecycle.Continue.Action
 		}
@@ -156,8 +159,8 @@ func withinTitleBytes(tickets []*ticket) []*ticket {
 }
 
 // updates returns the events delivered to the caller after one, or its latest few.
-func (s *session) updates(after *int64, limit int) ([]workUpdate, error) {
-	ids := s.inProjects(s.mine().Model(&delivery{}), "project_id").Select("event_id")
+func (s workFeed) updates(after *int64, limit int) ([]workUpdate, error) {
+	ids := s.inProjects(s.callerRows().Model(&delivery{}), "project_id").Select("event_id")
 	if after == nil {
 		ids = ids.Order("event_id DESC").Limit(limit)
 	} else {

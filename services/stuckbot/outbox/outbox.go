@@ -37,8 +37,8 @@ func Queue(tx *gorm.DB, now time.Time, recipient, subject, body string) error {
 	return tx.Create(&message{ID: uuid.NewString(), Recipient: recipient, Subject: subject, Body: body, CreatedAt: now, DueAt: now}).Error
 }
 
-// Courier empties the outbox. Any number of them may share one.
-type Courier struct {
+// Sender empties the outbox. Any number of them may share one.
+type Sender struct {
 	DB        *gorm.DB
 	Transport *Transport // if nil, messages only expire
 	Now       func() time.Time
@@ -46,12 +46,12 @@ type Courier struct {
 }
 
 // Run delivers mail until ctx ends.
-func (c *Courier) Run(ctx context.Context) {
+func (s *Sender) Run(ctx context.Context) {
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for {
-		if err := c.Deliver(ctx); err != nil && ctx.Err() == nil {
-			c.Log.ErrorContext(ctx, "the outbox cannot be read", "error", err)
+		if err := s.Deliver(ctx); err != nil && ctx.Err() == nil {
+			s.Log.ErrorContext(ctx, "the outbox cannot be read", "error", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -63,13 +63,13 @@ func (c *Courier) Run(ctx context.Context) {
 
 // Deliver tries once each of a batch of the messages that are due. New ones go
 // first, so that those which keep failing hold up no others.
-func (c *Courier) Deliver(ctx context.Context) error {
-	dueBy, handle := c.Now(), c.attempt
-	if c.Transport == nil {
-		dueBy, handle = dueBy.Add(-lifetime), c.giveUp
+func (s *Sender) Deliver(ctx context.Context) error {
+	dueBy, handle := s.Now(), s.attempt
+	if s.Transport == nil {
+		dueBy, handle = dueBy.Add(-lifetime), s.giveUp
 	}
 	var due []message
-	err := c.DB.WithContext(ctx).Where("due_at <= ?", dueBy).Order("attempts, due_at").Limit(batch).Find(&due).Error
+	err := s.DB.WithContext(ctx).Where("due_at <= ?", dueBy).Order("attempts, due_at").Limit(batch).Find(&due).Error
 	if err != nil {
 		return err
 	}
@@ -81,29 +81,29 @@ func (c *Courier) Deliver(ctx context.Context) error {
 	return nil
 }
 
-func (c *Courier) attempt(ctx context.Context, m message) error {
-	// Counting the attempt takes the message from other couriers for as long as it can last.
-	taken := c.DB.WithContext(ctx).Model(&m).Where("attempts = ?", m.Attempts).
-		Updates(map[string]any{"attempts": m.Attempts + 1, "due_at": c.Now().Add(2 * sendTimeout)})
+func (s *Sender) attempt(ctx context.Context, m message) error {
+	// Counting the attempt takes the message from other senders for as long as it can last.
+	taken := s.DB.WithContext(ctx).Model(&m).Where("attempts = ?", m.Attempts).
+		Updates(map[string]any{"attempts": m.Attempts + 1, "due_at": s.Now().Add(2 * sendTimeout)})
 	if taken.Error != nil || taken.RowsAffected == 0 {
 		return taken.Error
 	}
 	sending, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	err := c.Transport.deliver(sending, m)
-	db := c.DB.WithContext(context.WithoutCancel(ctx))
+	err := s.Transport.deliver(sending, m)
+	db := s.DB.WithContext(context.WithoutCancel(ctx))
 	if err == nil {
 		return db.Delete(&m).Error
 	}
-	c.Log.WarnContext(ctx, "mail was not delivered", "message", m.ID, "attempts", m.Attempts, "error", err)
-	if ctx.Err() == nil && c.Now().Sub(m.CreatedAt) >= lifetime {
-		return c.giveUp(ctx, m)
+	s.Log.WarnContext(ctx, "mail was not delivered", "message", m.ID, "attempts", m.Attempts, "error", err)
+	if ctx.Err() == nil && s.Now().Sub(m.CreatedAt) >= lifetime {
+		return s.giveUp(ctx, m)
 	}
 	pause := min(time.Second<<min(m.Attempts-1, 16), longestPause)
-	return db.Model(&m).Update("due_at", c.Now().Add(pause)).Error
+	return db.Model(&m).Update("due_at", s.Now().Add(pause)).Error
 }
 
-func (c *Courier) giveUp(ctx context.Context, m message) error {
-	c.Log.ErrorContext(ctx, "mail was given up", "message", m.ID, "attempts", m.Attempts, "queued_at", m.CreatedAt)
-	return c.DB.WithContext(ctx).Delete(&m).Error
+func (s *Sender) giveUp(ctx context.Context, m message) error {
+	s.Log.ErrorContext(ctx, "mail was given up", "message", m.ID, "attempts", m.Attempts, "queued_at", m.CreatedAt)
+	return s.DB.WithContext(ctx).Delete(&m).Error
 }

@@ -2,8 +2,8 @@ package stuckbot
 
 import "github.com/gatehouse-mcp/gatehouse/services/stuckbot/handoff"
 
-func escalationLetter(t *ticket, reason string, summary *handoff.HumanSummary) letter {
-	return letter{
+func escalationEmail(t *ticket, reason string, summary *handoff.HumanSummary) notification {
+	return notification{
 		need: "a person",
 		quotes: []quote{
 			{"Why a person is needed", reason},
@@ -15,19 +15,19 @@ func escalationLetter(t *ticket, reason string, summary *handoff.HumanSummary) l
 	}
 }
 
-func verificationLetter(v *verification, criteriaChanged bool) letter {
-	l := letter{
+func verificationEmail(v *verification, criteriaChanged bool) notification {
+	n := notification{
 		need: "a person to verify its " + string(v.Stage), routine: true,
 		answers: []string{"Decide: POST " + prefix + "/human-verifications/" + v.ID + "/decision"},
 	}
 	if criteriaChanged {
-		l.warning = "A solver changed its criteria. Compare them with the ticket's content.original_criteria."
+		n.warning = "A solver changed its criteria. Compare them with the ticket's content.original_criteria."
 	}
-	return l
+	return n
 }
 
-func accessLetter(r *accessRequest) letter {
-	return letter{
+func accessEmail(r *accessRequest) notification {
+	return notification{
 		need: "a decision on access", routine: true,
 		quotes:  []quote{{"Who asks", r.AgentName}, {"For what", r.Content.What}, {"Why", r.Content.Reason}},
 		answers: []string{"Decide: POST " + prefix + "/access-requests/" + r.ID + "/decision"},
