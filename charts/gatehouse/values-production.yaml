@@ -8,8 +8,8 @@ environment:
   name: production
   # The products' own apps live on their origins, so /oauth and /console go elsewhere.
   auth_url: https://gatehouse.example.com
-  # Each product's REST prefix is routed to Gatehouse too, so that one key works at
-  # both doors. If the product's app answers that prefix itself, add "rest: false".
+  # Each product's REST prefix is routed to Gatehouse too, so that one key works over
+  # MCP and REST. If the product's app answers that prefix itself, add "rest: false".
   products:
     steerd:
       url: https://app.steerd.io/api/public/v1/mcp

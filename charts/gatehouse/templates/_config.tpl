@@ -53,17 +53,19 @@
 {{- end -}}
 
 {{/*
-What `gatehouse routes` prints, as JSON: {HOST: {PATH: IS_PREFIX}}. Nothing else is
-claimed, since a product's own app may answer the rest of its origin.
+What `gatehouse routes` prints, as JSON: {HOST: {PATH: IS_PREFIX}}: routes.yaml, filled in
+for each product. Nothing else is claimed, since a product's own app may answer the rest
+of its origin.
 */}}
 {{- define "gatehouse.routes" -}}
-{{- $restPaths := dict "steerd" "/api/public/v1" "stuckbot" "/api/v1" -}}
+{{- $table := .Files.Get "routes.yaml" | fromYaml -}}
+{{- $restPaths := $table.restPaths -}}
 {{- range $name, $plugin := .Values.plugins -}}
   {{- $_ := set $restPaths $name $plugin.restPath -}}
   {{- range $key, $paths := dig "files" "plugin.yaml" "" $plugin | fromYaml -}}
     {{- if eq (lower $key) "paths" -}}
-      {{- range $door, $path := $paths -}}
-        {{- if eq (lower $door) "rest" }}{{ $_ := set $restPaths $name $path }}{{ end -}}
+      {{- range $protocol, $path := $paths -}}
+        {{- if eq (lower $protocol) "rest" }}{{ $_ := set $restPaths $name $path }}{{ end -}}
       {{- end -}}
     {{- end -}}
   {{- end -}}
@@ -72,23 +74,17 @@ claimed, since a product's own app may answer the rest of its origin.
 {{- $hosts := dict -}}
 {{- range $name, $product := .Values.environment.products -}}
   {{- $url := urlParse $product.url -}}
-  {{- $path := regexReplaceAll "/+$" $url.path "" -}}
-  {{- $site := urlParse ($product.auth_url | default $.Values.environment.auth_url | default $product.url) -}}
-  {{- $claims := list
-    (list $url ($path | default "/") false)
-    (list $url (print "/.well-known/oauth-protected-resource" $path) false)
-    (list $url "/.well-known/jwks.json" false)
-    (list $site "/console" true) -}}
-  {{- range list "/.well-known/oauth-authorization-server" "/oauth/authorize" "/oauth/register" "/oauth/revoke" "/oauth/token" -}}
-    {{- $claims = append $claims (list $site . false) -}}
-  {{- end -}}
-  {{- if and (get $restPaths $name) (dig "rest" true $product) -}}
-    {{- $claims = append $claims (list $url (get $restPaths $name) true) -}}
-  {{- end -}}
-  {{- range $claims -}}
-    {{- $host := lower (index . 0).hostname -}}
+  {{- $authURL := urlParse ($product.auth_url | default $.Values.environment.auth_url | default $product.url) -}}
+  {{- $origins := dict "url" $url "auth_url" $authURL -}}
+  {{- range $route := $table.routes -}}
+    {{- $path := replace "{mcp}" (regexReplaceAll "/+$" $url.path "") $route.path | default "/" -}}
+    {{- if contains "{rest}" $route.path -}}
+      {{- if not (and (get $restPaths $name) (dig "rest" true $product)) }}{{ continue }}{{ end -}}
+      {{- $path = replace "{rest}" (get $restPaths $name) $route.path -}}
+    {{- end -}}
+    {{- $host := lower (get $origins $route.origin).hostname -}}
     {{- $paths := get $hosts $host | default dict -}}
-    {{- $_ := set $hosts $host (set $paths (index . 1) (or (get $paths (index . 1)) (index . 2))) -}}
+    {{- $_ := set $hosts $host (set $paths $path (or (get $paths $path) $route.prefix)) -}}
   {{- end -}}
 {{- end -}}
 {{- toJson $hosts -}}
