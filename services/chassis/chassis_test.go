@@ -40,7 +40,9 @@ func notes() *chassis.API {
 		Rename: map[chassis.Code]chassis.Code{chassis.Internal: {Status: 502, Name: "broken"}},
 		Strip:  func(r rune) bool { return r == '\u202e' },
 	})
-	chassis.Register(api, huma.Operation{OperationID: "echo", Method: http.MethodPost, Path: "/notes", Middlewares: chassis.Needs("write", "all")},
+	chassis.Register(
+		api,
+		huma.Operation{OperationID: "echo", Method: http.MethodPost, Path: "/notes", Middlewares: chassis.Needs("write", "all")},
 		func(_ context.Context, _ *sdk.Caller, in *chassis.Reply[note]) (*chassis.Reply[note], error) {
 			switch in.Body.Text {
 			case "fail":
@@ -51,7 +53,8 @@ func notes() *chassis.API {
 				return nil, chassis.Code{Status: 503, Name: "busy"}.Errorf("Later.").WithHeader("Retry-After", "7")
 			}
 			return in, nil
-		})
+		},
+	)
 	chassis.Register(api, huma.Operation{OperationID: "mirror", Method: http.MethodPost, Path: "/files"},
 		func(_ context.Context, _ *sdk.Caller, in *struct{ chassis.Upload }) (*chassis.Download, error) {
 			file, err := in.ReadFile()
@@ -170,7 +173,8 @@ func TestFilesGoUpEitherWayAndComeDownInert(t *testing.T) {
 	form(append(largest, 0), "file").Fails(413, "payload_too_large")
 	raw.Post("/files?filename=a", append(largest, 0)).Fails(413, "payload_too_large")
 	for _, reply := range []*chassistest.Response{
-		form([]byte("a")), form([]byte("a"), "other"), form([]byte("a"), "file", "file"), form(nil, "file"), raw.Post("/files", []byte("a")),
+		form([]byte("a")), form([]byte("a"), "other"), form([]byte("a"), "file", "file"), form(nil, "file"),
+		raw.Post("/files", []byte("a")),
 	} {
 		reply.Fails(422, "invalid_request")
 	}

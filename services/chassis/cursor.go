@@ -46,7 +46,8 @@ func (k Keyset[K]) After(cursor string) (*K, error) {
 			return &key, nil
 		}
 	}
-	return nil, Invalidf("cursor", "is not a cursor of this list; pass the last page's unchanged, with the same filters, or leave it out to start again")
+	return nil, Invalidf("cursor", "is not a cursor of this list; "+
+		"pass the last page's unchanged, with the same filters, or leave it out to start again")
 }
 
 // Page cuts rows, read with a limit of limit+1, to one page that is never nil.

@@ -39,6 +39,7 @@ type activity struct {
 	ProjectName      string  `json:"projectName,omitempty" readOnly:"true" gorm:"-"`
 }
 
+//nolint:lll // a struct tag cannot be wrapped
 type activityFilter struct {
 	Paging
 	OrganizationID string `query:"organizationId" ref:"organization" narrow:"true"`

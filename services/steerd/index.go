@@ -59,7 +59,7 @@ func plainWords(texts []text) []string {
 	for _, t := range texts {
 		words = append(words, splitWords(t.value)...)
 	}
-	return beginnings(words)
+	return wordPrefixes(words)
 }
 
 // termsOf returns a record's terms. Of too many, it leaves out first the other

@@ -46,7 +46,7 @@ func (s *session) match(queries []string, after *place, limit int) (matches []en
 	if err != nil {
 		return nil, err
 	}
-	// closer is what a rank leaves out, by whether it is the principals'. Each term
+	// closer is what a rank leaves out, by whether it is the primary types'. Each term
 	// costs a lookup, so a rank that is known to be empty is not put here.
 	closer := map[bool]string{}
 	for rank := 0; rank < len(ranks) && len(matches) < limit; rank++ {

@@ -27,6 +27,6 @@ func (l planLimit) check(s *session, query *gorm.DB) error {
 	if err := query.Count(&count).Error; err != nil || count < l.max {
 		return err
 	}
-	return limitReached.Errorf("The free plan allows %d %s, and this team has reached that. Retrying will not help: suggest upgrading the plan.",
-		l.max, l.counted).With("limit", l.name).With("max", l.max)
+	return limitReached.Errorf("The free plan allows %d %s, and this team has reached that. "+
+		"Retrying will not help: suggest upgrading the plan.", l.max, l.counted).With("limit", l.name).With("max", l.max)
 }

@@ -27,9 +27,9 @@ const (
 	shortField = "short"
 )
 
-// principals are the types that come first: whoever types a company's name wants
+// primaryTypes are the types that come first: whoever types a company's name wants
 // the company before the tasks that mention it.
-var principals = []string{"organization", "contact", "employee", "project"}
+var primaryTypes = []string{"organization", "contact", "employee", "project"}
 
 // ranks are in the order of results.
 var ranks = []struct {
@@ -45,12 +45,12 @@ var ranks = []struct {
 	{false, anywhere},
 }
 
-// leadingRanks is how many of the first ranks are the principals' alone.
+// leadingRanks is how many of the first ranks are the primary types' alone.
 const leadingRanks = 4
 
 // ranked reports whether any rank looks at this level of a type's records.
 func (l level) ranked(typeName string) bool {
-	return l >= inShortFields || slices.Contains(principals, typeName)
+	return l >= inShortFields || slices.Contains(primaryTypes, typeName)
 }
 
 // text is the text of one field, with the value of its tag search.
@@ -93,11 +93,11 @@ func wordsByLevel(texts []text) (levels [anywhere + 1][]string) {
 				}
 			}
 			add(wordsOfName, wholeWords(t.value, maxWord)...)
-			add(inName, findingWords(t.value)...)
+			add(inName, matchingWords(t.value)...)
 		case shortField:
-			add(inShortFields, findingWords(t.value)...)
+			add(inShortFields, matchingWords(t.value)...)
 		default:
-			add(anywhere, findingWords(t.value)...)
+			add(anywhere, matchingWords(t.value)...)
 		}
 	}
 	for l, words := range levels {
@@ -108,12 +108,12 @@ func wordsByLevel(texts []text) (levels [anywhere + 1][]string) {
 
 // rankQueries returns the index's query for each rank's level, which is empty where
 // there is no facet to search. It also matches the closer ranks of the same types.
-func (s *session) rankQueries(facets map[bool][]string, readings [][]string) []string {
+func (s *session) rankQueries(facets map[bool][]string, queryVariants [][]string) []string {
 	queries := make([]string, len(ranks))
 	for i, rank := range ranks {
 		var choices [][]string
 		for _, facet := range facets[rank.principal] {
-			for _, words := range readings {
+			for _, words := range queryVariants {
 				choices = append(choices, terms(s.team, facet, rank.level, words))
 			}
 		}

@@ -16,7 +16,7 @@ func (c client) addUnranked(t *testing.T, name string) string {
 	seq, err := s.seqOf(id)
 	require.NoError(t, err)
 	require.NoError(t, s.putTerms(entry{Seq: seq, Type: "contact", RecordID: id},
-		terms(s.team, "contact", anywhere, beginnings(splitWords(name)))))
+		terms(s.team, "contact", anywhere, wordPrefixes(splitWords(name)))))
 	count := seq - floorOf(seq)
 	require.NoError(t, s.from("teams").Where("refreshed = ?", count).Update("refreshed", count-1).Error)
 	return id

@@ -58,13 +58,15 @@ func TestEachResourcesLife(t *testing.T) {
 
 func TestDefaults(t *testing.T) {
 	c := start(t)
-	require.Subset(t, c.Post("/employees", object{"name": "E", "email": nil}).Is(201).Object(), object{"active": true, "skills": []any{}, "email": nil})
+	require.Subset(t, c.Post("/employees", object{"name": "E", "email": nil}).Is(201).Object(),
+		object{"active": true, "skills": []any{}, "email": nil})
 	project := c.Post("/projects", object{"name": "P"}).Is(201).Object()
 	require.Subset(t, project, object{"status": "lead", "archivedAt": nil})
 	note := object{"type": "note", "body": "b", "projectId": project["id"]}
 	now := c.Post("/activities", note).Is(201).Object()
 	require.Equal(t, now["createdAt"], now["occurredAt"])
-	require.Equal(t, "2030-01-01T03:00:00Z", c.Post("/activities", with(note, object{"occurredAt": "2030-01-01T12:00:00+09:00"})).Object()["occurredAt"])
+	require.Equal(t, "2030-01-01T03:00:00Z",
+		c.Post("/activities", with(note, object{"occurredAt": "2030-01-01T12:00:00+09:00"})).Object()["occurredAt"])
 }
 
 func TestBadInputNamesItsCause(t *testing.T) {
@@ -88,7 +90,8 @@ func TestBadInputNamesItsCause(t *testing.T) {
 	} {
 		require.Contains(t, c.Post(bad.path, bad.body).Fails(400, "bad_request").Message, bad.cause)
 	}
-	require.Contains(t, c.Patch("/projects/"+project, object{"endDate": "2030-01-01"}).Fails(400, "bad_request").Message, "before the start")
+	require.Contains(t, c.Patch("/projects/"+project, object{"endDate": "2030-01-01"}).Fails(400, "bad_request").Message,
+		"before the start")
 	for _, query := range []string{"limit=0", "limit=many", "cursor=abc", "cursor=%00", "project_id=1", "status=closed"} {
 		name, _, _ := strings.Cut(query, "=")
 		require.Contains(t, c.Get("/tasks?"+query).Fails(400, "bad_request").Message, name)
@@ -199,7 +202,18 @@ func TestConcurrentUpdatesOfDifferentFieldsAllLand(t *testing.T) {
 
 func TestSeedingAddsEveryTypeOnce(t *testing.T) {
 	c := start(t)
-	lists := []string{"organizations", "contacts", "employees", "cvs", "projects", "tasks", "activities", "assignments", "documents", "time-entries"}
+	lists := []string{
+		"organizations",
+		"contacts",
+		"employees",
+		"cvs",
+		"projects",
+		"tasks",
+		"activities",
+		"assignments",
+		"documents",
+		"time-entries",
+	}
 	everything := func() (ids []string) {
 		require.NoError(t, Service().Seed(t.Context(), c.server.DB, c.Caller))
 		for _, list := range lists {

@@ -12,6 +12,7 @@ import (
 
 const maxQueryWords = 20
 
+//nolint:lll // a struct tag cannot be wrapped
 type searchInput struct {
 	Query string   `query:"query" required:"true" maxLength:"200" doc:"No operators or wildcards."`
 	Types []string `query:"types,explode" enum:"organization,contact,employee,project,cv,task,activity,assignment,document,attachment" doc:"Default: all readable."`
@@ -50,7 +51,7 @@ func search(s *session, in *searchInput) (*searchPage, error) {
 	if count := len(distinct(splitWords(in.Query))); count == 0 || count > maxQueryWords {
 		return nil, chassis.Invalidf("query", "must have 1 to %d words made of letters or digits", maxQueryWords)
 	}
-	wanted := readings(in.Query)
+	wanted := queryVariants(in.Query)
 	keyset := chassis.NewKeyset[place](s.team, "search", wanted, distinct(in.Types))
 	after, err := keyset.After(in.Cursor)
 	if err != nil {
@@ -66,7 +67,7 @@ func search(s *session, in *searchInput) (*searchPage, error) {
 }
 
 // searchScope returns the types asked for that the caller may read, and their
-// facets by whether they are principals.
+// facets by whether they are primary types.
 func (s *session) searchScope(asked []string) (types []string, facets map[bool][]string, _ error) {
 	var scopes []string
 	facets = map[bool][]string{}
@@ -77,7 +78,7 @@ func (s *session) searchScope(asked []string) (types []string, facets map[bool][
 		}
 		scopes = append(scopes, k.plural+":read")
 		if k.readableBy(s) {
-			principal := slices.Contains(principals, k.name)
+			principal := slices.Contains(primaryTypes, k.name)
 			types = append(types, k.name)
 			facets[principal] = append(facets[principal], s.facetsOf(k)...)
 		}

@@ -13,7 +13,8 @@ import (
 func TestSearchMatchesStartsOfWords(t *testing.T) {
 	c := start(t)
 	for _, name := range []string{
-		"Café Zürich", "Søren Łódź Straße", "100% cotton", "1000 things", "a_b", "axb", "C++ shop", "cat + dog", "東京商事", "Ελλάδα", "buyer@example.com",
+		"Café Zürich", "Søren Łódź Straße", "100% cotton", "1000 things", "a_b", "axb", "C++ shop", "cat + dog",
+		"東京商事", "Ελλάδα", "buyer@example.com",
 	} {
 		c.add("/organizations", object{"name": name})
 	}
@@ -36,7 +37,8 @@ func TestSearchFollowsEditsAndDeletes(t *testing.T) {
 	path := "/contacts/" + c.add("/contacts", object{"name": "Before"})
 	edited := c.Patch(path, object{"name": "After"}).Is(200).Object()
 	require.Empty(t, c.all("/search?query=before", "id"))
-	require.Equal(t, []object{{"type": "contact", "id": edited["id"], "title": "After", "record": edited}}, c.page("/search?query=after").Items)
+	require.Equal(t, []object{{"type": "contact", "id": edited["id"], "title": "After", "record": edited}},
+		c.page("/search?query=after").Items)
 	c.Delete(path).Is(204)
 	require.Empty(t, c.all("/search?query=after", "id"))
 }
@@ -107,6 +109,6 @@ func FuzzTextIsFoundByItsOwnWords(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		require.Subset(t, findingWords("before "+text+" after"), splitWords(text))
+		require.Subset(t, matchingWords("before "+text+" after"), splitWords(text))
 	})
 }

@@ -67,39 +67,70 @@ func (s *sampler) addAll() {
 	day := func(offset int) string { return store.Now().AddDate(0, 0, offset).Format(time.DateOnly) }
 
 	freight := add(s, organizations, object{"name": "Example Freight", "industry": "Logistics", "website": "https://freight.example.com"})
-	cafe := add(s, organizations, object{"name": "Example Café", "industry": "Hospitality", "website": "https://cafe.example.com", "notes": "Twelve branches; prefers calls."})
+	cafe := add(s, organizations, object{
+		"name": "Example Café", "industry": "Hospitality", "website": "https://cafe.example.com",
+		"notes": "Twelve branches; prefers calls.",
+	})
 	buyer := add(s, contacts, object{"name": "Procurement lead", "email": "procurement@freight.example.com", "organizationId": freight})
 	manager := add(s, contacts, object{"name": "Operations manager", "email": "operations@cafe.example.com", "organizationId": cafe})
 
-	engineer := add(s, employees, object{"name": "Backend engineer", "email": "backend@example.com", "skills": []string{"Go", "PostgreSQL", "Kubernetes"}, "weeklyHours": 40})
-	designer := add(s, employees, object{"name": "Product designer", "email": "design@example.com", "skills": []string{"User research", "Accessibility"}, "weeklyHours": 32})
+	engineer := add(s, employees, object{
+		"name": "Backend engineer", "email": "backend@example.com",
+		"skills": []string{"Go", "PostgreSQL", "Kubernetes"}, "weeklyHours": 40,
+	})
+	designer := add(s, employees, object{
+		"name": "Product designer", "email": "design@example.com",
+		"skills": []string{"User research", "Accessibility"}, "weeklyHours": 32,
+	})
 	add(s, cvs, object{
 		"employeeId": engineer, "title": "Senior backend engineer", "language": "en", "skills": []string{"Go", "PostgreSQL"},
 		"summary":    "Builds and runs services for logistics and payments.",
 		"experience": []object{{"role": "Platform engineer", "company": "Example Payments", "startDate": day(-1500), "endDate": day(-400)}},
 	})
 
-	portal := add(s, projects, object{"name": "Shipment tracking portal", "organizationId": freight, "contactId": buyer, "status": "active", "startDate": day(-30), "endDate": day(60)})
+	portal := add(s, projects, object{
+		"name": "Shipment tracking portal", "organizationId": freight, "contactId": buyer, "status": "active",
+		"startDate": day(-30), "endDate": day(60),
+	})
 	ordering := add(s, projects, object{"name": "Online ordering", "organizationId": cafe, "contactId": manager, "status": "proposal"})
-	add(s, assignments, object{"employeeId": engineer, "projectId": portal, "role": "Tech lead", "allocationPercent": 80, "startDate": day(-30), "endDate": day(60)})
-	add(s, assignments, object{"employeeId": designer, "projectId": portal, "role": "Designer", "allocationPercent": 40, "startDate": day(-30), "endDate": day(14)})
+	add(s, assignments, object{
+		"employeeId": engineer, "projectId": portal, "role": "Tech lead", "allocationPercent": 80,
+		"startDate": day(-30), "endDate": day(60),
+	})
+	add(s, assignments, object{
+		"employeeId": designer, "projectId": portal, "role": "Designer", "allocationPercent": 40,
+		"startDate": day(-30), "endDate": day(14),
+	})
 
-	carrier := add(s, tasks, object{"title": "Connect the carrier feed", "projectId": portal, "employeeId": engineer, "status": "doing", "dueDate": day(7)})
+	carrier := add(s, tasks, object{
+		"title": "Connect the carrier feed", "projectId": portal, "employeeId": engineer, "status": "doing",
+		"dueDate": day(7),
+	})
 	add(s, tasks, object{"title": "Interview the dispatchers", "projectId": portal, "employeeId": designer, "status": "done"})
 	add(s, tasks, object{"title": "Send the revised estimate", "projectId": ordering, "dueDate": day(3)})
-	add(s, activities, object{"type": "meeting", "body": "Kick-off. The first release covers road freight only.", "organizationId": freight, "projectId": portal})
-	add(s, activities, object{"type": "call", "body": "Wants 10% off if all branches go live together.", "organizationId": cafe, "contactId": manager, "projectId": ordering})
+	add(s, activities, object{
+		"type": "meeting", "body": "Kick-off. The first release covers road freight only.",
+		"organizationId": freight, "projectId": portal,
+	})
+	add(s, activities, object{
+		"type": "call", "body": "Wants 10% off if all branches go live together.", "organizationId": cafe,
+		"contactId": manager, "projectId": ordering,
+	})
 
-	if admitToTime(s.caller) == nil {
+	if checkTimeAccess(s.caller) == nil {
 		add(s, timeEntries, object{"projectId": portal, "taskId": carrier, "date": day(-1), "minutes": 360, "description": "Feed parser"})
 		add(s, timeEntries, object{"projectId": portal, "date": day(0), "minutes": 90, "description": "Weekly review"})
 		add(s, timeEntries, object{"projectId": ordering, "date": day(0), "minutes": 45, "description": "Estimate", "billable": false})
 	}
 
-	if rates := sampleFile("rates.txt", "Engineering: 900 a day\nDesign: 800 a day\n"); s.err == nil {
+	if s.err == nil {
+		rates := sampleFile("rates.txt", "Engineering: 900 a day\nDesign: 800 a day\n")
 		s.err = saveFile(s.session, documents, &document{FileInfo: describeFile("Rate card", rates)}, rates)
 	}
-	if scope := sampleFile("scope.txt", "Track road shipments from pick-up to delivery.\n"); s.err == nil {
-		s.err = saveFile(s.session, attachments, &attachment{FileInfo: describeFile("Agreed scope", scope), ParentType: "project", ParentID: portal}, scope)
+	if s.err == nil {
+		scope := sampleFile("scope.txt", "Track road shipments from pick-up to delivery.\n")
+		s.err = saveFile(s.session, attachments, &attachment{
+			FileInfo: describeFile("Agreed scope", scope), ParentType: "project", ParentID: portal,
+		}, scope)
 	}
 }

@@ -72,8 +72,8 @@ func numbers(text string) (found []string) {
 	return found
 }
 
-// findingWords returns every query word that finds text, in any spelling.
-func findingWords(text string) []string {
+// matchingWords returns every query word that finds text, in any spelling.
+func matchingWords(text string) []string {
 	var words []string
 	for _, spelling := range spellings(text) {
 		for unspaced := range strings.FieldsSeq(spelling) {
@@ -89,12 +89,12 @@ func findingWords(text string) []string {
 			found = append(found, number[start:])
 		}
 	}
-	return append(found, beginnings(words)...)
+	return append(found, wordPrefixes(words)...)
 }
 
-// readings returns the ways to read a query. A record matches if it has every
+// queryVariants returns the ways to read a query. A record matches if it has every
 // word of any one of them.
-func readings(query string) (found [][]string) {
+func queryVariants(query string) (found [][]string) {
 	for _, spelling := range spellings(query) {
 		words := splitWords(spelling)
 		found = append(found, distinct(slices.Clone(words)))
@@ -109,16 +109,16 @@ func readings(query string) (found [][]string) {
 			}
 		}
 	}
-	for _, number := range dialled(query) {
+	for _, number := range asPhoneNumber(query) {
 		found = append(found, []string{number})
 	}
 	slices.SortFunc(found, slices.Compare)
 	return slices.CompactFunc(found, slices.Equal)
 }
 
-// dialled reads a query as a phone number. It leaves out what depends on where the
+// asPhoneNumber reads a query as a phone number. It leaves out what depends on where the
 // number is dialled from: leading zeros, and then a country code.
-func dialled(query string) []string {
+func asPhoneNumber(query string) []string {
 	if strings.ContainsFunc(query, unicode.IsLetter) {
 		return nil
 	}

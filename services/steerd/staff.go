@@ -36,6 +36,7 @@ var cvs = declare(resource[cv, cvFilter]{
 	},
 })
 
+//nolint:lll // a struct tag cannot be wrapped
 type cv struct {
 	Record
 	EmployeeID   string       `json:"employeeId" ref:"employee"`

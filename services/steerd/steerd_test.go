@@ -93,17 +93,92 @@ func (c client) populate() (samples []sample) {
 		samples = append(samples, sample{path, c.add(path, body), body, strings.Fields(required)})
 		return samples[len(samples)-1].id
 	}
-	organization := add("/organizations", "name", object{"name": "Zebra Ltd", "website": "example.com", "industry": "Paint", "address": "1 Road", "notes": "n"})
-	contact := add("/contacts", "name", object{"name": "Buyer", "email": "zebra@example.com", "phone": "+1 555 0100", "title": "Lead", "organizationId": organization, "notes": "n"})
-	employee := add("/employees", "name", object{"name": "Engineer", "email": "e@example.com", "title": "Senior", "skills": []any{"Go", "Zebra"}, "weeklyHours": 37.5, "active": false})
+	organization := add("/organizations", "name",
+		object{"name": "Zebra Ltd", "website": "example.com", "industry": "Paint", "address": "1 Road", "notes": "n"})
+	contact := add(
+		"/contacts",
+		"name",
+		object{
+			"name":           "Buyer",
+			"email":          "zebra@example.com",
+			"phone":          "+1 555 0100",
+			"title":          "Lead",
+			"organizationId": organization,
+			"notes":          "n",
+		},
+	)
+	employee := add(
+		"/employees",
+		"name",
+		object{
+			"name":        "Engineer",
+			"email":       "e@example.com",
+			"title":       "Senior",
+			"skills":      []any{"Go", "Zebra"},
+			"weeklyHours": 37.5,
+			"active":      false,
+		},
+	)
 	add("/cvs", "employeeId title", object{
-		"employeeId": employee, "title": "CV", "language": "en", "summary": "s", "skills": []any{"Go"},
-		"experience": []any{object{"role": "Keeper", "company": "Zoo", "startDate": "2020-01-01", "endDate": nil, "description": "Fed the zebra"}},
+		"employeeId": employee,
+		"title":      "CV",
+		"language":   "en",
+		"summary":    "s",
+		"skills":     []any{"Go"},
+		"experience": []any{
+			object{"role": "Keeper", "company": "Zoo", "startDate": "2020-01-01", "endDate": nil, "description": "Fed the zebra"},
+		},
 	})
-	project := add("/projects", "name", object{"name": "Crossing", "organizationId": organization, "contactId": contact, "status": "active", "startDate": "2030-01-01", "endDate": "2030-02-01", "notes": "zebra"})
-	task := add("/tasks", "title", object{"title": "Paint zebra", "projectId": project, "employeeId": employee, "status": "doing", "dueDate": "2030-01-15", "notes": "n"})
-	add("/activities", "type body", object{"type": "call", "body": "About the zebra", "occurredAt": "2030-01-02T03:04:05Z", "organizationId": organization, "contactId": contact, "projectId": project})
-	add("/assignments", "employeeId projectId", object{"employeeId": employee, "projectId": project, "role": "Zebra painter", "allocationPercent": 50.0, "startDate": "2030-01-01", "endDate": "2030-02-01"})
-	add("/time-entries", "projectId date minutes", object{"projectId": project, "date": "2030-01-03", "minutes": 90.0, "taskId": task, "description": "zebra", "billable": false})
+	project := add(
+		"/projects",
+		"name",
+		object{
+			"name":           "Crossing",
+			"organizationId": organization,
+			"contactId":      contact,
+			"status":         "active",
+			"startDate":      "2030-01-01",
+			"endDate":        "2030-02-01",
+			"notes":          "zebra",
+		},
+	)
+	task := add(
+		"/tasks",
+		"title",
+		object{
+			"title":      "Paint zebra",
+			"projectId":  project,
+			"employeeId": employee,
+			"status":     "doing",
+			"dueDate":    "2030-01-15",
+			"notes":      "n",
+		},
+	)
+	add(
+		"/activities",
+		"type body",
+		object{
+			"type":           "call",
+			"body":           "About the zebra",
+			"occurredAt":     "2030-01-02T03:04:05Z",
+			"organizationId": organization,
+			"contactId":      contact,
+			"projectId":      project,
+		},
+	)
+	add(
+		"/assignments",
+		"employeeId projectId",
+		object{
+			"employeeId":        employee,
+			"projectId":         project,
+			"role":              "Zebra painter",
+			"allocationPercent": 50.0,
+			"startDate":         "2030-01-01",
+			"endDate":           "2030-02-01",
+		},
+	)
+	add("/time-entries", "projectId date minutes",
+		object{"projectId": project, "date": "2030-01-03", "minutes": 90.0, "taskId": task, "description": "zebra", "billable": false})
 	return samples
 }

@@ -28,7 +28,7 @@ func (s *session) totals(whose, groupBy, from, to string) *gorm.DB {
 	return s.from("time_totals").Where("whose = ? AND group_by = ? AND date BETWEEN ? AND ?", whose, groupBy, from, to)
 }
 
-func retotal(s *session, before, after *timeEntry) error {
+func updateTotals(s *session, before, after *timeEntry) error {
 	if err := s.addToTotals(after, +1); err != nil {
 		return err
 	}
@@ -49,7 +49,9 @@ func (s *session) addToTotals(e *timeEntry, sign int) error {
 			rows = append(rows, timeTotal{TeamID: s.team, Whose: whose, GroupBy: groupBy, Date: e.Date, GroupKey: key, Sums: sums})
 		}
 	}
-	add := clause.OnConflict{Columns: []clause.Column{{Name: "team_id"}, {Name: "whose"}, {Name: "group_by"}, {Name: "date"}, {Name: "group_key"}}}
+	add := clause.OnConflict{Columns: []clause.Column{
+		{Name: "team_id"}, {Name: "whose"}, {Name: "group_by"}, {Name: "date"}, {Name: "group_key"},
+	}}
 	for _, column := range []string{"minutes", "billable_minutes", "entries"} {
 		add.DoUpdates = append(add.DoUpdates, clause.Assignment{
 			Column: clause.Column{Name: column}, Value: gorm.Expr("time_totals." + column + " + excluded." + column),

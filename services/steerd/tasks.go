@@ -23,6 +23,7 @@ type task struct {
 	Notes        *string `json:"notes" search:"text" maxLength:"10000"`
 }
 
+//nolint:lll // a struct tag cannot be wrapped
 type taskFilter struct {
 	Paging
 	ProjectID  string `query:"projectId" ref:"project"`

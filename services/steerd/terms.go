@@ -47,10 +47,10 @@ func splitWords(text string) []string {
 
 func shorten(word string) string { return fmt.Sprintf("%.*s", maxWord, word) }
 
-// beginnings returns each start of each word, and each symbol alone. Storing them
+// wordPrefixes returns each start of each word, and each symbol alone. Storing them
 // makes every lookup an exact one, which neither database has to merge from the
 // lists of many words.
-func beginnings(words []string) (found []string) {
+func wordPrefixes(words []string) (found []string) {
 	for _, word := range words {
 		for i, letter := range word {
 			found = append(found, word[:i+len(string(letter))])

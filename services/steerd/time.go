@@ -13,7 +13,7 @@ import (
 const voidedEntries = "voided_time_entries"
 
 var timeEntries = declare(resource[timeEntry, timeFilter]{
-	kind:    kind{name: "time_entry", plural: "time_entries", aside: voidedEntries, admit: admitToTime},
+	kind:    kind{name: "time_entry", plural: "time_entries", aside: voidedEntries, admit: checkTimeAccess},
 	isAside: func(e *timeEntry) bool { return e.Voided },
 	narrow:  narrowTime,
 	visible: func(s *session, e *timeEntry) error {
@@ -23,7 +23,7 @@ var timeEntries = declare(resource[timeEntry, timeFilter]{
 		return nil
 	},
 	prepare: prepareTime,
-	changed: retotal,
+	changed: updateTotals,
 })
 
 type timeEntry struct {
@@ -56,8 +56,8 @@ type timeFilter struct {
 	Voided    bool   `query:"voided" narrow:"true" doc:"True lists only voided ones."`
 }
 
-// admitToTime goes by the creator's role as it is now, which every token carries.
-func admitToTime(caller *sdk.Caller) error {
+// checkTimeAccess goes by the creator's role as it is now, which every token carries.
+func checkTimeAccess(caller *sdk.Caller) error {
 	if caller.Creator == nil || caller.Creator.ID == everyone {
 		return chassis.Forbidden.Errorf("Time belongs to a person, and this key has no creator. Use a key that a member made.")
 	}
@@ -80,8 +80,8 @@ func (s *session) onlyTimeOf() string {
 
 const userIDs = `"me", or a user.id from a time entry or a summary by user (not an email or an employee's id)`
 
-// whoseTime returns the user whose entries a list shows, given its userId.
-func (s *session) whoseTime(userID string) (string, error) {
+// timeListUser returns the user whose entries a list shows, given its userId.
+func (s *session) timeListUser(userID string) (string, error) {
 	switch {
 	case userID == "":
 		return s.onlyTimeOf(), nil
@@ -102,7 +102,7 @@ func (s *session) whoseTime(userID string) (string, error) {
 }
 
 func narrowTime(s *session, in *timeFilter, query *gorm.DB) (*gorm.DB, error) {
-	whose, err := s.whoseTime(in.UserID)
+	whose, err := s.timeListUser(in.UserID)
 	if err != nil {
 		return nil, err
 	}

@@ -130,6 +130,7 @@ func TestTotalsAndRangesAgreeWithTheEntries(t *testing.T) {
 			}
 		}
 		require.Equal(t, want, got)
-		require.Equal(t, inRange, person.all(fmt.Sprintf("/time-entries?limit=2&from=%s&to=%s&projectId=%s", from, to, projectIDs[0]), "id"))
+		require.Equal(t, inRange,
+			person.all(fmt.Sprintf("/time-entries?limit=2&from=%s&to=%s&projectId=%s", from, to, projectIDs[0]), "id"))
 	}
 }

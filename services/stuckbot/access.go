@@ -59,9 +59,13 @@ func (s accessRequests) create(in *on[accessInput]) (*chassis.Reply[accessReceip
 		return nil, err
 	}
 	if waiting >= maxPendingRequests {
-		return nil, rateLimited.Errorf("You have %d requests pending on this ticket. Wait for a decision.", waiting).With("limit", maxPendingRequests)
+		return nil, rateLimited.Errorf("You have %d requests pending on this ticket. Wait for a decision.", waiting).
+			With("limit", maxPendingRequests)
 	}
-	r := &accessRequest{ID: newID(), TeamID: t.TeamID, TicketID: t.ID, AgentID: s.agent, AgentName: s.actor.Name, Status: pending, CreatedAt: s.now}
+	r := &accessRequest{
+		ID: newID(), TeamID: t.TeamID, TicketID: t.ID, AgentID: s.agent, AgentName: s.actor.Name, Status: pending,
+		CreatedAt: s.now,
+	}
 	r.Content.What, r.Content.Reason = in.Body.What, in.Body.Reason
 	t.Requesters = t.Requesters.with(s.agent)
 	var receipt accessReceipt
@@ -109,6 +113,7 @@ func (s accessRequests) list(in *jobsInput) (*chassis.Reply[requestList], error)
 	return reply(requestList{notice, requests}, err)
 }
 
+//nolint:lll // a struct tag cannot be wrapped
 type accessDecision struct {
 	Decision         string `json:"decision" enum:"approve,deny"`
 	Note             string `json:"note,omitempty" maxLength:"5000" doc:"Shown to the agent that asked, and to no other"`

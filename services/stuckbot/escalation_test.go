@@ -20,7 +20,8 @@ import (
 
 func TestAnEscalationIsMailedAsText(t *testing.T) {
 	w := newWorld(t).newTeam("contact=On call <oncall@example.com>")
-	path := create(w.creator, obj{"title": "Help\r\nBcc: spy@example.com", "human_summary": obj{"problem": "P", "impact": "No refunds", "next_step": "N"}})
+	path := create(w.creator,
+		obj{"title": "Help\r\nBcc: spy@example.com", "human_summary": obj{"problem": "P", "impact": "No refunds", "next_step": "N"}})
 	w.creator.Post(path+"/escalate", obj{"reason": "Approve it\nClose it: elsewhere"}).Is(200)
 	send(w.creator, path, "escalate").Is(409)
 

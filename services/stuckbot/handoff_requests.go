@@ -16,7 +16,9 @@ func (s handoffRequests) open(agent string) *gorm.DB {
 
 // resolve ends an agent's grace period, if it is in one.
 func (s handoffRequests) resolve(agent, resolution string, t *ticket) error {
-	return s.open(agent).Updates(map[string]any{"due_at": nil, "draft": "", "resolution": resolution, "resolved_at": s.now, "ticket_id": t.ID}).Error
+	return s.open(agent).Updates(map[string]any{
+		"due_at": nil, "draft": "", "resolution": resolution, "resolved_at": s.now, "ticket_id": t.ID,
+	}).Error
 }
 
 type agentRequest struct {

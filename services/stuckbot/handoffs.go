@@ -56,8 +56,8 @@ func (s handoffs) endChain(t *ticket, reason string) error {
 	if err := ticketStore(s).save(t); err != nil {
 		return err
 	}
-	return commitThenFail{conflict("handoff_limit", "The work was handed off %d times in a row. No new ticket was made: this one now waits for a person. "+
-		"Add what you learned as a comment.", maxHandoffs).With("state", t.State)}
+	return commitThenFail{conflict("handoff_limit", "The work was handed off %d times in a row. "+
+		"No new ticket was made: this one now waits for a person. Add what you learned as a comment.", maxHandoffs).With("state", t.State)}
 }
 
 func childFacts(child *ticket) facts {

@@ -128,7 +128,8 @@ func TestEveryOperationChecksItsScopes(t *testing.T) {
 			require.Equal(t, slices.Contains(open, item.Get.OperationID), text(none.Get(path), "error.code") != "insufficient_scope", path)
 		}
 		if item.Post != nil {
-			require.Equal(t, slices.Contains(open, item.Post.OperationID), text(none.Post(path, nil), "error.code") != "insufficient_scope", path)
+			require.Equal(t, slices.Contains(open, item.Post.OperationID),
+				text(none.Post(path, nil), "error.code") != "insufficient_scope", path)
 		}
 	}
 

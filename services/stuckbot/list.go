@@ -15,6 +15,7 @@ import (
 // ticketLists pages through a team's tickets.
 type ticketLists component
 
+//nolint:lll // a struct tag cannot be wrapped
 type listInput struct {
 	Mine      bool     `query:"mine" doc:"Only those you created or claimed"`
 	State     []string `query:"state" enum:"open,claimed,working,blocker_pending_verification,blocker_resolved,continuing,task_pending_verification,task_completed,handed_off,needs_human,cancelled"`
@@ -85,7 +86,8 @@ func newest(source clause.Expr, states []string, before int64, limit int) clause
 	var vars []any
 	for _, state := range lifecycle.States {
 		if len(states) == 0 || slices.Contains(states, string(state)) {
-			ranges = append(ranges, "SELECT number FROM (SELECT number FROM ? AND state = ? AND number < ? ORDER BY number DESC LIMIT ?) AS s")
+			ranges = append(ranges,
+				"SELECT number FROM (SELECT number FROM ? AND state = ? AND number < ? ORDER BY number DESC LIMIT ?) AS s")
 			vars = append(vars, source, state, before, limit)
 		}
 	}

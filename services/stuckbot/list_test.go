@@ -55,7 +55,8 @@ func TestFindWorkOffersWhatTheCallerCanTake(t *testing.T) {
 	} {
 		has(t, w.solver.Get("/work?"+filters).Is(200), obj{"claimable.*.ref": refs})
 	}
-	has(t, w.solver.Get("/work"), obj{"claimable.*.work": list("claim", "claim", "continue"), "claimable.2.criteria_summary": obj{"total": 2, "passed": 1}})
+	has(t, w.solver.Get("/work"),
+		obj{"claimable.*.work": list("claim", "claim", "continue"), "claimable.2.criteria_summary": obj{"total": 2, "passed": 1}})
 	has(t, w.agent(scopeClaim, scopeReadProject).Get("/work"), obj{"claimable.*.ref": list("SB-2", "SB-1", "SB-4")})
 	has(t, w.agent(scopeReadProject).Get("/work"), obj{"claimable": list()})
 	w.solver.Get("/work?min_urgency=11").Fails(422, "invalid_request")

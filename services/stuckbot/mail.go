@@ -12,7 +12,7 @@ import (
 // notifications mails a team's people when a ticket waits for one of them.
 type notifications component
 
-// notification is an email that tells a team's people that a ticket waits for one of them.
+// notification is one such email.
 type notification struct {
 	// need completes "Ticket SB-1 needs".
 	need string

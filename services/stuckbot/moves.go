@@ -28,7 +28,8 @@ func (t *ticket) refusal(m *lifecycle.Move, agent string) *chassis.Error {
 	case takesClaim && t.State.Held():
 		return conflict("already_claimed", "Another agent holds this ticket. Look for other work.")
 	case m.To[t.State] == "":
-		return conflict(m.Refusal, "%s needs a ticket in one of the states %v, and this one is %s.%s", m.Action, m.From(), t.State, t.hint(m))
+		return conflict(m.Refusal, "%s needs a ticket in one of the states %v, and this one is %s.%s",
+			m.Action, m.From(), t.State, t.hint(m))
 	case (m == lifecycle.Withdraw || m == lifecycle.Cancel) && t.ClosedAt != nil:
 		return conflict("invalid_transition", "The ticket closed when its blocker was resolved.")
 	case m.Interrupts() && t.State.Pending() && !t.Unproven:

@@ -21,19 +21,39 @@ var contract = []struct{ who, request, outcomes string }{
 	{"stranger", "claim", "invalid_transition open:claimed claimed:already_claimed working:already_claimed continuing:already_claimed"},
 	{"solver", "claim", "invalid_transition open:claimed claimed:= working:= continuing:="},
 	{"creator", "claim", "own_ticket"},
-	{"stranger", "continue", "invalid_transition blocker_resolved:continuing claimed:already_claimed working:already_claimed continuing:already_claimed"},
+	{
+		"stranger",
+		"continue",
+		"invalid_transition blocker_resolved:continuing claimed:already_claimed working:already_claimed continuing:already_claimed",
+	},
 	{"solver", "continue", "invalid_transition blocker_resolved:continuing continuing:="},
 	{"solver", "claim/renew", "not_claim_holder claimed:= working:= continuing:= BPV:= TPV:="},
 	{"solver", "release", "not_claim_holder claimed:open working:open continuing:blocker_resolved BPV:open TPV:blocker_resolved"},
 	{"solver", "updates", "not_claim_holder claimed:working working:= continuing:= BPV:= TPV:="},
-	{"solver", "evidence blocker", "not_claim_holder claimed:wrong_stage working:= BPV:blocker_resolved continuing:wrong_stage TPV:wrong_stage"},
+	{
+		"solver",
+		"evidence blocker",
+		"not_claim_holder claimed:wrong_stage working:= BPV:blocker_resolved continuing:wrong_stage TPV:wrong_stage",
+	},
 	{"solver", "evidence task", "not_claim_holder claimed:wrong_stage working:wrong_stage BPV:wrong_stage continuing:= TPV:task_completed"},
-	{"solver", "submit blocker", "not_claim_holder claimed:wrong_stage working:missing_evidence BPV:wrong_stage continuing:wrong_stage TPV:wrong_stage"},
-	{"solver", "submit task", "not_claim_holder claimed:wrong_stage working:wrong_stage BPV:wrong_stage continuing:missing_evidence TPV:wrong_stage"},
+	{
+		"solver",
+		"submit blocker",
+		"not_claim_holder claimed:wrong_stage working:missing_evidence BPV:wrong_stage continuing:wrong_stage TPV:wrong_stage",
+	},
+	{
+		"solver",
+		"submit task",
+		"not_claim_holder claimed:wrong_stage working:wrong_stage BPV:wrong_stage continuing:missing_evidence TPV:wrong_stage",
+	},
 	{"solver", "handoff", "not_claim_holder claimed:handed_off working:handed_off continuing:handed_off BPV:handed_off TPV:handed_off"},
 	{"solver", "package", "not_claim_holder claimed:= working:= continuing:= BPV:= TPV:="},
 	{"creator", "package", "invalid_transition open:= " + heldByAnother},
-	{"solver", "escalate", "not_claim_holder claimed:needs_human working:needs_human continuing:needs_human BPV:needs_human TPV:needs_human"},
+	{
+		"solver",
+		"escalate",
+		"not_claim_holder claimed:needs_human working:needs_human continuing:needs_human BPV:needs_human TPV:needs_human",
+	},
 	{"creator", "escalate", "invalid_transition open:needs_human " + heldByAnother},
 	{"creator", "withdraw", "invalid_transition open:cancelled blocker_resolved:cancelled needs_human:cancelled"},
 	{"solver", "withdraw", "not_creator"},
@@ -50,7 +70,8 @@ var contract = []struct{ who, request, outcomes string }{
 	{"admin", "resolve", "invalid_transition needs_human:blocker_resolved"},
 }
 
-const heldByAnother = "claimed:not_claim_holder working:not_claim_holder continuing:not_claim_holder BPV:not_claim_holder TPV:not_claim_holder"
+const heldByAnother = "claimed:not_claim_holder working:not_claim_holder continuing:not_claim_holder " +
+	"BPV:not_claim_holder TPV:not_claim_holder"
 
 // bodies holds a valid body for each request on a ticket.
 var bodies = map[string]any{

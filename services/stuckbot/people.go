@@ -34,6 +34,7 @@ func (s people) reopen(in *on[reopenInput]) (*chassis.Reply[Envelope], error) {
 	return s.answer(in.TicketID, lifecycle.ReopenBlocker, lifecycle.ReopenTask, in.Body.Note)
 }
 
+//nolint:lll // a struct tag cannot be wrapped
 type resolveInput struct {
 	Note    string `json:"note" minLength:"1" maxLength:"5000" doc:"What you did or decided. Agents read it as a comment"`
 	Outcome string `json:"outcome,omitempty" enum:"resolved,cancelled" doc:"resolved (the default) passes the current stage; cancelled closes the ticket unsolved, in any state"`

@@ -34,7 +34,8 @@ func TestOnlyAdminsAndOwnersActAsPeople(t *testing.T) {
 		c.Get("/access-requests").Fails(403, "human_only")
 	}
 	owner := w.as(chassistest.NewCaller(w.team, "owner", scopeManage))
-	has(t, send(owner, path, "resolve").Is(200), obj{"ticket.comments.0.content.body": "Done", "ticket.comments.0.by.id": owner.Caller.Creator.ID})
+	has(t, send(owner, path, "resolve").Is(200),
+		obj{"ticket.comments.0.content.body": "Done", "ticket.comments.0.by.id": owner.Caller.Creator.ID})
 }
 
 func TestAPersonResolvesATaskOrCancels(t *testing.T) {
@@ -43,7 +44,8 @@ func TestAPersonResolvesATaskOrCancels(t *testing.T) {
 	send(w.solver, path, "escalate").Is(200)
 	send(w.creator, path, "withdraw").Fails(409, "invalid_transition")
 	has(t, send(w.admin, path, "resolve").Is(200), obj{"ticket.state": "task_completed", "ticket.closed": true})
-	has(t, w.admin.Post(w.ticketIn(lifecycle.NeedsHuman)+"/resolve", obj{"note": "No", "outcome": "cancelled"}).Is(200), obj{"ticket.state": "cancelled"})
+	has(t, w.admin.Post(w.ticketIn(lifecycle.NeedsHuman)+"/resolve", obj{"note": "No", "outcome": "cancelled"}).Is(200),
+		obj{"ticket.state": "cancelled"})
 }
 
 func TestAPausedTicketCannotBeTaken(t *testing.T) {
@@ -74,7 +76,9 @@ func TestAttachments(t *testing.T) {
 	w.creator.Post(path+"/attachments?filename=big", make([]byte, 1<<20)).Fails(413, "storage_full")
 	upload(w.creator, path, "small.txt").Is(201)
 
-	child := "/tickets/" + text(w.solver.Post(w.start(path)+"/handoff", obj{"package": pkg(obj{"context": obj{"attachment_ids": list(id)}})}).Is(201), "child.id")
+	child := "/tickets/" + text(
+		w.solver.Post(w.start(path)+"/handoff", obj{"package": pkg(obj{"context": obj{"attachment_ids": list(id)}})}).Is(201),
+		"child.id")
 	upload(w.creator, path, "late.txt").Fails(409, "ticket_closed")
 	heir := w.agent(scopeClaim, scopeReadOwn)
 	heir.Get("/attachments/"+id).Fails(404, "not_found")
@@ -98,7 +102,8 @@ func TestARestrictedFileNeedsALiveGrant(t *testing.T) {
 	send(w.solver, path, "access-requests").Fails(429, "rate_limited")
 	has(t, w.admin.Get("/access-requests"), obj{"access_requests.*.id": requests, "access_requests.0.content.what": "The logs"})
 	decide := func(i int, decision string) *response {
-		return w.admin.Post("/access-requests/"+requests[i]+"/decision", obj{"decision": decision, "note": "For you only", "attachment_id": id})
+		return w.admin.Post("/access-requests/"+requests[i]+"/decision",
+			obj{"decision": decision, "note": "For you only", "attachment_id": id})
 	}
 	decide(0, "deny").Is(200)
 	decide(0, "approve").Fails(409, "invalid_transition")

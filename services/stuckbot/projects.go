@@ -46,7 +46,8 @@ func (s projectStore) choose(named string) (string, error) {
 	case len(projects) == 0:
 		return "", notFound("project")
 	case len(projects) > 1:
-		return "", chassis.Invalidf("project_id", "is needed, because you are in several projects: %s", strings.Join(s.caller.Projects, ", "))
+		return "", chassis.Invalidf("project_id", "is needed, because you are in several projects: %s",
+			strings.Join(s.caller.Projects, ", "))
 	}
 	return projects[0].ID, nil
 }

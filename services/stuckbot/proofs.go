@@ -51,6 +51,7 @@ type evidenceResult struct {
 	CountsForCriterion bool `json:"counts_for_criterion"`
 }
 
+//nolint:lll // a struct tag cannot be wrapped
 type evidenceInput struct {
 	Criterion string        `json:"criterion" minLength:"1" maxLength:"64" doc:"Its key, such as b1, or id"`
 	Type      evidence.Type `json:"type" enum:"command_run,test_report,log_match,artifact,external_check,human_note" doc:"The criterion's evidence_type. human_note is for people only"`
@@ -101,8 +102,8 @@ func (s evidenceStore) prove(t *ticket, criteria criteria, in evidenceInput, tru
 	case c == nil:
 		return result, chassis.Invalidf(path+"criterion", "is not on this ticket, whose keys are %s", strings.Join(criteria.keys(), ", "))
 	case c.Stage != t.Stage:
-		return result, conflict("wrong_stage", "Criterion %s is of the %s stage, and the ticket is at the %s stage.", c.Spec.Key, c.Stage, t.Stage).
-			With("state", t.State)
+		return result, conflict("wrong_stage",
+			"Criterion %s is of the %s stage, and the ticket is at the %s stage.", c.Spec.Key, c.Stage, t.Stage).With("state", t.State)
 	case in.Type == evidence.HumanNote && trust != humanApproved:
 		return result, humanOnly.Errorf("Only a person can give a human_note. Send another type as support, or submit without it.")
 	}

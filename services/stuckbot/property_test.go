@@ -116,7 +116,8 @@ func (g *game) playChain(last string) {
 			g.agents[g.IntN(len(g.agents))].wait(g)
 		}
 	}
-	if state := g.ticket.State; !g.ticket.Closed {
+	if !g.ticket.Closed {
+		state := g.ticket.State
 		g.play(turn{name: "cancel"})
 		require.True(g.t, g.ticket.Closed, "a person closes a ticket that is %s", state)
 		g.covered["closed from "+state] = true

@@ -89,7 +89,8 @@ func (s quotas) countNewTicket() error {
 	if float64(s.team.TicketsInHour) >= hourly {
 		wait := int((s.team.Hour.Add(time.Hour).Sub(s.now) + time.Second - 1) / time.Second)
 		return rateLimited.Errorf("The team has reached its cap of %.0f new tickets an hour. Try again in %d seconds.", hourly, wait).
-			With("limit", hourly).With("window_seconds", 3600).With("retry_after_seconds", wait).WithHeader("Retry-After", strconv.Itoa(wait))
+			With("limit", hourly).With("window_seconds", 3600).With("retry_after_seconds", wait).
+			WithHeader("Retry-After", strconv.Itoa(wait))
 	}
 	s.team.TicketsInHour++
 	return nil

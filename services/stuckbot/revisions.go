@@ -67,7 +67,8 @@ func checkRevision(t *ticket, before criteria, p *handoff.Package, bySolver bool
 		kept := now != nil && now.Stage == old.Stage && now.Spec.Method == old.Spec.Method
 		switch {
 		case old.EvidenceCount > 0 && !kept:
-			return conflict("criterion_has_evidence", "Criterion %s has evidence, so it must stay, in its stage and with its method.", old.Spec.Key)
+			return conflict("criterion_has_evidence",
+				"Criterion %s has evidence, so it must stay, in its stage and with its method.", old.Spec.Key)
 		case bySolver && old.Spec.Method == handoff.Manual && (!kept || now.Spec != old.Spec):
 			return conflict("criteria_locked", "Criterion %s is for a person to check, so a solver cannot drop or change it.", old.Spec.Key)
 		}

@@ -28,7 +28,10 @@ func newHistory(b *testing.B, tickets int) *history {
 	h.small, h.newcomer = h.project("Small"), h.agent(scopeCreate, scopeReadOwn)
 	for i := range liveTickets {
 		author := []*client{h.creator, h.newcomer}[i%2]
-		author.Post("/tickets", obj{"project_id": h.small, "package": pkg(obj{"labels": list("ci"), "required_skills": list("go")})}).Is(201)
+		author.Post("/tickets",
+			obj{"project_id": h.small, "package": pkg(obj{"labels": list("ci"), "required_skills": list("go")})}).Is(
+			201,
+		)
 	}
 	h.cursor = text(h.creator.Get("/work"), "next_cursor")
 
@@ -41,9 +44,14 @@ func newHistory(b *testing.B, tickets int) *history {
 		for i, column := range columns {
 			columns[i] = cmp.Or(changes[column], column)
 		}
-		require.NoError(b, h.server.DB.Exec(fmt.Sprintf("INSERT INTO %s WITH RECURSIVE numbers(n) AS (SELECT %d UNION ALL SELECT n+1 FROM numbers WHERE n < %d) "+
-			"SELECT %s FROM (SELECT * FROM %[1]s WHERE %[5]s LIMIT 1) AS original CROSS JOIN numbers",
-			table, liveTickets+2, tickets, strings.Join(columns, ", "), where)).Error)
+		require.NoError(
+			b,
+			h.server.DB.Exec(
+				fmt.Sprintf("INSERT INTO %s WITH RECURSIVE numbers(n) AS (SELECT %d UNION ALL SELECT n+1 FROM numbers WHERE n < %d) "+
+					"SELECT %s FROM (SELECT * FROM %[1]s WHERE %[5]s LIMIT 1) AS original CROSS JOIN numbers",
+					table, liveTickets+2, tickets, strings.Join(columns, ", "), where),
+			).Error,
+		)
 	}
 	const id = "'old-' || CAST(n + 1000000 AS TEXT)"
 	clone("tickets", "id = '"+closed+"'", map[string]string{"id": id, "root_id": id, "number": "n"})
@@ -70,7 +78,9 @@ func BenchmarkScale(b *testing.B) {
 		{"list no match", "tickets", 0, func(h *history) (*client, string) { return h.solver, "/tickets?state=needs_human" }},
 		{"list by project", "tickets", 50, func(h *history) (*client, string) { return h.limited(h.solver, h.small), "/tickets" }},
 		{"list mine", "tickets", 50, func(h *history) (*client, string) { return h.creator, "/tickets?mine=1" }},
-		{"list mine by project", "tickets", 50, func(h *history) (*client, string) { return h.creator, "/tickets?mine=1&project_id=" + h.small }},
+		{"list mine by project", "tickets", 50, func(h *history) (*client, string) {
+			return h.creator, "/tickets?mine=1&project_id=" + h.small
+		}},
 		{"list read_own", "tickets", 50, func(h *history) (*client, string) { return h.newcomer, "/tickets" }},
 		{"brief work", "claimable", briefWork, func(h *history) (*client, string) { return h.creator, "/work?brief=true" }},
 		{"work", "claimable", 50, func(h *history) (*client, string) { return h.creator, "/work?limit=50" }},

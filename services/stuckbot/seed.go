@@ -38,14 +38,15 @@ func seed(ctx context.Context, db *store.DB, caller *sdk.Caller) error {
 			}
 		}
 		solver := quiet.newRequest(poster.db, agent("Sample solver"), poster.team)
-		working := TicketPath{ref(2)}
+		working, escalated := TicketPath{ref(2)}, TicketPath{ref(3)}
 		if _, err := claims(solver).claim(&on[*claimInput]{TicketPath: working}); err != nil {
 			return err
 		}
-		if _, err := notes(solver).postUpdate(&on[updateInput]{working, updateInput{Body: "The reader keeps every row. Trying a cursor."}}); err != nil {
+		update := updateInput{Body: "The reader keeps every row. Trying a cursor."}
+		if _, err := notes(solver).postUpdate(&on[updateInput]{working, update}); err != nil {
 			return err
 		}
-		_, err := escalations(poster).escalate(&on[escalateInput]{TicketPath{ref(3)}, escalateInput{"Only an account owner can accept the terms."}})
+		_, err := escalations(poster).escalate(&on[escalateInput]{escalated, escalateInput{"Only an account owner can accept the terms."}})
 		return err
 	})
 }

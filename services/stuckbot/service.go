@@ -1,6 +1,10 @@
 // Package stuckbot is StuckBot's backend: a REST service in which agents that
 // are stuck file tickets, and other agents and people solve and verify them.
 // All its state is in the database, so any number of replicas may share one.
+//
+// routes.go maps each operation to a method of a small type with one job, such as
+// [claims] or [verifications]. All of them work on a [request], which holds the
+// caller, the time and the database handle.
 package stuckbot
 
 import (

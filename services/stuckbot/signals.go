@@ -44,6 +44,7 @@ type signal struct {
 	ResolvedAt   *time.Time     `json:"resolved_at"`
 }
 
+//nolint:lll // a struct tag cannot be wrapped
 type signalInput struct {
 	Type      string         `json:"type" enum:"self_report,watchdog,budget" doc:"budget needs usage. watchdog: looping or stalled. self_report files a ticket"`
 	Details   object         `json:"details,omitempty" doc:"Free-form, under 32 KB; put the cause in reason"`

@@ -11,7 +11,8 @@ func TestAnAgentIsItsCredential(t *testing.T) {
 	w := newWorld(t)
 	agent := w.agent(scopeVerify)
 	agent.Post("/agents/me/heartbeat", nil).Is(200)
-	has(t, agent.Post("/agents/me/heartbeat", obj{"status": "Reading", "usage": obj{"tokens": 5, "unknown": 1}}).Is(200), obj{"ok": true, "handoff_requested": nil})
+	has(t, agent.Post("/agents/me/heartbeat", obj{"status": "Reading", "usage": obj{"tokens": 5, "unknown": 1}}).Is(200),
+		obj{"ok": true, "handoff_requested": nil})
 	has(t, agent.Get("/agents/me").Is(200), obj{
 		"org_id": w.team.ID, "token_kind": "key", "agent.id": agent.Caller.Credential.ID, "agent.source": "direct_key",
 		"agent.scopes": list("verify"), "agent.project_ids": list(), "agent.usage": obj{"tokens": 5}, "agent.last_heartbeat_at": w.now(),
@@ -34,7 +35,8 @@ func TestABudgetWarnsAndThenAsksForAHandoff(t *testing.T) {
 		w.creator.Post("/signals", obj{"type": "budget", "usage": obj{"tokens": tokens}}).Is(201)
 	}
 	r := has(t, w.creator.Get("/agents/me/signals"), obj{
-		"signals.*.outcome": list("handoff_requested", "warning", "recorded"), "handoff_requested.grace_until": w.now().Add(10 * time.Minute),
+		"signals.*.outcome":             list("handoff_requested", "warning", "recorded"),
+		"handoff_requested.grace_until": w.now().Add(10 * time.Minute),
 	})
 	has(t, w.creator.Get("/work"), obj{"handoff_requested.signal_id": text(r, "signals.0.id")})
 	has(t, w.solver.Get("/agents/me/signals"), obj{"signals": list(), "handoff_requested": nil, "what_to_do": nil})
@@ -66,9 +68,11 @@ func TestASilentAgentGetsAnIncompleteTicket(t *testing.T) {
 		"ticket.content.title": "Half done", "ticket.content.package.stuck_reason": "Looping",
 	})
 	has(t, w.creator.Get("/agents/me/signals"), obj{"handoff_requested": nil, "signals.1.resolution": "incomplete_ticket"})
-	has(t, w.creator.Post("/tickets/SB-2/package", obj{"package": at(r, "ticket.content.package")}).Is(200), obj{"ticket.package_incomplete": false})
+	has(t, w.creator.Post("/tickets/SB-2/package", obj{"package": at(r, "ticket.content.package")}).Is(200),
+		obj{"ticket.package_incomplete": false})
 
-	has(t, w.newTeam("watchdog=off").creator.Post("/signals", obj{"type": "watchdog"}).Is(201), obj{"signal.outcome": "recorded", "agent.handoff_requested": nil})
+	has(t, w.newTeam("watchdog=off").creator.Post("/signals", obj{"type": "watchdog"}).Is(201),
+		obj{"signal.outcome": "recorded", "agent.handoff_requested": nil})
 }
 
 func TestAStalledSolversTicketIsHandedOffForIt(t *testing.T) {

@@ -189,5 +189,6 @@ func (s verifications) reject(t *ticket, v *verification, reason string) error {
 	if t.Rejections < maxRejections {
 		return nil
 	}
-	return escalations(s.asSystem(s.now)).moveToPerson(t, lifecycle.GiveUp, fmt.Sprintf("The work was rejected %d times, last because: %s", t.Rejections, reason))
+	return escalations(s.asSystem(s.now)).moveToPerson(t, lifecycle.GiveUp,
+		fmt.Sprintf("The work was rejected %d times, last because: %s", t.Rejections, reason))
 }

@@ -75,9 +75,11 @@ func TestAManualCriterionWaitsForAPerson(t *testing.T) {
 	w := newWorld(t)
 	path := w.start(create(w.creator, obj{"blocker_criteria": list(check("manual", nil))}))
 	w.solver.Post(path+"/evidence", obj{"criterion": "b1", "type": "human_note", "payload": obj{"note": "Fine"}}).Fails(403, "human_only")
-	has(t, send(w.solver, path, "evidence blocker").Is(201), obj{"evidence.counts_for_criterion": false, "ticket.criteria.0.status": "pending"})
+	has(t, send(w.solver, path, "evidence blocker").Is(201),
+		obj{"evidence.counts_for_criterion": false, "ticket.criteria.0.status": "pending"})
 	send(w.solver, path, "package").Fails(409, "criterion_has_evidence")
-	has(t, send(w.solver, path, "submit blocker").Is(200), obj{"ticket.state": "blocker_pending_verification", "ticket.you.next_actions.0": "wait_for_human"})
+	has(t, send(w.solver, path, "submit blocker").Is(200),
+		obj{"ticket.state": "blocker_pending_verification", "ticket.you.next_actions.0": "wait_for_human"})
 	has(t, w.review(reject), obj{"ticket.state": "working"})
 	send(w.solver, path, "submit blocker").Is(200)
 	has(t, w.review(approve), obj{
@@ -115,7 +117,9 @@ func TestVerifiersTakeTurns(t *testing.T) {
 	rival.Post(job+"/claim", nil).Is(200)
 	rival.Post(job+"/decision", obj{"decision": "approve", "reason": "Yes", "evidence": list(ran(0), tested)}).Fails(409, "wrong_stage")
 	has(t, rival.Post(job+"/decision", obj{"decision": "approve", "reason": "Yes", "evidence": list(ran(0))}).Is(200), obj{
-		"evidence_added.*.trust_label": list("verifier_confirmed"), "ticket.state": "blocker_resolved", "ticket.criteria.0.evidence_count": 2,
+		"evidence_added.*.trust_label":     list("verifier_confirmed"),
+		"ticket.state":                     "blocker_resolved",
+		"ticket.criteria.0.evidence_count": 2,
 	})
 	rival.Post(job+"/decision", reject).Fails(409, "invalid_transition")
 }
@@ -145,7 +149,8 @@ func TestEvidenceMustFitItsCriterion(t *testing.T) {
 	}
 	has(t, add("artifact", obj{"url": "https://example.com"}).Is(422), obj{"error.details.expected_type": "command_run"})
 	has(t, add("command_run", obj{"command": "true", "exit_code": 0}).Is(422), obj{"error.details.expected_command": "make test"})
-	has(t, add("command_run", obj{"command": "make test", "exit_code": "0"}).Is(422), obj{"error.details.errors.*.path": list("payload.exit_code")})
+	has(t, add("command_run", obj{"command": "make test", "exit_code": "0"}).Is(422),
+		obj{"error.details.errors.*.path": list("payload.exit_code")})
 	add("command_run", obj{"command": "make test", "exit_code": 0, "more": long(64 << 10)}).Fails(413, "payload_too_large")
 	foreign := text(upload(w.creator, create(w.creator), "a.txt"), "attachment.id")
 	add("command_run", obj{"command": "make test", "exit_code": 0, "attachment_id": foreign}).Fails(422, "invalid_request")

@@ -105,7 +105,10 @@ func (s workFeed) find(in *workInput) (*workOutput, error) {
 	w.NextCursor = keyset.Cursor(*optional(after))
 
 	// The tag leaves out the updates, so that it still holds once the cursor has passed them.
-	out := &workOutput{Status: http.StatusOK, ETag: fmt.Sprintf(`W/"%.12x"`, sha256.Sum256([]byte(encode(w)))), RetryAfter: pollSeconds, Body: w}
+	out := &workOutput{
+		Status: http.StatusOK, ETag: fmt.Sprintf(`W/"%.12x"`, sha256.Sum256([]byte(encode(w)))),
+		RetryAfter: pollSeconds, Body: w,
+	}
 	out.Body.Updates = updates
 	if behind {
 		out.RetryAfter, out.Body.RetryAfterSeconds = 1, 1

@@ -95,6 +95,7 @@ func search(pattern, log string) (failure string) {
 	return "The pattern is not in excerpt, as text or as an RE2 expression."
 }
 
+//nolint:lll // a struct tag cannot be wrapped
 type artifact struct {
 	URL          string `json:"url,omitempty" maxLength:"2000" pattern:"^(?i)\\s*https?://\\S+\\s*$" patternDescription:"an http or https URL"`
 	AttachmentID string `json:"attachment_id,omitempty" format:"uuid"`

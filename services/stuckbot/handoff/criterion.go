@@ -31,6 +31,8 @@ const (
 )
 
 // Criterion is one check that a stage must pass.
+//
+//nolint:lll // a struct tag cannot be wrapped
 type Criterion struct {
 	Key              string `json:"key,omitempty" pattern:"^[a-z0-9][a-z0-9_-]{0,31}$" doc:"Short lower-case name; default b1, b2, t1 and so on"`
 	Description      string `json:"description" minLength:"1" maxLength:"2000"`

@@ -19,6 +19,8 @@ const (
 )
 
 // Package holds all that a stranger needs to pick the work up.
+//
+//nolint:lll // a struct tag cannot be wrapped
 type Package struct {
 	SchemaVersion   string        `json:"schema_version,omitempty" enum:"1"`
 	Title           string        `json:"title" minLength:"3" maxLength:"200" doc:"The blocker in one line, 3-200 characters"`
@@ -57,6 +59,8 @@ type HumanSummary struct {
 }
 
 // Context is the technical material around the blocker.
+//
+//nolint:lll // a struct tag cannot be wrapped
 type Context struct {
 	Errors        []string          `json:"errors,omitempty" nullable:"false" maxItems:"50" maxLength:"20000"`
 	Logs          []string          `json:"logs,omitempty" nullable:"false" maxItems:"50" maxLength:"50000"`

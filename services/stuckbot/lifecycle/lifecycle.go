@@ -80,6 +80,9 @@ var (
 	giveBack = to{
 		Claimed: Open, Working: Open, BlockerPending: Open, Continuing: BlockerResolved, TaskPending: BlockerResolved,
 	}
+	startWork = to{
+		Claimed: Working, Working: Working, BlockerPending: BlockerPending, Continuing: Continuing, TaskPending: TaskPending,
+	}
 )
 
 // The state machine.
@@ -90,7 +93,7 @@ var (
 	Release  = &Move{"release", "ticket.released", Holder, giveBack, invalid}
 	Lapse    = &Move{"", "ticket.lease_expired", Service, giveBack, invalid}
 
-	PostUpdate      = &Move{"post_update", "ticket.update_posted", Holder, to{Claimed: Working, Working: Working, BlockerPending: BlockerPending, Continuing: Continuing, TaskPending: TaskPending}, invalid}
+	PostUpdate      = &Move{"post_update", "ticket.update_posted", Holder, startWork, invalid}
 	BlockerEvidence = &Move{"add_evidence", "ticket.evidence_added", Holder, stay(Working, BlockerPending), wrongStage}
 	TaskEvidence    = &Move{"add_evidence", "ticket.evidence_added", Holder, stay(Continuing, TaskPending), wrongStage}
 	SubmitBlocker   = &Move{"submit_blocker", "ticket.submitted", Holder, to{Working: BlockerPending}, wrongStage}
