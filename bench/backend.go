@@ -47,20 +47,25 @@ func manifestText() string {
 // prose, a few escapes and accents.
 func document(size int) []byte {
 	random := rand.New(rand.NewPCG(1, uint64(size)))
-	words := strings.Fields(`order invoice delivery café Zürich pending \"urgent\" customer asked about the new rates and a call next week line\nbreak`)
+	words := strings.Fields(`order invoice delivery café Zürich pending \"urgent\"
+		customer asked about the new rates and a call next week line\nbreak`)
 	out := []byte(`{"items":[`)
 	for i := 0; len(out) < size-150; i++ {
 		var note []string
 		for range 6 + random.IntN(12) {
 			note = append(note, words[random.IntN(len(words))])
 		}
-		out = fmt.Appendf(out, `{"id":"%016x","createdAt":"2030-01-%02dT09:30:00Z","total":%d.%02d,"paid":%t,"owner":null,"tags":["a","b"],"note":"%s"},`,
+		out = fmt.Appendf(out, `{"id":"%016x","createdAt":"2030-01-%02dT09:30:00Z","total":%d.%02d,"paid":%t,`+
+			`"owner":null,"tags":["a","b"],"note":"%s"},`,
 			random.Uint64(), 1+i%28, random.IntN(9000), random.IntN(100), i%2 == 0, strings.Join(note, " "))
 	}
 	return append(out[:len(out)-1], `],"nextCursor":null}`...)
 }
 
-var documents = map[string][]byte{"small": document(1 << 10), "large": document(50 << 10), "megabyte": document(1e6), "huge": document(8<<20 - 1024)}
+var documents = map[string][]byte{
+	"small": document(1 << 10), "large": document(50 << 10), "megabyte": document(1e6),
+	"huge": document(8<<20 - 1024),
+}
 
 var zipped = sync.OnceValue(func() []byte { return fasthttp.AppendGzipBytes(nil, documents["huge"]) })
 

@@ -38,7 +38,9 @@ func serveBaseline(address, backend, pluginDir string) error {
 	return http.ListenAndServe(address, stock.NewStreamableHTTPServer(tools, stock.WithStateLess(true)))
 }
 
-func forward(ctx context.Context, client *http.Client, backend string, operation *plugin.Operation, arguments map[string]any) (body []byte, err error) {
+func forward(
+	ctx context.Context, client *http.Client, backend string, operation *plugin.Operation, arguments map[string]any,
+) (body []byte, err error) {
 	target := backend + strings.Replace(operation.Path, "{id}", url.PathEscape(fmt.Sprint(arguments["id"])), 1)
 	delete(arguments, "id")
 	if operation.Method == http.MethodGet {

@@ -12,8 +12,8 @@ import (
 
 const connections = 32
 
-// entrant is one server under one workload.
-type entrant struct {
+// candidate is one server under one workload.
+type candidate struct {
 	name     string
 	server   server
 	workload workload
@@ -21,21 +21,23 @@ type entrant struct {
 	gatehouse *gatehouse
 }
 
-func (g *gatehouse) entrant(name string, w workload) entrant { return entrant{name, g.server, w, g} }
+func (g *gatehouse) candidate(name string, w workload) candidate {
+	return candidate{name, g.server, w, g}
+}
 
 func heading(title string) {
 	fmt.Printf("\n%s\n\n| Case | Server | CPU µs | Requests/s | p99 ms | RSS MB | CPU ratio |\n|---|---|--:|--:|--:|--:|--:|\n", title)
 }
 
-// compare measures the entrants in interleaved rounds, after one that warms
-// them up. Each ratio is an entrant's CPU over the first one's.
-func (r *rig) compare(name string, connections int, entrants ...entrant) {
+// compare measures the candidates in interleaved rounds, after one that warms
+// them up. Each ratio is a candidate's CPU over the first one's.
+func (r *rig) compare(name string, connections int, candidates ...candidate) {
 	if !chosen(name) {
 		return
 	}
-	samples := make([][]sample, len(entrants))
+	samples := make([][]sample, len(candidates))
 	for round := range *rounds + 1 {
-		for i, e := range entrants {
+		for i, e := range candidates {
 			var profiling sync.WaitGroup
 			if i == 0 && round == *rounds && *profile != "" {
 				profiling.Go(func() {
@@ -48,7 +50,7 @@ func (r *rig) compare(name string, connections int, entrants ...entrant) {
 		}
 	}
 	var reference float64
-	for i, e := range entrants {
+	for i, e := range candidates {
 		median := func(field func(sample) float64) float64 {
 			var values []float64
 			for _, s := range samples[i][1:] {
@@ -101,18 +103,19 @@ func calls(r *rig) {
 			load := func(build int, protocol string) workload {
 				return newWorkload(c.kind, protocol, secrets[build][:min(100, 8<<20/max(c.noteSize, 1))], c.noteSize)
 			}
-			var entrants []entrant
+			var candidates []candidate
 			for i, g := range builds {
-				entrants = append(entrants, g.entrant([]string{"Gatehouse", "the other build"}[i], load(i, protocol)))
+				candidates = append(candidates, g.candidate([]string{"Gatehouse", "the other build"}[i], load(i, protocol)))
 			}
 			if protocol != plain {
-				entrants = append(entrants, entrant{name: "baseline", server: baseline, workload: load(0, protocol)})
+				candidates = append(candidates, candidate{name: "baseline", server: baseline, workload: load(0, protocol)})
 			}
 			if c.kind != "list" {
-				entrants = append(entrants,
-					entrant{name: "bare hop", server: hop, workload: load(0, plain)}, entrant{name: "nginx", server: nginx, workload: load(0, plain)})
+				candidates = append(candidates,
+					candidate{name: "bare hop", server: hop, workload: load(0, plain)},
+					candidate{name: "nginx", server: nginx, workload: load(0, plain)})
 			}
-			r.compare(c.name+", "+protocol, c.connections, entrants...)
+			r.compare(c.name+", "+protocol, c.connections, candidates...)
 		}
 	}
 }

@@ -63,7 +63,8 @@ func endure(r *rig) {
 	}
 	stop()
 	check(group.Wait())
-	fmt.Printf("\nNo wrong or crossed reply, through %.0f reloads and %d backend restarts.\n", s.metric(`gatehouse_config_reloads_total\{outcome="ok"\}`), s.outage.Load()/2)
+	fmt.Printf("\nNo wrong or crossed reply, through %.0f reloads and %d backend restarts.\n",
+		s.metric(`gatehouse_config_reloads_total\{outcome="ok"\}`), s.outage.Load()/2)
 }
 
 func (s *soakRun) disturb(tick int) {
@@ -89,7 +90,8 @@ func (s *soakRun) work(ctx context.Context) error {
 	conn, err := dial(s.address)
 	for ; err == nil && ctx.Err() == nil; time.Sleep(time.Millisecond) {
 		key, outage := s.keys[rand.N(len(s.keys))].Load(), s.outage.Load()
-		c := call{[]string{"small", "small", "small", "write", "large", "list"}[rand.N(6)], key.Secret, fmt.Sprintf("echo%x", rand.Uint64()), rand.N(1000), 2 << 10}
+		kind := []string{"small", "small", "small", "write", "large", "list"}[rand.N(6)]
+		c := call{kind, key.Secret, fmt.Sprintf("echo%x", rand.Uint64()), rand.N(1000), 2 << 10}
 		protocol := []string{legacy, modern, plain}[rand.N(3)]
 		if c.kind == "large" || c.kind == "list" {
 			c.id, protocol = "1", legacy
@@ -110,7 +112,8 @@ func (s *soakRun) work(ctx context.Context) error {
 			if match := tokenClaims.FindSubmatch(body); match != nil {
 				claims, _ = base64.RawURLEncoding.AppendDecode(nil, match[1])
 			}
-			err = expect(bytes.Contains(body, []byte(c.id)) && bytes.Contains(claims, []byte(key.ID)), "a wrong or crossed reply: %d %.500s", status, body)
+			err = expect(bytes.Contains(body, []byte(c.id)) && bytes.Contains(claims, []byte(key.ID)),
+				"a wrong or crossed reply: %d %.500s", status, body)
 			s.right.Add(1)
 		}
 	}

@@ -37,12 +37,16 @@ const raisedLimits = "limits: {address: 10000000/s, credential: 100000000/m, tea
 
 // gatehouse prepares to serve the benchmark's plugin. Settings are more top-level YAML.
 func (r *rig) gatehouse(settings string) *gatehouse {
-	return r.configure(settings, fmt.Sprintf(`shop: {url: "http://localhost/mcp", backend: {url: "http://%s"}, %s}`, r.backend.address, raisedLimits))
+	return r.configure(settings,
+		fmt.Sprintf(`shop: {url: "http://localhost/mcp", backend: {url: "http://%s"}, %s}`, r.backend.address, raisedLimits))
 }
 
 // configure writes a configuration with these products, the first of which is its endpoint, and opens its database.
 func (r *rig) configure(settings, product string) *gatehouse {
-	g := &gatehouse{rig: r, binary: r.binary, file: filepath.Join(must(os.MkdirTemp(r.dir, "")), "gatehouse.yaml"), ops: testbed.FreeAddress()}
+	g := &gatehouse{
+		rig: r, binary: r.binary, file: filepath.Join(must(os.MkdirTemp(r.dir, "")), "gatehouse.yaml"),
+		ops: testbed.FreeAddress(),
+	}
 	g.address = testbed.FreeAddress()
 	check(os.WriteFile(g.file, fmt.Appendf(nil, `%s
 listen: %s
@@ -71,7 +75,10 @@ func (g *gatehouse) start() time.Duration {
 func (g *gatehouse) keys(count int) (secrets []string) {
 	specs := make([]realm.TeamSpec, count)
 	for i := range specs {
-		specs[i] = realm.TeamSpec{Slug: fmt.Sprint("team", g.teams+i), Members: []realm.MemberSettings{{Email: "owner@example.com", Role: "owner"}}}
+		specs[i] = realm.TeamSpec{
+			Slug:    fmt.Sprint("team", g.teams+i),
+			Members: []realm.MemberSettings{{Email: "owner@example.com", Role: "owner"}},
+		}
 	}
 	must(g.realm.Apply(g.rig.ctx, specs, realm.ApplyOptions{}))
 	for _, spec := range specs {

@@ -37,10 +37,12 @@ type call struct {
 // wire returns the call as HTTP.
 func (c call) wire(protocol string) []byte {
 	status, limit := []string{"open", "paid", "shipped"}[c.variant%3], 1+c.variant%50
-	method, target, fields := "GET", fmt.Sprintf("/api/%s/%d/%s", c.kind, c.variant%10, c.id), fmt.Sprintf(`"status":%q,"limit":%d`, status, limit)
+	method, target := "GET", fmt.Sprintf("/api/%s/%d/%s", c.kind, c.variant%10, c.id)
+	fields := fmt.Sprintf(`"status":%q,"limit":%d`, status, limit)
 	if c.kind == "write" {
 		method, fields = "POST", fmt.Sprintf(`"note":"%s","lines":[%s{"sku":"last"}]`,
-			strings.Repeat(`Call the buyer \"today\". `, c.noteSize*3/4/26), strings.Repeat(`{"sku":"A-1001","quantity":12},`, c.noteSize/4/31))
+			strings.Repeat(`Call the buyer \"today\". `, c.noteSize*3/4/26),
+			strings.Repeat(`{"sku":"A-1001","quantity":12},`, c.noteSize/4/31))
 	}
 	headers, body := "", ""
 	switch {
@@ -68,8 +70,9 @@ func (c call) wire(protocol string) []byte {
 }
 
 func request(method, target, secret, headers, body string) []byte {
-	return fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nAccept: application/json, text/event-stream\r\n"+
-		"Content-Type: application/json\r\n%sContent-Length: %d\r\n\r\n%s", method, target, secret, headers, len(body), body)
+	return fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n"+
+		"Accept: application/json, text/event-stream\r\nContent-Type: application/json\r\n"+
+		"%sContent-Length: %d\r\n\r\n%s", method, target, secret, headers, len(body), body)
 }
 
 // workload is requests that vary in key, tool and arguments, and what their replies must be.
@@ -82,7 +85,8 @@ type workload struct {
 func newWorkload(kind, protocol string, secrets []string, noteSize int) workload {
 	w := workload{verify: func(status int, body []byte) error { return verify(kind, protocol, status, body) }}
 	for i := range max(len(secrets), min(200, 8<<20/max(noteSize, 1))) {
-		w.requests = append(w.requests, call{kind, secrets[i%len(secrets)], fmt.Sprintf("ord_%x", rand.Uint64()), i, noteSize}.wire(protocol))
+		c := call{kind, secrets[i%len(secrets)], fmt.Sprintf("ord_%x", rand.Uint64()), i, noteSize}
+		w.requests = append(w.requests, c.wire(protocol))
 	}
 	return w
 }
@@ -169,8 +173,8 @@ func measure(ctx context.Context, s server, w workload, connections int, span ti
 		return sample{}, err
 	}
 	all, used, took := slices.Sorted(slices.Values(slices.Concat(latencies...))), s.cpu()-before, time.Since(start)
-	count := float64(len(all))
-	return sample{float64(used.Microseconds()) / count, count / took.Seconds(), all[len(all)*99/100].Seconds() * 1000, s.memory("VmRSS")}, nil
+	count, p99 := float64(len(all)), all[len(all)*99/100]
+	return sample{float64(used.Microseconds()) / count, count / took.Seconds(), p99.Seconds() * 1000, s.memory("VmRSS")}, nil
 }
 
 // steady makes 200 calls a second for a while, and returns their p99.

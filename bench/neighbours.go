@@ -21,15 +21,15 @@ func neighbours(r *rig) {
 	defer r.useCores("1")
 	fmt.Println("| Meanwhile, a team sends | Peak MB | In sockets | Reads, p99 ms | Times | Writes, p99 ms | Times | Its requests |")
 	fmt.Println("|---|--:|--:|--:|--:|--:|--:|---|")
-	for _, w := range ways {
-		r.beside(w.name, func(n *neighbourhood) func() string { return r.startCrowd(n.address, w.groups(n.tenant())) })
+	for _, w := range scenarios {
+		r.measureDuring(w.name, func(n *neighbourhood) func() string { return r.startCrowd(n.address, w.groups(n.tenant())) })
 	}
 	for name, teams := range map[string]int{"All of these at once": 1, "All of these, and so do four more teams": 5} {
-		r.beside(name, func(n *neighbourhood) func() string {
+		r.measureDuring(name, func(n *neighbourhood) func() string {
 			var groups []group
 			for range teams {
 				t := n.tenant()
-				for _, w := range ways {
+				for _, w := range scenarios {
 					groups = append(groups, w.groups(t)...)
 				}
 			}
@@ -39,8 +39,8 @@ func neighbours(r *rig) {
 			return r.startCrowd(n.address, groups)
 		})
 	}
-	r.beside("(An operator) a report on a million rows of usage", (*neighbourhood).report)
-	r.beside("(An operator) a plugin.yaml of 10 MB", func(n *neighbourhood) func() string {
+	r.measureDuring("(An operator) a report on a million rows of usage", (*neighbourhood).report)
+	r.measureDuring("(An operator) a plugin.yaml of 10 MB", func(n *neighbourhood) func() string {
 		check(os.WriteFile(filepath.Join(n.plugin, "plugin.yaml"), []byte("x: ["+strings.Repeat("1,", 5e6)+"]"), 0o600))
 		return func() string { return fmt.Sprintf("%.0f refused", n.metric("gatehouse_config_reload_failed")) }
 	})
@@ -55,10 +55,11 @@ type neighbourhood struct {
 const adminToken = "a token for benchmarks and nothing else"
 
 // fileDocument gives the benchmark's plugin a download.
-const fileDocument = `{"paths":{"/api/huge/file/{id}":{"get":{"operationId":"file","responses":{"200":{"content":{"application/octet-stream":{}}}}}}}}`
+const fileDocument = `{"paths":{"/api/huge/file/{id}":{"get":{"operationId":"file",` +
+	`"responses":{"200":{"content":{"application/octet-stream":{}}}}}}}}`
 
-// beside measures another team's calls before and during whatever start begins.
-func (r *rig) beside(name string, start func(*neighbourhood) (stop func() string)) {
+// measureDuring measures another team's calls before and during whatever start begins.
+func (r *rig) measureDuring(name string, start func(*neighbourhood) (stop func() string)) {
 	if !chosen(name) {
 		return
 	}

@@ -81,10 +81,11 @@ func (r *rig) launch(core, address string, args ...string) server {
 
 func (r *rig) nginx() server {
 	address := testbed.FreeAddress()
-	return r.launch("0", address, must(testbed.Nginx(r.dir, fmt.Sprintf(`keepalive_requests 100000000; client_max_body_size 2m; client_body_buffer_size 2m;
+	config := fmt.Sprintf(`keepalive_requests 100000000; client_max_body_size 2m; client_body_buffer_size 2m;
 upstream shop { server %s; keepalive 256; keepalive_requests 100000000; }
 server { listen %s; location / { proxy_pass http://shop; proxy_http_version 1.1; proxy_set_header Connection "";
-  proxy_buffer_size 64k; proxy_buffers 8 64k; proxy_max_temp_file_size 0; } }`, r.backend.address, address))).Args...)
+  proxy_buffer_size 64k; proxy_buffers 8 64k; proxy_max_temp_file_size 0; } }`, r.backend.address, address)
+	return r.launch("0", address, must(testbed.Nginx(r.dir, config)).Args...)
 }
 
 func (r *rig) baseline() server {

@@ -29,20 +29,21 @@ func scale(r *rig) {
 	shared.start()
 	read := func(secrets []string) workload { return newWorkload("small", legacy, secrets, 0) }
 	heading("Scale: a 1 KB read")
-	r.compare("Limits", connections, shared.entrant("in Redis", read(sharedSecrets)), alone.entrant("in the process", read(secrets)))
+	r.compare("Limits", connections, shared.candidate("in Redis", read(sharedSecrets)), alone.candidate("in the process", read(secrets)))
 	shared.Stop()
 
 	invented := workload{verify: func(status int, _ []byte) error {
 		return expect(status == http.StatusUnauthorized, "an invented key got %d", status)
 	}}
 	for i := range 100_000 {
-		invented.requests = append(invented.requests, call{kind: "list", secret: fmt.Sprintf("%s%08d", secrets[0][:len(secrets[0])-8], i)}.wire(legacy))
+		secret := fmt.Sprintf("%s%08d", secrets[0][:len(secrets[0])-8], i)
+		invented.requests = append(invented.requests, call{kind: "list", secret: secret}.wire(legacy))
 	}
 	must(measure(r.ctx, alone.server, read(secrets), connections, time.Second))
 	tokens := read(alone.oauthTokens(100))
-	r.compare("Credentials", connections, alone.entrant("keys", read(secrets)), alone.entrant("OAuth tokens", tokens))
+	r.compare("Credentials", connections, alone.candidate("keys", read(secrets)), alone.candidate("OAuth tokens", tokens))
 	before := alone.metric(loads)
-	r.compare("Invalid keys", 1000, alone.entrant("100,000 invented keys", invented))
+	r.compare("Invalid keys", 1000, alone.candidate("100,000 invented keys", invented))
 	check(expect(alone.metric(loads) == before, "invented keys reached the database"))
 	if !chosen("Tenants") {
 		return
@@ -52,7 +53,7 @@ func scale(r *rig) {
 	spread := read(crowd.populate())
 	ready := crowd.start()
 	first := must(timeEach(crowd.server, spread))
-	r.compare("Tenants", connections, crowd.entrant("10,000 keys of 10,000 teams", spread), alone.entrant("one key", read(secrets[:1])))
+	r.compare("Tenants", connections, crowd.candidate("10,000 keys of 10,000 teams", spread), alone.candidate("one key", read(secrets[:1])))
 	cooledBy := func(change func()) float64 {
 		before := crowd.metric(loads)
 		change()
@@ -65,7 +66,8 @@ func scale(r *rig) {
 	})
 	byKey := cooledBy(func() { check(crowd.realm.Revoke(r.ctx, crowd.key("team8").ID)) })
 	fmt.Printf("\nWith 10,000 teams, 100,000 keys and 100,000 rules: ready in %s; peak %.0f MB; a key's first call takes %s."+
-		" Of 10,000 cached keys, the server read %.0f again after a rule for one team, and %.0f after one team's key was made and revoked.\n",
+		" Of 10,000 cached keys, the server read %.0f again after a rule for one team,"+
+		" and %.0f after one team's key was made and revoked.\n",
 		ready.Round(time.Millisecond), crowd.memory("VmHWM"), first.Round(10*time.Microsecond), byRule, byKey)
 	crowd.Stop()
 	crowd.timeCommands()
@@ -107,13 +109,16 @@ func (g *gatehouse) populate() []string {
 	for _, team := range must(g.realm.Teams(g.rig.ctx)) {
 		for range 10 {
 			pattern := fmt.Sprintf("%s_%d|%s_%d", kinds[1+rand.N(4)], rand.N(10), kinds[1+rand.N(4)], rand.N(10))
-			rules = append(rules, realm.Rule{ID: uuid.NewString(), Environment: "local", TeamID: &team.ID, Product: "shop", Pattern: pattern})
+			rules = append(rules, realm.Rule{
+				ID: uuid.NewString(), Environment: "local", TeamID: &team.ID, Product: "shop", Pattern: pattern,
+			})
 		}
 	}
 	check(g.db.CreateInBatches(rules, 200).Error)
 	for i := range 9 {
 		check(g.db.Exec(`INSERT INTO credentials (id, team_id, product, kind, name, hint, creator_id, scopes, projects, created_at)
-			SELECT id || ?, team_id, product, kind, name, hint, creator_id, scopes, projects, created_at FROM credentials WHERE length(id) = 36`, fmt.Sprint("-", i)).Error)
+			SELECT id || ?, team_id, product, kind, name, hint, creator_id, scopes, projects, created_at
+			FROM credentials WHERE length(id) = 36`, fmt.Sprint("-", i)).Error)
 	}
 	check(g.db.Exec(`INSERT INTO secrets (hash, credential_id) SELECT randomblob(32), id FROM credentials WHERE length(id) > 36`).Error)
 	return secrets
@@ -130,7 +135,8 @@ func (g *gatehouse) timeCommands() {
 		"key revoke ID", "usage --team team1", "usage --by tool", "audit", "audit --team team1", "audit --csv", "team delete team2",
 	} {
 		var stderr bytes.Buffer
-		cmd := exec.CommandContext(g.rig.ctx, g.rig.binary, append(strings.Fields(strings.Replace(command, "ID", key, 1)), "--config", g.file)...)
+		args := strings.Fields(strings.Replace(command, "ID", key, 1))
+		cmd := exec.CommandContext(g.rig.ctx, g.rig.binary, append(args, "--config", g.file)...)
 		cmd.Stderr = &stderr
 		start := time.Now()
 		check(expect(cmd.Run() == nil, "%s: %s", command, &stderr))

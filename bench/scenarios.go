@@ -14,8 +14,8 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
-// way is one way in which a team can make the gateway hold or compute something.
-type way struct {
+// scenario is one way in which a team can make the gateway hold or compute something.
+type scenario struct {
 	name   string
 	groups func(*tenant) []group
 }
@@ -34,8 +34,8 @@ func toolCall(name, arguments string) string {
 func batch(message string) string { return "[" + strings.Repeat(message+",", 19) + message + "]" }
 
 // post is a group that sends one MCP message with each of the keys.
-func post(size int, deaf bool, keys []string, message string) []group {
-	g := group{Size: size, Deaf: deaf}
+func post(size int, unreadReplies bool, keys []string, message string) []group {
+	g := group{Size: size, Deaf: unreadReplies}
 	for _, key := range keys {
 		g.Requests = append(g.Requests, request("POST", "/mcp", key, "", message))
 	}
@@ -53,7 +53,7 @@ func repeating(size int, message string) func(*tenant) []group {
 	return func(t *tenant) []group { return post(size, false, t.shopKeys, message) }
 }
 
-func deaf(size int, message string) func(*tenant) []group {
+func unreadReplies(size int, message string) func(*tenant) []group {
 	return func(t *tenant) []group { return post(size, true, t.shopKeys, message) }
 }
 
@@ -66,7 +66,7 @@ func (t *tenant) once(request []byte) *connection {
 	return conn
 }
 
-func (t *tenant) ruled(tool string, count int, when func(i int) string) {
+func (t *tenant) addRules(tool string, count int, when func(i int) string) {
 	for i := range count {
 		must(t.realm.Deny(t.rig.ctx, t.endpoint.Plugin, realm.Rule{Team: t.slug, Pattern: tool, When: when(i)}))
 	}
@@ -77,7 +77,7 @@ func lines(count int) string {
 	return `{"id":"1","lines":[` + strings.Repeat(`{"sku":""},`, count) + `{"sku":""}]}`
 }
 
-var ways = []way{
+var scenarios = []scenario{
 	{"Small calls, on 256 connections", repeating(256, toolCall("small_0", `{"id":"1"}`))},
 	{"Small writes, on 256", repeating(256, toolCall("write_0", `{"id":"1"}`))},
 	{"Calls that hang, on 1,000", repeating(1000, toolCall("slow_0", `{"id":"1"}`))},
@@ -88,10 +88,10 @@ var ways = []way{
 		return []group{{Size: 1000, Deaf: true, Requests: [][]byte{whole[:len(whole)/2]}}}
 	}},
 	{"8 MB replies, on 500", repeating(500, toolCall("huge_0", `{"id":"1"}`))},
-	{"8 MB replies, unread, on 590", deaf(590, toolCall("huge_0", `{"id":"1"}`))},
-	{"Gzipped 8 MB replies, unread, on 590", deaf(590, toolCall("huge_0", `{"id":"gzip"}`))},
-	{"Batches of 50 KB replies, unread, on 590", deaf(590, batch(toolCall("large_0", `{"id":"1"}`)))},
-	{"Batches of lists, unread, on 590", deaf(590, batch(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`))},
+	{"8 MB replies, unread, on 590", unreadReplies(590, toolCall("huge_0", `{"id":"1"}`))},
+	{"Gzipped 8 MB replies, unread, on 590", unreadReplies(590, toolCall("huge_0", `{"id":"gzip"}`))},
+	{"Batches of 50 KB replies, unread, on 590", unreadReplies(590, batch(toolCall("large_0", `{"id":"1"}`)))},
+	{"Batches of lists, unread, on 590", unreadReplies(590, batch(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`))},
 	{"8 MB downloads, unread, on 590", func(t *tenant) []group {
 		return []group{{Size: 590, Deaf: true, Requests: [][]byte{request("GET", "/api/huge/file/1", t.shopKeys[1], "", "")}}}
 	}},
@@ -102,11 +102,11 @@ var ways = []way{
 	}},
 	{"Keyed writes with 1 MB answers, on 32", repeating(32, toolCall("write_0", `{"id":"megabyte","idempotency_key":"FRESH"}`))},
 	{"200 conditions on 30 KB of arguments, on 32", func(t *tenant) []group {
-		t.ruled("write_1", 199, func(i int) string { return fmt.Sprintf(`args.id == "no%d"`, i) })
+		t.addRules("write_1", 199, func(i int) string { return fmt.Sprintf(`args.id == "no%d"`, i) })
 		return repeating(32, toolCall("write_1", lines(2700)))(t)
 	}},
 	{"A condition that uses all its allowance, on 32", func(t *tenant) []group {
-		t.ruled("write_2", 1, func(int) string { return `args.lines.exists(a, args.lines.exists(b, a.sku != b.sku))` })
+		t.addRules("write_2", 1, func(int) string { return `args.lines.exists(a, args.lines.exists(b, a.sku != b.sku))` })
 		return repeating(32, toolCall("write_2", lines(500)))(t)
 	}},
 	{"5,000 headers that never end, on 10,000", func(*tenant) []group {
@@ -133,7 +133,8 @@ var ways = []way{
 	{"Agents that register and renew, on 256", func(t *tenant) []group {
 		stuckbot := must(t.config.Endpoint("local", "stuckbot"))
 		enrollment := must(t.realm.CreateKey(t.rig.ctx, stuckbot, realm.KeySpec{Team: t.slug, AllScopes: true, Enrollment: true}))
-		g := group{Size: 256, Requests: [][]byte{request("POST", "/api/v1/agents/register", enrollment.Secret, "", `{"name":"agent FRESH"}`)}}
+		register := request("POST", "/api/v1/agents/register", enrollment.Secret, "", `{"name":"agent FRESH"}`)
+		g := group{Size: 256, Requests: [][]byte{register}}
 		for range 10 {
 			agent := must(t.realm.RegisterAgent(t.rig.ctx, stuckbot, enrollment.ID, sdk.AgentSpec{Lifetime: time.Hour}))
 			g.Requests = append(g.Requests, request("POST", "/api/v1/agents/me/token", agent.Secret, "", "{}"))

@@ -11,8 +11,9 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/testbed"
 )
 
-const ticket = `{"package":{"title":"Stuck","objective":"Ship it.","stuck_reason":"It fails.","mode":"blocker_only","completed":[],"remaining":[],
-"attempts":[],"next_steps":[],"blocker_criteria":[{"description":"It passes","method":"manual","expected":"Yes"}]}}`
+const ticket = `{"package":{"title":"Stuck","objective":"Ship it.","stuck_reason":"It fails.","mode":"blocker_only",
+"completed":[],"remaining":[],"attempts":[],"next_steps":[],
+"blocker_criteria":[{"description":"It passes","method":"manual","expected":"Yes"}]}}`
 
 // waits holds 2,000 calls of stuckbot_wait_for_ticket open on the real service.
 func waits(r *rig) {

@@ -112,11 +112,12 @@ func TestInstallUpgradeAndRollBack(t *testing.T) {
 		assert.Equal(t, installed, state(), values)
 
 		if values == "local" {
-			assert.Contains(t, c.helm(t, values, append(upgrade, "--set", "pod.securityContext.runAsNonRoot=false")...), "would violate PodSecurity",
-				"the server does warn of a weak pod")
+			assert.Contains(t, c.helm(t, values, append(upgrade, "--set", "pod.securityContext.runAsNonRoot=false")...),
+				"would violate PodSecurity", "the server does warn of a weak pod")
 			c.helm(t, values, "uninstall", name)
 			assert.Len(t, strings.Fields(run(t, c.kubectl(t, "get pvc -o jsonpath={.items[*].metadata.name} -n", values))), 3)
-			assert.Empty(t, run(t, c.kubectl(t, "get pvc -o jsonpath={.items[*].metadata.deletionTimestamp} -n", values)), "the data outlives the release")
+			assert.Empty(t, run(t, c.kubectl(t, "get pvc -o jsonpath={.items[*].metadata.deletionTimestamp} -n", values)),
+				"the data outlives the release")
 		}
 	}
 }

@@ -85,7 +85,8 @@ func TestSchemaHasEveryKeyOfTheConfiguration(t *testing.T) {
 	s := decode[schema](t, read(t, "gatehouse/values.schema.json"))
 	setByChart := []string{"listen", "ops_listen", "admin_listen", "drain_delay", "plugins", "policies", "environments"}
 	assert.ElementsMatch(t, yamlKeys(reflect.TypeFor[config.File]()), append(s.Properties["config"].keys(s.Definitions), setByChart...))
-	assert.ElementsMatch(t, append(yamlKeys(reflect.TypeFor[config.Environment]()), "name"), s.Properties["environment"].keys(s.Definitions))
+	assert.ElementsMatch(t, append(yamlKeys(reflect.TypeFor[config.Environment]()), "name"),
+		s.Properties["environment"].keys(s.Definitions))
 	assert.ElementsMatch(t, yamlKeys(reflect.TypeFor[config.Product]()), s.Definitions["product"].keys(s.Definitions))
 }
 

@@ -32,7 +32,8 @@ func helm(t *testing.T, args ...string) *exec.Cmd {
 }
 
 func template(t *testing.T, values string, args ...string) *exec.Cmd {
-	return helm(t, slices.Concat([]string{"install", "gatehouse", "./gatehouse", "--dry-run=client", "--namespace", namespace, "-o", "json"}, valueSets[values], args)...)
+	install := []string{"install", "gatehouse", "./gatehouse", "--dry-run=client", "--namespace", namespace, "-o", "json"}
+	return helm(t, slices.Concat(install, valueSets[values], args)...)
 }
 
 // release is a rendered chart.

@@ -91,7 +91,8 @@ func (n *node) mount(r release) {
 			dir := p.root + mount.Path
 			require.NoError(n.t, os.MkdirAll(dir, 0o700))
 			files := n.files
-			if v := p.Template.Spec.Volumes[slices.IndexFunc(p.Template.Spec.Volumes, func(v volume) bool { return v.Name == mount.Name })]; v.ConfigMap != nil {
+			i := slices.IndexFunc(p.Template.Spec.Volumes, func(v volume) bool { return v.Name == mount.Name })
+			if v := p.Template.Spec.Volumes[i]; v.ConfigMap != nil {
 				files = r.one(n.t, "ConfigMap", v.ConfigMap.Name).Data
 			} else if v.Secret == nil {
 				continue

@@ -65,7 +65,8 @@ func followNotes(t *testing.T, n *node) (team string) {
 		printed = n.exec(match[1])
 	}
 	key := regexp.MustCompile(`\b[a-z]+_[a-z]+_\w{32,}`).FindString(printed)
-	curl := regexp.MustCompile(`curl -sS '(\S+)'(?: -H 'Host: (\S+)')? -H "Authorization: Bearer \$KEY" .* -d '(.*)'`).FindStringSubmatch(n.notes)
+	curlCommand := regexp.MustCompile(`curl -sS '(\S+)'(?: -H 'Host: (\S+)')? -H "Authorization: Bearer \$KEY" .* -d '(.*)'`)
+	curl := curlCommand.FindStringSubmatch(n.notes)
 	target, err := url.Parse(curl[1])
 	require.NoError(t, err)
 	if curl[2] != "" {
@@ -86,11 +87,18 @@ func TestPluginsPoliciesAndSecretsReachTheGateway(t *testing.T) {
 	assert.Equal(t, "${NOT_A_KEY}", seen.Text("plain"))
 	assert.NotContains(t, steerd.Tools(), "create_contact", "the values' policy allows only reads")
 
-	admin := gatewaytest.Client{T: t, HTTP: http.DefaultClient, Origin: "http://" + n.services["gatehouse-admin"], Secret: n.keys["ADMIN_TOKEN"]}
+	admin := gatewaytest.Client{
+		T:      t,
+		HTTP:   http.DefaultClient,
+		Origin: "http://" + n.services["gatehouse-admin"],
+		Secret: n.keys["ADMIN_TOKEN"],
+	}
 	assert.Contains(t, admin.REST(http.MethodGet, "/admin/v1/teams", "").Body, `"ops"`)
 
-	changed := render(t, "everything", "--set-json", `policies.writes\.csv="p, *, *, *, *, write, *, allow"`, "--set", "environment.products.notes.teams={sales}")
-	assert.Equal(t, spec[any](t, n.one(t, "Deployment", "gatehouse")), spec[any](t, changed.one(t, "Deployment", "gatehouse")), "this restarts no pod")
+	changed := render(t, "everything", "--set-json", `policies.writes\.csv="p, *, *, *, *, write, *, allow"`,
+		"--set", "environment.products.notes.teams={sales}")
+	assert.Equal(t, spec[any](t, n.one(t, "Deployment", "gatehouse")), spec[any](t, changed.one(t, "Deployment", "gatehouse")),
+		"this restarts no pod")
 	n.mount(changed)
 	gatewaytest.Until(t, 10*time.Second, "the reload", func() bool {
 		return slices.Contains(steerd.Tools(), "create_contact") && notes.Call("list_notes", "{}").Code() == "forbidden"

@@ -47,10 +47,12 @@ func newPrometheus(t *testing.T, n *node) prometheus {
 	rules, err := yaml.Marshal(spec[any](t, n.one(t, "PrometheusRule", "gatehouse")))
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "rules.yaml"), rules, 0o600))
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "prometheus.yaml"), fmt.Appendf(nil, `{global: {scrape_interval: 1s, evaluation_interval: 1s}, rule_files: [rules.yaml],
+	settings := fmt.Appendf(nil, `{global: {scrape_interval: 1s, evaluation_interval: 1s}, rule_files: [rules.yaml],
   scrape_configs: [{job_name: %s, metrics_path: %s, static_configs: [{targets: [%q], labels: {namespace: %s}}]}]}`,
-		job, monitor.Endpoints[0].Path, n.services[job], namespace), 0o600))
-	testbed.Start(t, address, "prometheus", "--config.file", dir+"/prometheus.yaml", "--storage.tsdb.path", dir+"/data", "--web.listen-address", address)
+		job, monitor.Endpoints[0].Path, n.services[job], namespace)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "prometheus.yaml"), settings, 0o600))
+	testbed.Start(t, address, "prometheus", "--config.file", dir+"/prometheus.yaml", "--storage.tsdb.path", dir+"/data",
+		"--web.listen-address", address)
 	gatewaytest.Until(t, time.Minute, "Prometheus", func() bool {
 		status, _ := get(t, "http://"+address+"/-/ready")
 		return status == http.StatusOK
@@ -73,7 +75,8 @@ func (p prometheus) numbers(t *testing.T, expr string) (values []string) {
 
 // dashboardQueries returns the expression of each panel and variable, as Grafana would send it.
 func dashboardQueries(t *testing.T, r release, environment string) (queries []string) {
-	variables := strings.NewReplacer("$__rate_interval", "1m", "$__range", "1m", "$environment", environment, "$product", ".+", "$tool", ".+", "$team", ".+")
+	variables := strings.NewReplacer("$__rate_interval", "1m", "$__range", "1m", "$environment", environment, "$product", ".+",
+		"$tool", ".+", "$team", ".+")
 	labelValues := regexp.MustCompile(`^label_values\((.*), (\w+)\)$`)
 	for _, name := range []string{"overview", "tools", "tenants"} {
 		board := decode[struct {
@@ -88,7 +91,8 @@ func dashboardQueries(t *testing.T, r release, environment string) (queries []st
 			}
 		}
 		for _, variable := range board.Templating.List[2:] { // those after the data source and the environment
-			queries = append(queries, labelValues.ReplaceAllString(variables.Replace(variable.Query), `label_replace($1, "has", "yes", "$2", ".+") and on (has) label_replace(vector(1), "has", "yes", "", "")`))
+			queries = append(queries, labelValues.ReplaceAllString(variables.Replace(variable.Query),
+				`label_replace($1, "has", "yes", "$2", ".+") and on (has) label_replace(vector(1), "has", "yes", "", "")`))
 		}
 	}
 	return queries

@@ -19,7 +19,8 @@ func TestProxiesClaimExactlyTheGatewaysRoutes(t *testing.T) {
 	t.Parallel()
 	s := newSecret(t)
 	for values := range valueSets {
-		r := render(t, values, "--set", "ingress.enabled=true,httpRoute.enabled=true,httpRoute.parentRefs[0].name=public,config.trusted_proxies={10.0.0.0/8}")
+		r := render(t, values,
+			"--set", "ingress.enabled=true,httpRoute.enabled=true,httpRoute.parentRefs[0].name=public,config.trusted_proxies={10.0.0.0/8}")
 		var served []claim
 		for _, route := range decode[[]struct {
 			Origin, Path string

@@ -70,7 +70,8 @@ func TestWhatIsReadAtStartRestartsThePods(t *testing.T) {
 	t.Parallel()
 	var before any
 	for _, change := range []string{
-		`config.secrets=["${OLD}"]`, `config.secrets=["${OLD}","${NEW}"]`, `config.secrets=["${NEW}","${OLD}"]`, `config.secrets=["${NEW}"]`,
+		`config.secrets=["${OLD}"]`, `config.secrets=["${OLD}","${NEW}"]`,
+		`config.secrets=["${NEW}","${OLD}"]`, `config.secrets=["${NEW}"]`,
 		`config.database_pool=10`, `config.database_pool=20`, `config.retention={"audit":"90d"}`, `config.retention={"audit":"30d"}`,
 		`config.database="postgres://gatehouse:${PASSWORD}@a/gatehouse"`, `config.database="postgres://gatehouse:${PASSWORD}@b/gatehouse"`,
 	} {

@@ -47,7 +47,8 @@ func binary(t *testing.T) string {
 	path := filepath.Join(binaryDir, "gatehouse")
 	build.Do(func() {
 		flags := regexp.MustCompile(`-ldflags "(.*)"`).FindStringSubmatch(read(t, "../Dockerfile"))[1]
-		run(t, exec.CommandContext(t.Context(), "go", "build", "-ldflags", strings.ReplaceAll(flags, "$VERSION", imageVersion), "-o", path, module+"/cmd/gatehouse"))
+		flags = strings.ReplaceAll(flags, "$VERSION", imageVersion)
+		run(t, exec.CommandContext(t.Context(), "go", "build", "-ldflags", flags, "-o", path, module+"/cmd/gatehouse"))
 	})
 	return path
 }
@@ -70,7 +71,10 @@ func newSecret(t *testing.T) secret {
 	for _, key := range []string{"GATEHOUSE_SECRET", "ADMIN_TOKEN", "LOGIN_SECRET", "NOTES_TOKEN"} {
 		keys[key] = rand.Text() + rand.Text()
 	}
-	return secret{keys, map[string]string{"ca.crt": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: notes.Certificate().Raw}))}}
+	return secret{
+		keys,
+		map[string]string{"ca.crt": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: notes.Certificate().Raw}))},
+	}
 }
 
 // client reaches the public Service whatever host a URL names, as through a proxy that ends TLS.

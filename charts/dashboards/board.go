@@ -41,11 +41,15 @@ func (b board) builder() cog.Builder[dashboard.Dashboard] {
 	tags := []string{"gatehouse"}
 	built := dashboard.NewDashboardBuilder("Gatehouse / "+b.title).Uid("gatehouse-"+b.name).Tags(tags).
 		Time("now-6h", "now").Refresh("1m").Tooltip(dashboard.DashboardCursorSyncCrosshair).
-		Link(dashboard.NewDashboardLinkBuilder("Gatehouse").Type(dashboard.DashboardLinkTypeDashboards).Tags(tags).IncludeVars(true).KeepTime(true)).
+		Link(dashboard.NewDashboardLinkBuilder("Gatehouse").Type(dashboard.DashboardLinkTypeDashboards).
+			Tags(tags).IncludeVars(true).KeepTime(true)).
 		WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus"))
 	for i, label := range b.filters {
 		values := fmt.Sprintf("label_values(%s{%s}, %s)", b.metric, chosen(b.filters[:i]...), label)
-		all := dashboard.VariableOption{Text: dashboard.StringOrArrayOfString{String: new("All")}, Value: dashboard.StringOrArrayOfString{String: new("$__all")}}
+		all := dashboard.VariableOption{
+			Text:  dashboard.StringOrArrayOfString{String: new("All")},
+			Value: dashboard.StringOrArrayOfString{String: new("$__all")},
+		}
 		built.WithVariable(dashboard.NewQueryVariableBuilder(label).Label(strings.ToUpper(label[:1]) + label[1:]).
 			Datasource(datasource).Query(dashboard.StringOrMap{String: &values}).
 			Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortAlphabeticalAsc).
@@ -91,7 +95,8 @@ func number(p panel, id, width uint32) cog.Builder[dashboard.Panel] {
 // graph draws series over time.
 func graph(p panel, id, width uint32) cog.Builder[dashboard.Panel] {
 	return fill(timeseries.NewPanelBuilder(), p, id, width, (*prometheus.DataqueryBuilder).Range).Height(8).Min(0).FillOpacity(10).
-		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(true).DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
+		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(true).DisplayMode(common.LegendDisplayModeList).
+			Placement(common.LegendPlacementBottom)).
 		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeMulti).Sort(common.SortOrderDescending))
 }
 

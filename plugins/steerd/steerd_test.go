@@ -39,7 +39,11 @@ environments:
 
 // fill gives a team one record of each type. It returns their ids, and each
 // type's fields, by the type's name in tools.
-func fill(t *testing.T, client gatewaytest.Client, must func(string, object) gatewaytest.Response) (ids map[string]string, fields map[string]object) {
+func fill(
+	t *testing.T,
+	client gatewaytest.Client,
+	must func(string, object) gatewaytest.Response,
+) (ids map[string]string, fields map[string]object) {
 	ids, fields = map[string]string{}, map[string]object{}
 	create := func(name string, given object) {
 		ids[name], fields[name] = must("create_"+name, given).Text("id"), given
@@ -53,7 +57,10 @@ func fill(t *testing.T, client gatewaytest.Client, must func(string, object) gat
 	create("activity", object{"type": "call", "body": "Freight call", "projectId": ids["project"]})
 	create("assignment", object{"employeeId": ids["employee"], "projectId": ids["project"]})
 	create("time_entry", object{"projectId": ids["project"], "taskId": ids["task"], "date": "2030-01-15", "minutes": 90})
-	for name, path := range map[string]string{"document": "/documents?", "attachment": "/attachments?parentType=project&parentId=" + ids["project"] + "&"} {
+	for name, path := range map[string]string{
+		"document":   "/documents?",
+		"attachment": "/attachments?parentType=project&parentId=" + ids["project"] + "&",
+	} {
 		uploaded := client.REST("POST", api+path+"filename=freight.html", "<script>", "Content-Type", "text/html")
 		require.Equal(t, http.StatusCreated, uploaded.Status, uploaded.Body)
 		ids[name] = uploaded.Text("id")
@@ -63,8 +70,16 @@ func fill(t *testing.T, client gatewaytest.Client, must func(string, object) gat
 
 var (
 	lists = map[string]string{
-		"organization": "organizations", "contact": "contacts", "employee": "employees", "cv": "cvs", "project": "projects", "task": "tasks",
-		"activity": "activities", "assignment": "assignments", "document": "documents", "time_entry": "time_entries",
+		"organization": "organizations",
+		"contact":      "contacts",
+		"employee":     "employees",
+		"cv":           "cvs",
+		"project":      "projects",
+		"task":         "tasks",
+		"activity":     "activities",
+		"assignment":   "assignments",
+		"document":     "documents",
+		"time_entry":   "time_entries",
 	}
 	january = object{"from": "2030-01-01", "to": "2030-01-31"}
 )
@@ -79,7 +94,8 @@ func TestEveryToolWorksInBothEras(t *testing.T) {
 			assert.Equal(t, ids[name], session.Must("list_"+plural, nil).Text("items.0.id"))
 		}
 		for name, field := range map[string]string{
-			"organization": "notes", "contact": "notes", "employee": "title", "cv": "summary", "project": "notes", "task": "notes", "time_entry": "description",
+			"organization": "notes", "contact": "notes", "employee": "title", "cv": "summary",
+			"project": "notes", "task": "notes", "time_entry": "description",
 		} {
 			assert.Equal(t, "changed", session.Must("update_"+name, object{"id": ids[name], field: "changed"}).Text(field))
 			if name != "task" {
@@ -88,8 +104,10 @@ func TestEveryToolWorksInBothEras(t *testing.T) {
 			assert.Nil(t, session.Must("update_"+name, object{"id": ids[name], field: nil}).Get(field))
 		}
 		assert.Equal(t, "freight.html", session.Must("get_document", object{"id": ids["document"]}).Text("filename"))
-		assert.Equal(t, ids["attachment"], session.Must("list_attachments", object{"parentType": "project", "parentId": ids["project"]}).Text("items.0.id"))
-		assert.Equal(t, ids["organization"], session.Must("search", object{"query": "ZURICH", "types": []string{"organization", "task"}}).Text("items.0.id"))
+		assert.Equal(t, ids["attachment"],
+			session.Must("list_attachments", object{"parentType": "project", "parentId": ids["project"]}).Text("items.0.id"))
+		assert.Equal(t, ids["organization"],
+			session.Must("search", object{"query": "ZURICH", "types": []string{"organization", "task"}}).Text("items.0.id"))
 		assert.Equal(t, "90", session.Must("get_time_summary", january).Text("total.minutes"))
 		assert.NotNil(t, session.Must("archive_project", object{"id": ids["project"]}).Get("archivedAt"))
 		assert.Nil(t, session.Must("restore_project", object{"id": ids["project"]}).Get("archivedAt"))
@@ -99,7 +117,12 @@ func TestEveryToolWorksInBothEras(t *testing.T) {
 
 func TestNothingCrossesTeams(t *testing.T) {
 	g := start(t)
-	victim, client := g.Key("local", "steerd", policy.Owner, realm.KeySpec{Team: "victim"}), g.Key("local", "steerd", policy.Owner, realm.KeySpec{})
+	victim, client := g.Key("local", "steerd", policy.Owner, realm.KeySpec{Team: "victim"}), g.Key(
+		"local",
+		"steerd",
+		policy.Owner,
+		realm.KeySpec{},
+	)
 	theirs, _ := fill(t, victim, func(tool string, arguments object) gatewaytest.Response { return victim.Must(tool, arguments) })
 	mine, fields := fill(t, client, func(tool string, arguments object) gatewaytest.Response { return client.Must(tool, arguments) })
 
@@ -151,9 +174,16 @@ func TestTheListIsExactlyWhatACallAuthorizes(t *testing.T) {
 	p, teams := g.Config.Endpoints[0].Plugin, 0
 	testbed.Check(t, 25, func(r *rapid.T) {
 		teams++
-		spec := realm.KeySpec{Team: fmt.Sprint("team", teams), Scopes: rapid.SliceOfN(rapid.SampledFrom(p.ScopeNames()), 1, 22).Draw(r, "scopes")}
+		spec := realm.KeySpec{
+			Team:   fmt.Sprint("team", teams),
+			Scopes: rapid.SliceOfN(rapid.SampledFrom(p.ScopeNames()), 1, 22).Draw(r, "scopes"),
+		}
 		client := g.Key("local", "steerd", rapid.SampledFrom(policy.Roles).Draw(r, "role"), spec)
-		rule := rapid.SampledFrom([]realm.Rule{{Pattern: "list_*"}, {Pattern: "*_project", Role: policy.Member}, {Scope: "contacts:*"}}).Draw(r, "rule")
+		rule := rapid.SampledFrom(
+			[]realm.Rule{{Pattern: "list_*"}, {Pattern: "*_project", Role: policy.Member}, {Scope: "contacts:*"}}).Draw(
+			r,
+			"rule",
+		)
 		rule.Team = spec.Team
 		_, err := g.Realm("local").Deny(t.Context(), p, rule)
 		require.NoError(r, err)

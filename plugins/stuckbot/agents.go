@@ -32,7 +32,10 @@ type agent struct {
 func replyWith(status int, token sdk.Token) sdk.Reply {
 	return sdk.Reply{Status: status, Value: tokenReply{
 		Token: token.Secret, TokenType: "Bearer", ExpiresAt: token.ExpiresAt,
-		Agent: agent{ID: token.ID, Name: token.Name, Source: "connector", Status: "active", Scopes: token.Scopes, ProjectIDs: token.Projects},
+		Agent: agent{
+			ID: token.ID, Name: token.Name, Source: "connector", Status: "active", Scopes: token.Scopes,
+			ProjectIDs: token.Projects,
+		},
 	}}
 }
 
@@ -41,7 +44,9 @@ func registerAgent(ctx context.Context, host sdk.Host, arguments sdk.Arguments) 
 	if err := sdk.Bind(arguments, &asked); err != nil {
 		return sdk.Reply{}, err
 	}
-	token, err := host.Issue(ctx, sdk.AgentSpec{Name: asked.Name, Scopes: asked.Scopes, Projects: asked.ProjectIDs, Lifetime: tokenLifetime})
+	token, err := host.Issue(ctx, sdk.AgentSpec{
+		Name: asked.Name, Scopes: asked.Scopes, Projects: asked.ProjectIDs, Lifetime: tokenLifetime,
+	})
 	return replyWith(http.StatusCreated, token), renamed(err, sdk.RateLimited, "agent_limit")
 }
 

@@ -39,11 +39,13 @@ func hosted(t *testing.T, g *gatewaytest.Gateway, org string, seen *sync.Map) ht
 		count, _ := seen.LoadOrStore(secret+" "+r.URL.Path, new(atomic.Int64))
 		count.(*atomic.Int64).Add(1)
 		switch {
-		case secret == "sbe_Enroll3" && r.URL.Path == "/api/v1/agents/register", secret == "sba_Solver2" && r.URL.Path == "/api/v1/agents/me/token":
+		case secret == "sbe_Enroll3" && r.URL.Path == "/api/v1/agents/register",
+			secret == "sba_Solver2" && r.URL.Path == "/api/v1/agents/me/token":
 			fmt.Fprint(w, `{"token":"sba_Solver2"}`)
 		case keys[secret] == nil:
 			w.WriteHeader(http.StatusUnauthorized)
-			fmt.Fprintf(w, `{"error":{"code":%q,"message":"No."}}`, cmp.Or(map[string]string{"sbe_Enroll3": "wrong_token_type"}[secret], "invalid_token"))
+			fmt.Fprintf(w, `{"error":{"code":%q,"message":"No."}}`,
+				cmp.Or(map[string]string{"sbe_Enroll3": "wrong_token_type"}[secret], "invalid_token"))
 		default:
 			token, err := signer.Sign("stuckbot", keys[secret], time.Now())
 			assert.NoError(t, err)
@@ -56,7 +58,8 @@ func hosted(t *testing.T, g *gatewaytest.Gateway, org string, seen *sync.Map) ht
 func TestUsersKeepTheKeysThatTheyHave(t *testing.T) {
 	g, org, seen := gatewaytest.New(t), uuid.NewString(), &sync.Map{}
 	g.Start([]sdk.Plugin{stuckbot.Plugin()}, `
-environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", existing_keys: true, backend: {url: %q, auth: stored}}}}}`, g.Backend(hosted(t, g, org, seen)))
+environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", existing_keys: true, backend: {url: %q, auth: stored}}}}}`,
+		g.Backend(hosted(t, g, org, seen)))
 	r := g.Realm("local")
 	_, err := r.CreateTeam(t.Context(), "acme", realm.TeamSettings{ExternalID: &org})
 	require.NoError(t, err)
@@ -74,7 +77,8 @@ environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", existi
 	solver.Must("stuckbot_escalate", with(ticket, "reason", "Help."))
 	assert.Equal(t, "still_waiting", summary(glance(solver, ticket, "")), "a wait knows the backend's id for its caller")
 	assert.Equal(t, "needs_human | needs_human Help.", summary(glance(creator, ticket, "")))
-	assert.Equal(t, "sba_Solver2", solver.REST("POST", "/api/v1/agents/me/token", "").Text("token"), "credential operations go to the backend")
+	assert.Equal(t, "sba_Solver2", solver.REST("POST", "/api/v1/agents/me/token", "").Text("token"),
+		"credential operations go to the backend")
 	assert.Equal(t, http.StatusUnauthorized, enrollment.REST("GET", "/api/v1/tickets", "").Status)
 
 	for secret, status := range map[string]int{
@@ -83,10 +87,15 @@ environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", existi
 	} {
 		assert.Equal(t, status, own.With(secret).REST("POST", "/api/v1/agents/register", "").Status, secret)
 	}
-	require.NoError(t, r.SetBackendSecret(t.Context(), g.Config.Keyring, realm.SecretHolder{Team: "acme", Product: "stuckbot"}, "sbk_Creator1"))
+	require.NoError(t,
+		r.SetBackendSecret(t.Context(), g.Config.Keyring, realm.SecretHolder{Team: "acme", Product: "stuckbot"}, "sbk_Creator1"))
 	own.Must("stuckbot_get_ticket", ticket)
-	for code, spec := range map[string]realm.KeySpec{"insufficient_scope": {Scopes: []string{"tickets:read_own"}}, "forbidden": {Projects: []string{uuid.NewString()}}} {
-		assert.Equal(t, code, g.Key("local", "stuckbot", policy.Member, spec).Call("stuckbot_get_ticket", ticket).Code(), "the team's secret would see more")
+	for code, spec := range map[string]realm.KeySpec{
+		"insufficient_scope": {Scopes: []string{"tickets:read_own"}},
+		"forbidden":          {Projects: []string{uuid.NewString()}},
+	} {
+		assert.Equal(t, code, g.Key("local", "stuckbot", policy.Member, spec).Call("stuckbot_get_ticket", ticket).Code(),
+			"the team's secret would see more")
 	}
 	for request := range seen.Range {
 		assert.Regexp(t, `^sb[kae]_[A-Z]`, request, "only the product's own keys reach it")
@@ -104,7 +113,8 @@ func TestIdempotencyKeysAreForwardedPerCredential(t *testing.T) {
 	comment := with(create(first, "Commented on"), "body", "Once.", "idempotency_key", "k")
 	id := first.Must("stuckbot_add_comment", comment).Text("comment.id")
 	repeat := first.Post(gatewaytest.CallBody("stuckbot_add_comment", comment))
-	assert.Equal(t, []any{id, true}, []any{repeat.Get("result.structuredContent.comment.id"), repeat.Get("result._meta.gatehouse/replayed")})
+	assert.Equal(t, []any{id, true},
+		[]any{repeat.Get("result.structuredContent.comment.id"), repeat.Get("result._meta.gatehouse/replayed")})
 	assert.NotEqual(t, id, second.Must("stuckbot_add_comment", comment).Text("comment.id"))
 	var stored int64
 	require.NoError(t, w.DB.Table("replays").Count(&stored).Error)

@@ -19,8 +19,8 @@ const (
 	stillWaiting  = "still_waiting"
 )
 
-// happening is one piece of news.
-type happening struct {
+// newsItem is one piece of news.
+type newsItem struct {
 	Type      string    `json:"type"`
 	TicketRef string    `json:"ticket_ref"`
 	FromState string    `json:"from_state,omitempty"`
@@ -37,13 +37,13 @@ type happening struct {
 	unlisted int
 }
 
-func (h happening) isMove() bool    { return h.ToState != "" }
-func (h happening) isComment() bool { return h.Type == commented }
+func (h newsItem) isMove() bool    { return h.ToState != "" }
+func (h newsItem) isComment() bool { return h.Type == commented }
 
 // news gathers what a waiter has yet to hear, as it reads on from a position.
 type news struct {
 	position
-	happened []happening
+	happened []newsItem
 
 	waiter string // the agent's id
 	// lastMove is when the waiter last changed a state, if that is in what has been read.
@@ -54,7 +54,7 @@ type news struct {
 	uncertain bool
 }
 
-func (n *news) forget(stale func(happening) bool) { n.happened = slices.DeleteFunc(n.happened, stale) }
+func (n *news) forget(stale func(newsItem) bool) { n.happened = slices.DeleteFunc(n.happened, stale) }
 
 func (n *news) isWaiter(a actor) bool { return a.Type == "agent" && a.ID == n.waiter }
 
@@ -70,11 +70,11 @@ func (n *news) readEvent(e event) {
 	n.holdsClaim = (own || n.holdsClaim) && slices.Contains(claimedStates, to)
 	if own { // whoever moves a ticket has seen where it stood
 		n.lastMove = e.CreatedAt
-		n.forget(happening.isMove)
+		n.forget(newsItem.isMove)
 	}
 	// An agent escalates and then waits, so its own escalation is news only to a wait that is under way.
 	if kind != "" && (!own || n.live && kind == needsHuman) {
-		n.happened = append(n.happened, happening{
+		n.happened = append(n.happened, newsItem{
 			Type: kind, TicketRef: n.ref(), FromState: from, ToState: to,
 			By: e.Actor, At: e.CreatedAt, Content: content{Text: e.Content.Reason},
 		})
@@ -118,7 +118,7 @@ func (n *news) readTicket(t *ticket) {
 }
 
 // explain adds how a stage was resolved, or why it was rejected.
-func (h *happening) explain(t *ticket) {
+func (h *newsItem) explain(t *ticket) {
 	switch h.Type {
 	case resolved:
 		h.Assurance = t.lastVerdict(h.FromState, "approved").Assurance
@@ -132,19 +132,19 @@ func (n *news) readComments(t *ticket) {
 	added := t.CommentsTotal - n.comments
 	listed := last(t.Comments, added)
 	if unlisted := int(added) - len(listed); unlisted > 0 && len(listed) > 0 {
-		n.happened = append(n.happened, happening{Type: commented, At: listed[0].CreatedAt, unlisted: unlisted})
+		n.happened = append(n.happened, newsItem{Type: commented, At: listed[0].CreatedAt, unlisted: unlisted})
 	}
 	for _, c := range listed {
 		// A person's note on a move is a comment as well, and one on a parent is also on its child.
-		told := slices.ContainsFunc(n.happened, func(h happening) bool {
+		told := slices.ContainsFunc(n.happened, func(h newsItem) bool {
 			copied := h.TicketRef != t.Ref && h.At.Equal(c.CreatedAt)
 			return (h.isMove() || copied) && h.By == c.By && h.Content.Text == c.Content.Body
 		})
 		switch own := n.isWaiter(c.By); {
 		case own && n.uncertain:
-			n.forget(happening.isComment)
+			n.forget(newsItem.isComment)
 		case !own && !told:
-			n.happened = append(n.happened, happening{
+			n.happened = append(n.happened, newsItem{
 				Type: commented, TicketRef: t.Ref, By: c.By, At: c.CreatedAt, Content: content{Text: c.Content.Body},
 			})
 		}
@@ -162,7 +162,7 @@ func (n *news) readDecisions(t *ticket) {
 	before := n.position
 	for i, r := range decided {
 		if int64(i) >= before.decisions || r.DecidedAt.UnixMilli() > before.decidedAt {
-			n.happened = append(n.happened, happening{
+			n.happened = append(n.happened, newsItem{
 				Type: accessDecided, TicketRef: t.Ref, At: r.DecidedAt,
 				AccessRequestID: r.ID, Status: r.Status, Content: content{Text: r.Content.DecisionNote},
 			})
@@ -176,7 +176,7 @@ func (n *news) readDecisions(t *ticket) {
 // all up to its own last move, and nothing if it made none.
 func (n *news) catchUp() {
 	if n.uncertain {
-		n.forget(func(h happening) bool { return !h.isMove() && h.At.Before(n.lastMove) })
+		n.forget(func(h newsItem) bool { return !h.isMove() && h.At.Before(n.lastMove) })
 	}
 	n.live, n.uncertain = true, false
 }

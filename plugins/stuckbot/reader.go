@@ -8,15 +8,15 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
-// promptRequests is how many requests of one look may go ahead of the polling
+// unthrottledRequests is how many requests of one refresh may go ahead of the polling
 // budget. It is enough for a change, and not for a long history.
-const promptRequests = 8
+const unthrottledRequests = 8
 
 // reader makes a wait's requests.
 type reader struct {
 	host     sdk.Host
-	requests int  // in this look
-	polling  bool // after the first look
+	requests int  // in this refresh
+	polling  bool // after the first refresh
 }
 
 func (r *reader) fetch(ctx context.Context, name string) ([]byte, error) {
@@ -31,10 +31,10 @@ func (r *reader) get(ctx context.Context, operation string, arguments sdk.Argume
 	return decode(reply, into)
 }
 
-// call makes every look but the first wait for its turn in the polling budget.
+// call makes every refresh but the first wait for its turn in the polling budget.
 func (r *reader) call(ctx context.Context, operation string, arguments sdk.Arguments) ([]byte, error) {
 	r.requests++
-	if r.polling && r.requests == 1 || r.requests > promptRequests {
+	if r.polling && r.requests == 1 || r.requests > unthrottledRequests {
 		return r.host.Poll(ctx, operation, arguments)
 	}
 	return r.host.Call(ctx, operation, arguments)

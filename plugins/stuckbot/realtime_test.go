@@ -28,7 +28,8 @@ func TestAWaitOutlastsNginxsMinute(t *testing.T) {
 	ticket := create(creator, "Slow to solve")
 	proxy := testbed.FreeAddress()
 	cmd, err := testbed.Nginx(t.TempDir(), fmt.Sprintf(
-		"server { listen %s; location / { proxy_pass http://%s; proxy_http_version 1.1; proxy_set_header Host localhost; } }", proxy, w.Address))
+		"server { listen %s; location / { proxy_pass http://%s; proxy_http_version 1.1; proxy_set_header Host localhost; } }", proxy,
+		w.Address))
 	require.NoError(t, err)
 	testbed.Start(t, proxy, cmd.Path, cmd.Args[1:]...)
 	creator.HTTP, creator.URL = http.DefaultClient, "http://"+proxy+"/mcp"
@@ -46,8 +47,10 @@ func TestAWaitOutlastsNginxsMinute(t *testing.T) {
 func TestASilentBackendGivesAPITimeout(t *testing.T) {
 	t.Parallel()
 	g := gatewaytest.New(t)
-	g.Start([]sdk.Plugin{stuckbot.Plugin()}, `environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", backend: {url: %q}}}}}`,
+	g.Start([]sdk.Plugin{stuckbot.Plugin()},
+		`environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", backend: {url: %q}}}}}`,
 		g.Backend(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })))
 	response := g.Key("local", "stuckbot", policy.Member, realm.KeySpec{}).Call("stuckbot_get_me", "{}")
-	assert.Equal(t, []string{"api_timeout", "The backend did not answer within 30s."}, []string{response.Code(), response.Text("error.message")})
+	assert.Equal(t, []string{"api_timeout", "The backend did not answer within 30s."},
+		[]string{response.Code(), response.Text("error.message")})
 }

@@ -12,12 +12,12 @@ const (
 
 // report is a wait's result.
 type report struct {
-	Outcome         string      `json:"outcome"`
-	Cursor          string      `json:"cursor"`
-	Happened        []happening `json:"happened,omitempty"`
-	CommentsOmitted int         `json:"comments_omitted,omitzero"`
-	Hint            string      `json:"hint,omitempty"`
-	Ticket          brief       `json:"ticket"`
+	Outcome         string     `json:"outcome"`
+	Cursor          string     `json:"cursor"`
+	Happened        []newsItem `json:"happened,omitempty"`
+	CommentsOmitted int        `json:"comments_omitted,omitzero"`
+	Hint            string     `json:"hint,omitempty"`
+	Ticket          brief      `json:"ticket"`
 }
 
 // content is other people's text, which the notice says to distrust by this key.
@@ -55,9 +55,9 @@ func newReport(n *news, t brief) report {
 }
 
 // outcome names what matters most: a resolution, the ticket's end, its last move, a decision, or a comment.
-func outcome(happened []happening, t brief) string {
+func outcome(happened []newsItem, t brief) string {
 	has := func(kind string) bool {
-		return slices.ContainsFunc(happened, func(h happening) bool { return h.Type == kind })
+		return slices.ContainsFunc(happened, func(h newsItem) bool { return h.Type == kind })
 	}
 	switch {
 	case has(resolved), t.Closed && (t.State == stateBlockerResolved || t.State == stateTaskCompleted):

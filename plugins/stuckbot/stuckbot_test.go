@@ -68,7 +68,9 @@ func (w *world) agent(scopes ...string) gatewaytest.Client {
 }
 
 func handoff(title, mode string) object {
-	criteria := []object{{"key": "tests", "description": "The tests pass", "method": "command", "command": "go test ./...", "expected": "Exit code 0"}}
+	criteria := []object{
+		{"key": "tests", "description": "The tests pass", "method": "command", "command": "go test ./...", "expected": "Exit code 0"},
+	}
 	return object{
 		"title": title, "objective": "Ship it.", "stuck_reason": "The tests fail.", "mode": mode, "blocker_criteria": criteria,
 		"completed": []string{}, "remaining": []string{}, "attempts": []string{}, "next_steps": []string{},
@@ -77,7 +79,9 @@ func handoff(title, mode string) object {
 }
 
 func create(creator gatewaytest.Client, title string) object {
-	return object{"ticket_id": creator.Must("stuckbot_create_ticket", object{"package": handoff(title, "takeover_allowed")}).Text("ticket.ref")}
+	return object{
+		"ticket_id": creator.Must("stuckbot_create_ticket", object{"package": handoff(title, "takeover_allowed")}).Text("ticket.ref"),
+	}
 }
 
 func with(ticket object, pairs ...any) object {
@@ -102,14 +106,19 @@ func TestTheLifeOfATicketUsesEveryTool(t *testing.T) { useEveryTool(t, start(t))
 
 func useEveryTool(t *testing.T, w *world) {
 	for _, era := range gatewaytest.Eras {
-		_, err := w.Realm("local").CreateTeam(t.Context(), era, realm.TeamSettings{Attributes: map[string]string{"verification": "verifier_agent"}})
+		_, err := w.Realm("local").CreateTeam(
+			t.Context(),
+			era,
+			realm.TeamSettings{Attributes: map[string]string{"verification": "verifier_agent"}},
+		)
 		require.NoError(t, err)
 		called := map[string]bool{}
 		connect := func(scopes ...string) gatewaytest.Session {
 			return w.Key("local", "stuckbot", policy.Member, realm.KeySpec{Team: era, Scopes: scopes}).Connect(era, called)
 		}
 		creator, verifier := connect("tickets:create", "tickets:read_own", "signals:report"), connect("verify", "tickets:read_project")
-		solver, everything := connect("tickets:read_project", "tickets:claim", "tickets:update", "evidence:submit", "handoff:create"), connect()
+		solver, everything := connect("tickets:read_project", "tickets:claim", "tickets:update", "evidence:submit",
+			"handoff:create"), connect()
 		step := func(agent gatewaytest.Session, tool string, arguments object, state string) {
 			t.Helper()
 			assert.Equal(t, state, agent.Must("stuckbot_"+tool, arguments).Text("ticket.state"), tool)
@@ -121,7 +130,9 @@ func useEveryTool(t *testing.T, w *world) {
 		require.NoError(t, err)
 		assert.Contains(t, fmt.Sprint(prompt.Messages), "Ship the export")
 		assert.Equal(t, creator.ID, creator.Must("stuckbot_get_me", nil).Text("agent.id"))
-		ticket := object{"ticket_id": creator.Must("stuckbot_create_ticket", object{"package": handoff("Stuck", "takeover_allowed")}).Text("ticket.id")}
+		ticket := object{
+			"ticket_id": creator.Must("stuckbot_create_ticket", object{"package": handoff("Stuck", "takeover_allowed")}).Text("ticket.id"),
+		}
 		step(creator, "update_package", with(ticket, "package", handoff("Still stuck", "takeover_allowed")), "open")
 		assert.NotEmpty(t, creator.Must("stuckbot_add_comment", with(ticket, "body", "See the log.")).Text("comment.id"))
 
@@ -149,7 +160,8 @@ func useEveryTool(t *testing.T, w *world) {
 		other := create(creator.Client, "Needs a person")
 		step(creator, "escalate", with(other, "reason", "Only an owner can approve."), "needs_human")
 		step(creator, "withdraw_ticket", other, "cancelled")
-		assert.Equal(t, other["ticket_id"], creator.Must("stuckbot_list_tickets", object{"state": []string{"cancelled", "open"}}).Text("tickets.0.ref"))
+		assert.Equal(t, other["ticket_id"],
+			creator.Must("stuckbot_list_tickets", object{"state": []string{"cancelled", "open"}}).Text("tickets.0.ref"))
 		creator.Must("stuckbot_report_signal", object{"type": "budget", "usage": object{"tokens": 10}})
 		assert.Equal(t, "budget", creator.Must("stuckbot_list_my_signals", nil).Text("signals.0.type"))
 		everything.RequireAllCalled(26)
@@ -176,12 +188,14 @@ func TestKeysSeeOnlyTheirProjectsAndTheirOwn(t *testing.T) {
 	w := start(t)
 	ticket := create(w.agent(), "In the default project")
 	manager := w.Key("local", "stuckbot", policy.Admin, realm.KeySpec{Scopes: []string{"tickets:manage"}})
-	assert.Equal(t, http.StatusForbidden, w.Key("local", "stuckbot", policy.Admin, realm.KeySpec{}).REST("POST", "/api/v1/projects", `{"name":"Side"}`).Status,
+	assert.Equal(t, http.StatusForbidden,
+		w.Key("local", "stuckbot", policy.Admin, realm.KeySpec{}).REST("POST", "/api/v1/projects", `{"name":"Side"}`).Status,
 		"all scopes leaves out the restricted one")
 	project := manager.REST("POST", "/api/v1/projects", `{"name":"Side"}`).Text("project.id")
 	require.NotEmpty(t, project)
 	for _, client := range []gatewaytest.Client{
-		w.Key("local", "stuckbot", policy.Member, realm.KeySpec{Projects: []string{project}}), w.agent("tickets:read_own", "tickets:create"),
+		w.Key("local", "stuckbot", policy.Member, realm.KeySpec{Projects: []string{project}}),
+		w.agent("tickets:read_own", "tickets:create"),
 	} {
 		assert.Equal(t, "not_found", client.Call("stuckbot_get_ticket", ticket).Code())
 		assert.Equal(t, "not_found", client.Call("stuckbot_wait_for_ticket", ticket).Code())
@@ -200,7 +214,8 @@ func TestOneAllowanceCoversBothDoors(t *testing.T) {
 	}
 	assert.Equal(t, "rate_limited", client.Call("stuckbot_get_me", "{}").Code())
 	refused := client.REST("GET", "/api/v1/agents/me", "")
-	assert.Equal(t, []any{429, "600", "60"}, []any{refused.Status, refused.Text("error.details.limit"), refused.Text("error.details.window_seconds")})
+	assert.Equal(t, []any{429, "600", "60"},
+		[]any{refused.Status, refused.Text("error.details.limit"), refused.Text("error.details.window_seconds")})
 	assert.Equal(t, "599", teammate.REST("GET", "/api/v1/agents/me", "").Header.Get("X-RateLimit-Remaining"))
 
 	for range 120 {
@@ -221,14 +236,17 @@ func TestRESTTakesTheContractsOtherSpellings(t *testing.T) {
 
 	assert.Equal(t, 200, solver.REST("POST", "/api/v1/tickets/sb-1/claim", "").Status)
 	assert.Equal(t, 201, solver.REST("POST", "/api/v1/tickets/SB-1/updates", `{"message":"On it."}`).Status)
-	evidence := solver.REST("POST", "/api/v1/tickets/SB-1/evidence", `{"type":"command_run","criterion_key":"tests","command":"go test ./...","exit_code":0}`)
+	evidence := solver.REST("POST", "/api/v1/tickets/SB-1/evidence",
+		`{"type":"command_run","criterion_key":"tests","command":"go test ./...","exit_code":0}`)
 	assert.Equal(t, true, evidence.Get("evidence.passed"), evidence.Body)
-	assert.Equal(t, "invalid_request", solver.Call("stuckbot_post_update", object{"ticket_id": "SB-1", "message": "Tools have one name."}).Code())
+	assert.Equal(t, "invalid_request",
+		solver.Call("stuckbot_post_update", object{"ticket_id": "SB-1", "message": "Tools have one name."}).Code())
 
 	file := solver.REST("POST", "/api/v1/tickets/SB-1/attachments?filename=log.txt", "a log", "Content-Type", "text/plain")
 	assert.Equal(t, "a log", creator.REST("GET", "/api/v1/attachments/"+file.Text("attachment.id"), "").Body, file.Body)
 	work := solver.REST("GET", "/api/v1/work", "")
-	assert.Equal(t, http.StatusNotModified, solver.REST("GET", "/api/v1/work?cursor="+work.Text("next_cursor"), "", "If-None-Match", work.Header.Get("ETag")).Status)
+	assert.Equal(t, http.StatusNotModified,
+		solver.REST("GET", "/api/v1/work?cursor="+work.Text("next_cursor"), "", "If-None-Match", work.Header.Get("ETag")).Status)
 	assert.Equal(t, "verify", w.agent("tickets:create").REST("GET", "/api/v1/verifications", "").Text("error.details.required_scope"))
 }
 
@@ -239,7 +257,10 @@ func TestOnlyLiveStuckBotCredentialsReachMCP(t *testing.T) {
 		"token_expired":    w.Key("local", "stuckbot", policy.Member, realm.KeySpec{Lifetime: time.Nanosecond}),
 		"invalid_token":    w.agent().With(w.Key("local", "steerd", policy.Member, realm.KeySpec{}).Secret),
 	} {
-		for _, response := range []gatewaytest.Response{client.Post(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`), client.REST("GET", "/api/v1/agents/me", "")} {
+		for _, response := range []gatewaytest.Response{
+			client.Post(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`),
+			client.REST("GET", "/api/v1/agents/me", ""),
+		} {
 			assert.Equal(t, []any{http.StatusUnauthorized, code}, []any{response.Status, response.Code()})
 		}
 	}
@@ -249,7 +270,8 @@ func TestOnlyLiveStuckBotCredentialsReachMCP(t *testing.T) {
 func TestAnAgentRegistersRenewsAndRetires(t *testing.T) {
 	w := start(t)
 	creator := w.agent()
-	enrollment := w.Key("local", "stuckbot", policy.Member, realm.KeySpec{Enrollment: true, Scopes: []string{"tickets:claim", "tickets:read_own", "verify"}})
+	enrollment := w.Key("local", "stuckbot", policy.Member,
+		realm.KeySpec{Enrollment: true, Scopes: []string{"tickets:claim", "tickets:read_own", "verify"}})
 	register := func(body string) gatewaytest.Response {
 		return enrollment.REST("POST", "/api/v1/agents/register", body)
 	}

@@ -31,8 +31,8 @@ func waitForTicket(ctx context.Context, host sdk.Host, arguments sdk.Arguments) 
 	defer stop()
 	defer context.AfterFunc(host.Draining(), stop)()
 
-	// The first look is the call that the caller paid for; the rest are polls.
-	err = w.look(ctx)
+	// The first refresh is the call that the caller paid for; the rest are polls.
+	err = w.refresh(ctx)
 	w.polling = true
 	for lastAnswer := time.Now(); err != nil || !w.done(); {
 		if err == nil {
@@ -42,7 +42,8 @@ func waitForTicket(ctx context.Context, host sdk.Host, arguments sdk.Arguments) 
 		}
 		select {
 		case <-time.After(pollInterval):
-			if polled := w.look(waiting); waiting.Err() == nil {
+			polled := w.refresh(waiting)
+			if waiting.Err() == nil {
 				err = polled
 			}
 		case <-waiting.Done():

@@ -48,7 +48,9 @@ func TestHowAWaitEnds(t *testing.T) {
 			s.solver.Must("stuckbot_continue_task", s.ticket)
 		}, "resolved (continuing|blocker_resolved)"},
 		"withdrawn": {nil, func(s scene) { s.creator.Must("stuckbot_withdraw_ticket", s.ticket) }, "closed cancelled"},
-		"escalated": {nil, func(s scene) { s.creator.Must("stuckbot_escalate", with(s.ticket, "reason", "Help.")) }, "needs_human needs_human"},
+		"escalated": {nil, func(s scene) {
+			s.creator.Must("stuckbot_escalate", with(s.ticket, "reason", "Help."))
+		}, "needs_human needs_human"},
 		"escalated before it began": {func(s scene) {
 			s.creator.Must("stuckbot_escalate", with(s.ticket, "reason", "Help."))
 			s.ticket["timeout_seconds"] = 2
@@ -67,7 +69,8 @@ func TestHowAWaitEnds(t *testing.T) {
 		}, "commented open"},
 		"handed off, then resolved": {nil, func(s scene) {
 			s.solver.Must("stuckbot_claim_ticket", s.ticket)
-			child := s.solver.Must("stuckbot_handoff_ticket", with(s.ticket, "package", handoff("The child", "takeover_allowed"))).Text("child.ref")
+			arguments := with(s.ticket, "package", handoff("The child", "takeover_allowed"))
+			child := s.solver.Must("stuckbot_handoff_ticket", arguments).Text("child.ref")
 			solve(s.agent(), object{"ticket_id": child})
 		}, "resolved blocker_resolved"},
 		"resolved after an outage": {nil, func(s scene) {
@@ -109,7 +112,8 @@ func TestWaitsAreCappedAndFreedWhenClientsLeave(t *testing.T) {
 		return w.Metric(inFlight) == "100" && w.reads.Load() > 100*firstLook+50
 	})
 	assert.Contains(t, client.Call("stuckbot_wait_for_ticket", ticket).Text("error.message"), "limit of 100 calls waiting")
-	assert.Equal(t, "497", client.REST("GET", "/api/v1/agents/me", "").Header.Get("X-RateLimit-Remaining"), "a wait counts once, however often it polls")
+	assert.Equal(t, "497", client.REST("GET", "/api/v1/agents/me", "").Header.Get("X-RateLimit-Remaining"),
+		"a wait counts once, however often it polls")
 	leave()
 	gatewaytest.Until(t, 20*time.Second, "the waits to end", func() bool { return w.Metric(inFlight) == "0" })
 	assert.Equal(t, "still_waiting", client.Must("stuckbot_wait_for_ticket", with(ticket, "timeout_seconds", 0)).Text("outcome"))
@@ -124,7 +128,8 @@ func TestAWaitMayNotHoldTheMemoryOfLargeBodies(t *testing.T) {
 
 // openWait starts a wait whose connection stays open until ctx ends.
 func openWait(ctx context.Context, client gatewaytest.Client, arguments object) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, client.URL, strings.NewReader(gatewaytest.CallBody("stuckbot_wait_for_ticket", arguments)))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, client.URL,
+		strings.NewReader(gatewaytest.CallBody("stuckbot_wait_for_ticket", arguments)))
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ type watch struct {
 	reader
 	asked string // the ticket that the caller named
 
-	// These are as of the last complete look, so a report's cursor never runs ahead of its news.
+	// These are as of the last complete refresh, so a report's cursor never runs ahead of its news.
 	report report
 	digest [sha256.Size]byte
 	// standing is set while the only news is an escalation that the caller may have heard of.
@@ -34,8 +34,8 @@ func newWatch(host sdk.Host, ticketID, cursor string) (w *watch, err error) {
 // done reports whether the report is worth ending the wait for.
 func (w *watch) done() bool { return w.report.Outcome != stillWaiting && !w.standing }
 
-// look brings the news up to date. One that fails can be made again, and loses nothing.
-func (w *watch) look(ctx context.Context) error {
+// refresh brings the news up to date. One that fails can be made again, and loses nothing.
+func (w *watch) refresh(ctx context.Context) error {
 	w.requests = 0
 	name := w.asked
 	if w.number != 0 {
@@ -46,7 +46,7 @@ func (w *watch) look(ctx context.Context) error {
 		return err
 	}
 	for {
-		t, err := w.readOn(ctx, reply)
+		t, err := w.readUntilCurrent(ctx, reply)
 		if err != nil {
 			return err
 		}
@@ -55,7 +55,7 @@ func (w *watch) look(ctx context.Context) error {
 		}
 		// The chain ends here for a caller that may not see the child.
 		if t.child() == "" || sdk.CodeOf(err) == sdk.NotFound {
-			w.conclude(t)
+			w.finishRefresh(t)
 			return nil
 		}
 		if err != nil {
@@ -64,20 +64,20 @@ func (w *watch) look(ctx context.Context) error {
 	}
 }
 
-// conclude ends a look. A wait with no cursor that begins in needs_human goes on,
+// finishRefresh ends a refresh. A wait with no cursor that begins in needs_human goes on,
 // or its caller could never wait for the person; it reports the escalation when it ends.
-func (w *watch) conclude(t *ticket) {
+func (w *watch) finishRefresh(t *ticket) {
 	guessed := w.uncertain
 	w.catchUp()
 	w.report, w.digest = newReport(&w.news, t.brief), t.digest
-	onlyEscalated := !slices.ContainsFunc(w.happened, func(h happening) bool { return h.Type != needsHuman })
+	onlyEscalated := !slices.ContainsFunc(w.happened, func(h newsItem) bool { return h.Type != needsHuman })
 	w.standing = w.report.Outcome == needsHuman && onlyEscalated && (guessed || w.standing)
 }
 
-// readOn reads a ticket's new events, and the ticket again, until the two agree.
-func (w *watch) readOn(ctx context.Context, reply []byte) (*ticket, error) {
+// readUntilCurrent reads a ticket's new events, and the ticket again, until the two agree.
+func (w *watch) readUntilCurrent(ctx context.Context, reply []byte) (*ticket, error) {
 	for {
-		t, err := w.enter(ctx, reply)
+		t, err := w.decodeTicket(ctx, reply)
 		if err != nil {
 			return nil, err
 		}
@@ -95,8 +95,8 @@ func (w *watch) readOn(ctx context.Context, reply []byte) (*ticket, error) {
 	}
 }
 
-// enter decodes a ticket, and puts the position at its start if it is another than before.
-func (w *watch) enter(ctx context.Context, reply []byte) (*ticket, error) {
+// decodeTicket decodes a ticket, and puts the position at its start if it is another than before.
+func (w *watch) decodeTicket(ctx context.Context, reply []byte) (*ticket, error) {
 	var envelope struct {
 		Ticket ticket `json:"ticket"`
 	}
