@@ -44,7 +44,7 @@ func (s shout) Send(_ context.Context, envelope *backend.Envelope) (*backend.Res
 
 const shouting = `backend_kind: shouter
 operations:
-  shout: {route: POST /shout, scopes: all, arguments: {text: {required: true}}, result: {drop: [secret]}}`
+  shout: {route: POST /shout, scopes: all, arguments: {text: {schema: {type: string}, required: true}}, result: {drop: [secret]}}`
 
 func TestAnotherKindOfBackendGetsEveryStageForOneLine(t *testing.T) {
 	closed := make(chan struct{})

@@ -29,7 +29,7 @@ key_prefixes: {key: hel}
 scopes: {read: {}, greet: {}}
 operations:
   get_word: {route: GET /word, scopes: read}
-  greet: {handler: greet, scopes: greet, read_only: true, arguments: {name: {required: true}}}
+  greet: {handler: greet, scopes: greet, read_only: true, arguments: {name: {schema: {type: string}, required: true}}}
 `)}}}
 	var verifier *sdk.Verifier
 	g := sdktest.Start(t, plugin, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
