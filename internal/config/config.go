@@ -223,6 +223,9 @@ func (c *Config) loadPlugins(builtIn []sdk.Plugin, at yamlfile.Place) (map[strin
 	plugins, prefixes := map[string]*plugin.Plugin{}, map[string]string{}
 	for i, p := range loaded {
 		at := at.At(i - len(builtIn))
+		if failures[i] != nil && i < len(builtIn) {
+			return nil, fmt.Errorf("a plugin that is compiled in: %w", failures[i])
+		}
 		if failures[i] != nil {
 			return nil, at.Errorf("%w", failures[i])
 		}

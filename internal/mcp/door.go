@@ -1,6 +1,6 @@
 // Package mcp is the MCP door: stateless Streamable HTTP, for the protocol
-// versions 2025-03-26 to 2026-07-28 on one URL. It serves tools and prompts
-// itself, without decoding a result, and leaves the handshake and discovery to mcp-go.
+// versions 2025-03-26 to 2026-07-28 on one URL. It serves tools and prompts,
+// and splices each result into its reply without decoding it.
 package mcp
 
 import (
@@ -11,7 +11,6 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
-	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/edge"
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
@@ -29,14 +28,14 @@ var (
 // Door serves one endpoint.
 type Door struct {
 	endpoint *edge.Edge
-	library  *server.MCPServer
+	version  string
 	encoded  encoded
 }
 
 // New returns the endpoint's door. Version is the gateway's.
 func New(endpoint *edge.Edge, version string) (*Door, error) {
 	encoded, err := encodeOnce(endpoint.Endpoint, version)
-	return &Door{endpoint: endpoint, library: newLibrary(endpoint.Plugin, version), encoded: encoded}, err
+	return &Door{endpoint: endpoint, version: version, encoded: encoded}, err
 }
 
 // exchange is one HTTP request's messages. Nothing in it points into Fiber's
@@ -143,7 +142,7 @@ func (d *Door) answer(ctx context.Context, out []byte, x *exchange, m *message) 
 		case mcpgo.MethodPromptsList:
 			out, m.failure = d.list(ctx, out, x, m, &d.encoded.prompts)
 		default:
-			out, m.failure = d.delegate(ctx, out, x, m)
+			out, m.failure = d.handshake(ctx, out, x, m)
 		}
 	}
 	if m.failure == nil {

@@ -41,14 +41,14 @@ type message struct {
 
 	modern    bool               // it is of 2026-07-28
 	operation *gateway.Operation // the tool or the prompt that it names
-	raw       []byte             // all of a message for mcp-go
 	failure   *failure
 }
 
 type params struct {
-	Name      string    `json:"name"`
-	Arguments arguments `json:"arguments"`
-	Meta      struct {
+	Name            string    `json:"name"`
+	Arguments       arguments `json:"arguments"`
+	ProtocolVersion string    `json:"protocolVersion"`
+	Meta            struct {
 		Version      string         `json:"io.modelcontextprotocol/protocolVersion"`
 		Capabilities jsontext.Value `json:"io.modelcontextprotocol/clientCapabilities"`
 		TraceParent  string         `json:"traceparent"`
@@ -93,15 +93,11 @@ func (d *Door) readOne(c *fiber.Ctx, data []byte, m *message) {
 	if m.failure != nil {
 		return
 	}
-	switch m.Method {
-	case mcpgo.MethodToolsList, mcpgo.MethodPromptsList:
-	case mcpgo.MethodToolsCall, mcpgo.MethodPromptsGet:
+	if m.Method == mcpgo.MethodToolsCall || m.Method == mcpgo.MethodPromptsGet {
 		if meta := &m.Params.Meta; meta.TraceParent == "" {
 			meta.TraceParent, meta.TraceState = strings.Clone(c.Get("Traceparent")), strings.Clone(c.Get("Tracestate"))
 		}
 		m.operation, m.failure = d.find(m.Method, m.Params.Name)
-	default:
-		m.raw = bytes.Clone(data)
 	}
 }
 
@@ -127,11 +123,11 @@ func (m *message) call() gateway.Call {
 	call := gateway.Call{Operation: m.operation}
 	call.TraceParent, call.TraceState = m.Params.Meta.TraceParent, m.Params.Meta.TraceState
 	call.Arguments, call.Malformed = m.Params.Arguments.object()
-	if key := call.Arguments[plugin.IdempotencyArgument]; m.operation.Access != plugin.Read {
-		delete(call.Arguments, plugin.IdempotencyArgument)
-		if key != nil {
+	if m.operation.Access != plugin.Read {
+		if key := call.Arguments[plugin.IdempotencyArgument]; key != nil {
 			call.IdempotencyKey = schema.Text(key)
 		}
+		delete(call.Arguments, plugin.IdempotencyArgument)
 	}
 	return call
 }

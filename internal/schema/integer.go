@@ -11,7 +11,6 @@ import (
 func (s *Schema) Fractional(path []string) bool { return fractional(s.compiled, path) }
 
 func fractional(s *jsonschema.Schema, path []string) bool {
-	s = written(s)
 	if s == nil {
 		return false
 	}
