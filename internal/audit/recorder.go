@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
@@ -70,17 +71,14 @@ func (r *Recorder) Run(ctx context.Context) {
 // rows earns a longer pause, in which more records merge, so that under any
 // load flushing takes a small share of the time.
 func (r *Recorder) repeat(ctx context.Context, name string, interval time.Duration, waiting func() int, flush func(context.Context) error) {
-	for pause := interval; ; {
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+	for delay := interval; ; {
+		pause.For(delay, ctx.Done())
 		last, rows := ctx.Err() != nil, waiting()
 		err := flush(context.WithoutCancel(ctx))
-		pause = min(max(interval, interval*time.Duration(rows)/500), 30*interval)
+		delay = min(max(interval, interval*time.Duration(rows)/500), 30*interval)
 		if err != nil {
 			r.log.Error("cannot store "+name, "error", err)
-			pause = 2 * time.Second
+			delay = 2 * time.Second
 		}
 		if last {
 			return

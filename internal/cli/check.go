@@ -35,28 +35,22 @@ func (a *app) check() *cobra.Command {
   gatehouse check --live`,
 	}
 	live := cmd.Flags().Bool("live", false, "also try all that serve does at start, and reach the database, Redis and each backend")
-	output := printerFor(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		c, err := a.load(true)
-		if err != nil {
-			return err
-		}
+	return a.withConfig(cmd, func(s *workspace, _ []string) error {
 		var findings []finding
-		for _, e := range c.Endpoints {
+		for _, e := range s.config.Endpoints {
 			findings = append(findings, finding{e.Environment + "/" + e.Plugin.Name, true, fmt.Sprintf("%d tools at %s", len(e.Plugin.Tools()), e.URL)})
 		}
-		findings = append(findings, checkStored(cmd.Context(), c))
+		findings = append(findings, checkStored(s.ctx, s.config))
 		if *live {
-			findings = append(findings, probe(cmd.Context(), c)...)
+			findings = append(findings, probe(s.ctx, s.config)...)
 		}
-		if err := table(*output, findings, []string{"result", "subject", "detail"}, func(f finding) []string {
+		if err := table(s.printer, findings, []string{"result", "subject", "detail"}, func(f finding) []string {
 			return []string{either(f.OK, "ok", "FAILED"), f.Subject, f.Detail}
 		}); err != nil || !slices.ContainsFunc(findings, func(f finding) bool { return !f.OK }) {
 			return err
 		}
 		return errors.New("a check failed")
-	}
-	return cmd
+	})
 }
 
 // checkStored compares the configuration with the database's contents if it can.

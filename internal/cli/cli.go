@@ -10,9 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"os/user"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -21,9 +19,8 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
-	"github.com/gatehouse-mcp/gatehouse/internal/realm"
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 	"github.com/gatehouse-mcp/gatehouse/internal/service"
-	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/internal/telemetry"
 	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
@@ -65,10 +62,7 @@ func printLast(line string) {
 		fmt.Fprintln(os.Stderr, line)
 		close(printed)
 	}()
-	select {
-	case <-printed:
-	case <-time.After(2 * time.Second):
-	}
+	pause.For(2*time.Second, printed)
 }
 
 // newLog returns the log of a command that serves.
@@ -152,74 +146,4 @@ func (a *app) load(orDev bool) (*config.Config, error) {
 		}
 	}
 	return nil, errors.New("there is no gatehouse.yaml here; pass --config FILE, or try `gatehouse dev`, which needs none")
-}
-
-// open is load, and then the gateway's database, which the caller must close.
-func (a *app) open(ctx context.Context, orDev bool) (*config.Config, *store.DB, error) {
-	c, err := a.load(orDev)
-	if err != nil {
-		return nil, nil, err
-	}
-	db, err := store.Open(ctx, c.Database, c.DatabasePool, store.Gateway)
-	return c, db, err
-}
-
-// workspace is a command's hold on one environment.
-type workspace struct {
-	realm.Realm
-	printer
-	ctx         context.Context
-	config      *config.Config
-	db          *store.DB
-	environment string
-}
-
-// inRealm makes cmd run with the database open, in the environment that --env names.
-func (a *app) inRealm(cmd *cobra.Command, run func(s *workspace, args []string) error) *cobra.Command {
-	environment := cmd.Flags().String("env", "", "environment (may be left out when there is only one)")
-	output := printerFor(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if err := refuseEmptyFlags(cmd); err != nil {
-			return err
-		}
-		s := &workspace{ctx: cmd.Context(), printer: *output}
-		if s.config, s.db, err = a.open(s.ctx, true); err != nil {
-			return err
-		}
-		defer s.db.Close()
-		if s.environment, err = chooseEnvironment(s.config, *environment); err != nil {
-			return err
-		}
-		realms, err := realm.Open(s.ctx, s.db)
-		if err != nil {
-			return err
-		}
-		s.Realm = realms.Realm(s.environment, operator())
-		return run(s, args)
-	}
-	return cmd
-}
-
-func chooseEnvironment(c *config.Config, given string) (string, error) {
-	names, given := c.EnvironmentNames(), strings.ToLower(given)
-	switch {
-	case given == "" && len(names) == 1:
-		return names[0], nil
-	case !slices.Contains(names, given):
-		return "", fmt.Errorf("choose an environment with --env: %s", strings.Join(names, ", "))
-	}
-	return given, nil
-}
-
-func (s *workspace) endpoint(product string) (*config.Endpoint, error) {
-	return s.config.Endpoint(s.environment, strings.ToLower(product))
-}
-
-// operator is who the audit trail says ran the command.
-func operator() realm.Actor {
-	name := "unknown"
-	if current, err := user.Current(); err == nil {
-		name = current.Username
-	}
-	return realm.Actor{Name: cmp.Or(os.Getenv("GATEHOUSE_OPERATOR"), name), Door: "cli"}
 }

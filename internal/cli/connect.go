@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/connect"
 )
 
@@ -17,21 +18,8 @@ func (a *app) connect() *cobra.Command {
 		Example: `  gatehouse connect claude-code --product steerd
   gatehouse connect vscode --product steerd --key > .vscode/mcp.json`,
 	}
-	product, output := productFlag(cmd), printerFor(cmd)
-	environment := cmd.Flags().String("env", "", "environment (may be left out when there is only one)")
 	withKey := cmd.Flags().Bool("key", false, "send a key from an environment variable, in place of signing in")
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		s := &workspace{printer: *output} // it needs no database
-		if s.config, err = a.load(true); err != nil {
-			return err
-		}
-		if s.environment, err = chooseEnvironment(s.config, *environment); err != nil {
-			return err
-		}
-		endpoint, err := s.endpoint(*product)
-		if err != nil {
-			return err
-		}
+	return a.inEnvironment(cmd, forProduct(cmd, func(s *workspace, endpoint *config.Endpoint, args []string) error {
 		setup, err := connect.For(args[0], endpoint, *withKey)
 		if err != nil {
 			return err
@@ -44,6 +32,5 @@ func (a *app) connect() *cobra.Command {
 			defer fmt.Fprintf(os.Stderr, "\n%s\n", setup.Then)
 		}
 		return s.done(setup, "%s", setup.Settings)
-	}
-	return cmd
+	}))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/server"
 	"github.com/gatehouse-mcp/gatehouse/internal/service"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
@@ -83,7 +84,12 @@ func (s *sandbox) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer db.Close()
-	keys, err := s.seed(ctx, c, db)
+	realms, err := realm.Open(ctx, db)
+	if err != nil {
+		return err
+	}
+	local := realms.Realm(devEnvironment, realm.Actor{Name: "gatehouse dev", Door: "cli"})
+	keys, err := s.seed(ctx, c, local)
 	if err != nil {
 		return err
 	}
@@ -105,6 +111,6 @@ func (s *sandbox) run(ctx context.Context) (err error) {
 		defer stopBackends()
 		return server.Run(ctx, c, db, s.Options)
 	})
-	group.Go(func() error { return s.greet(ctx, c, db, keys) })
+	group.Go(func() error { return s.greet(ctx, c, local, keys) })
 	return group.Wait()
 }

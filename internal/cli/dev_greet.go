@@ -9,16 +9,10 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 	"github.com/gatehouse-mcp/gatehouse/internal/signin"
-	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
 // greet prints what a newcomer needs for a first call.
-func (s *sandbox) greet(ctx context.Context, c *config.Config, db *store.DB, keys map[string]string) error {
-	realms, err := realm.Open(ctx, db)
-	if err != nil {
-		return err
-	}
-	local := realms.Realm(devEnvironment, realm.Actor{Name: "gatehouse dev", Door: "cli"})
+func (s *sandbox) greet(ctx context.Context, c *config.Config, local realm.Realm, keys map[string]string) error {
 	link, err := signin.Link(ctx, local, c.Endpoints[0], demoOwner, config.ConsolePath, 24*time.Hour)
 	if err != nil {
 		return err

@@ -130,12 +130,7 @@ func (s *sandbox) hideFromGit() error {
 
 // seed makes sure of the team demo, its owner, a key for each endpoint and the
 // sample data. It returns the keys by product.
-func (s *sandbox) seed(ctx context.Context, c *config.Config, db *store.DB) (map[string]string, error) {
-	realms, err := realm.Open(ctx, db)
-	if err != nil {
-		return nil, err
-	}
-	local := realms.Realm(devEnvironment, realm.Actor{Name: "gatehouse dev", Door: "cli"})
+func (s *sandbox) seed(ctx context.Context, c *config.Config, local realm.Realm) (map[string]string, error) {
 	if _, err := local.CreateTeam(ctx, demoTeam, realm.TeamSettings{Attributes: map[string]string{"contact": demoOwner}}); err != nil && !fault.Is(err, fault.Conflict) {
 		return nil, err
 	}
@@ -145,6 +140,7 @@ func (s *sandbox) seed(ctx context.Context, c *config.Config, db *store.DB) (map
 		principal := func(key string) (*realm.Principal, error) {
 			return local.Principal(ctx, name, realm.Ref{Hash: realm.HashOf([]byte(key))})
 		}
+		var err error
 		keys[name], err = s.remember(name+".key", func(kept string) bool {
 			found, err := principal(kept)
 			return err == nil && found.Check(store.Now()) == nil && slices.Equal(found.Credential.Scopes, endpoint.Plugin.OpenScopes())

@@ -23,7 +23,7 @@ func (a *app) policyExplain() *cobra.Command {
 	key := cmd.Flags().String("key", "", "the credential's id")
 	tool := cmd.Flags().String("tool", "", "the operation's name")
 	given := cmd.Flags().String("args", "", "the arguments, as a JSON object")
-	door := cmd.Flags().String("door", "", "mcp or rest (default: mcp for a tool, else rest)")
+	door := cmd.Flags().String("door", "", "mcp or rest (default: mcp for a tool or a prompt, else rest)")
 	required(cmd, "key", "tool")
 	return a.inRealm(cmd, func(s *workspace, _ []string) error {
 		var arguments schema.Arguments
@@ -77,7 +77,7 @@ func (s *workspace) explain(id, name string, door policy.Door, arguments schema.
 	if operation == nil {
 		return nil, fmt.Errorf("%s has no operation %q", credential.Product, name)
 	}
-	door = cmp.Or(door, either(operation.Tool, policy.MCP, policy.REST))
+	door = cmp.Or(door, either(operation.OverMCP(), policy.MCP, policy.REST))
 	if door != policy.MCP && door != policy.REST {
 		return nil, errors.New("--door takes mcp or rest")
 	}
@@ -86,24 +86,18 @@ func (s *workspace) explain(id, name string, door policy.Door, arguments schema.
 
 func (a *app) policyTest() *cobra.Command {
 	cmd := &cobra.Command{Use: "test", Short: "Run the cases that are kept beside the platform's rules", Example: "  gatehouse policy test", Args: takes()}
-	output := printerFor(cmd)
-	cmd.RunE = func(*cobra.Command, []string) error {
-		c, err := a.load(true)
-		if err != nil {
-			return err
-		}
-		outcomes, err := c.Platform.Test(c.Policies, c.Loaded)
+	return a.withConfig(cmd, func(s *workspace, _ []string) error {
+		outcomes, err := s.config.Platform.Test(s.config.Policies, s.config.Loaded)
 		if err != nil {
 			return err
 		} else if len(outcomes) == 0 {
-			return fmt.Errorf("no .yaml file in %s has cases; policies/cases.yaml in the source shows the form", c.Policies)
+			return fmt.Errorf("no .yaml file in %s has cases; policies/cases.yaml in the source shows the form", s.config.Policies)
 		}
-		if err := table(*output, outcomes, []string{"result", "case", "why"}, func(outcome policy.Outcome) []string {
+		if err := table(s.printer, outcomes, []string{"result", "case", "why"}, func(outcome policy.Outcome) []string {
 			return []string{either(outcome.Passed, "ok", "FAILED"), outcome.Name, outcome.Reason}
 		}); err != nil || !slices.ContainsFunc(outcomes, func(outcome policy.Outcome) bool { return !outcome.Passed }) {
 			return err
 		}
 		return errors.New("a case failed")
-	}
-	return cmd
+	})
 }

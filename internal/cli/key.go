@@ -8,17 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 )
 
 func (a *app) key() *cobra.Command {
 	return group("key", "Manage keys and other credentials", a.keyCreate(), a.keyList(), a.keyRotate(), a.keyRevoke())
-}
-
-// productFlag adds a required --product.
-func productFlag(cmd *cobra.Command) *string {
-	defer required(cmd, "product")
-	return cmd.Flags().String("product", "", "the product's name")
 }
 
 func (a *app) keyCreate() *cobra.Command {
@@ -28,7 +23,7 @@ func (a *app) keyCreate() *cobra.Command {
   KEY=$(gatehouse key create --product steerd --team acme --all-scopes --creator lead@example.com)`,
 	}
 	var spec realm.KeySpec
-	product, team := productFlag(cmd), teamFlag(cmd)
+	team := teamFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&spec.Scopes, "scope", nil, "a scope (repeatable)")
 	flags.BoolVar(&spec.AllScopes, "all-scopes", false, "every scope that is not restricted")
@@ -38,11 +33,7 @@ func (a *app) keyCreate() *cobra.Command {
 	flags.Var(durationFlag{&spec.Lifetime}, "expires", "how long it works, such as 30d (default: until revoked)")
 	flags.BoolVar(&spec.Enrollment, "enrollment", false, "make an enrollment secret, which only registers agents")
 	cmd.MarkFlagsOneRequired("scope", "all-scopes")
-	return a.inRealm(cmd, func(s *workspace, _ []string) error {
-		endpoint, err := s.endpoint(*product)
-		if err != nil {
-			return err
-		}
+	return a.inRealm(cmd, forProduct(cmd, func(s *workspace, endpoint *config.Endpoint, _ []string) error {
 		spec.Team = *team
 		if spec.Lifetime == 0 && cmd.Flags().Changed("expires") {
 			return errors.New("--expires must be more than zero; leave it out for a key that works until revoked")
@@ -52,7 +43,7 @@ func (a *app) keyCreate() *cobra.Command {
 			return err
 		}
 		return s.secret(issued, "Created the %s %s for %s.", issued.Kind, issued.ID, endpoint.URL)
-	})
+	}))
 }
 
 // secret prints a new secret alone on standard output, so that a script can keep it.

@@ -89,15 +89,11 @@ func (a *app) memberLink() *cobra.Command {
 		Use: "link EMAIL", Short: "Print a one-time link that signs a member in", Args: takes("EMAIL"),
 		Example: "  gatehouse member link lead@example.com --product steerd",
 	}
-	product, lifetime := productFlag(cmd), time.Hour
+	lifetime := time.Hour
 	cmd.Flags().Var(durationFlag{&lifetime}, "expires", "how long it works, at most 7d (default 1h)")
-	return a.inRealm(cmd, func(s *workspace, args []string) error {
+	return a.inRealm(cmd, forProduct(cmd, func(s *workspace, endpoint *config.Endpoint, args []string) error {
 		if lifetime <= 0 || lifetime > maxLinkLifetime {
 			return errors.New("--expires must be more than zero and at most 7d")
-		}
-		endpoint, err := s.endpoint(*product)
-		if err != nil {
-			return err
 		}
 		link, err := signin.Link(s.ctx, s.Realm, endpoint, args[0], config.ConsolePath+"?product="+endpoint.Plugin.Name, lifetime)
 		if err != nil {
@@ -108,7 +104,7 @@ func (a *app) memberLink() *cobra.Command {
 			fmt.Fprintf(os.Stderr, "Whoever opens this link first, before %s, is signed in as %s:\n", expiry, args[0])
 		}
 		return s.done(map[string]string{"url": link, "expires_at": expiry}, "%s", link)
-	})
+	}))
 }
 
 func (a *app) memberUnbind() *cobra.Command {

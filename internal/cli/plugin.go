@@ -56,6 +56,18 @@ func (a *app) inspect(dir string) (*manifest.Report, error) {
 	return report, server.Backends.Check(report.Plugin)
 }
 
+// withPlugin makes cmd run on the plugin that its first argument names.
+func (a *app) withPlugin(cmd *cobra.Command, run func(report *manifest.Report, args []string) error) *cobra.Command {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		report, err := a.inspect(args[0])
+		if err != nil {
+			return err
+		}
+		return run(report, args)
+	}
+	return cmd
+}
+
 func (a *app) pluginCheck() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "check DIR", Short: "Find what would trouble an MCP client or a model", Args: takes("DIR"),
@@ -64,11 +76,7 @@ func (a *app) pluginCheck() *cobra.Command {
 	}
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
 	output := printerFor(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		report, err := a.inspect(args[0])
-		if err != nil {
-			return err
-		}
+	return a.withPlugin(cmd, func(report *manifest.Report, _ []string) (err error) {
 		findings, tools := onboard.Check(report), report.Plugin.Tools()
 		failures := len(slices.DeleteFunc(slices.Clone(findings), func(f onboard.Finding) bool { return f.Level != onboard.Error }))
 		if output.json || len(findings) > 0 {
@@ -84,8 +92,7 @@ func (a *app) pluginCheck() *cobra.Command {
 			return errors.New("the plugin fails the check")
 		}
 		return err
-	}
-	return cmd
+	})
 }
 
 func count(n int, noun string) string {
@@ -115,11 +122,7 @@ func (a *app) pluginTools() *cobra.Command {
 	}
 	leftOut := cmd.Flags().Bool("left-out", false, "list the document's other operations, each with its reason")
 	output := printerFor(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		report, err := a.inspect(args[0])
-		if err != nil {
-			return err
-		}
+	return a.withPlugin(cmd, func(report *manifest.Report, _ []string) error {
 		if *leftOut {
 			return table(*output, append([]openapi.Candidate{}, report.LeftOut...), []string{"operation", "request", "reason"}, func(c openapi.Candidate) []string {
 				return []string{c.Name, c.Method + " " + c.Path, c.Reason}
@@ -136,8 +139,7 @@ func (a *app) pluginTools() *cobra.Command {
 		return table(*output, rows, []string{"tool", "access", "tokens", "request", "scopes"}, func(r toolRow) []string {
 			return []string{r.Name, string(r.Access), strconv.Itoa(r.Tokens), r.Request, r.Scopes}
 		})
-	}
-	return cmd
+	})
 }
 
 func (a *app) pluginDocs() *cobra.Command {
@@ -149,11 +151,7 @@ func (a *app) pluginDocs() *cobra.Command {
 	out := cmd.Flags().String("out", "", "file to write (default: standard output)")
 	check := cmd.Flags().String("check", "", "write nothing, and fail if this file is out of date")
 	cmd.MarkFlagsMutuallyExclusive("out", "check")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		report, err := a.inspect(args[0])
-		if err != nil {
-			return err
-		}
+	return a.withPlugin(cmd, func(report *manifest.Report, args []string) error {
 		var reference bytes.Buffer
 		switch err := onboard.Reference(&reference, report.Plugin); {
 		case err != nil:
@@ -169,8 +167,7 @@ func (a *app) pluginDocs() *cobra.Command {
 			return fmt.Errorf("%s is out of date; run `gatehouse plugin docs %s --out %[1]s`", *check, args[0])
 		}
 		return err
-	}
-	return cmd
+	})
 }
 
 func (a *app) pluginDiff() *cobra.Command {
@@ -179,11 +176,7 @@ func (a *app) pluginDiff() *cobra.Command {
 		Example: `  gatehouse plugin diff released/alerts plugins/alerts`,
 	}
 	output := printerFor(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		before, err := a.inspect(args[0])
-		if err != nil {
-			return err
-		}
+	return a.withPlugin(cmd, func(before *manifest.Report, args []string) error {
 		after, err := a.inspect(args[1])
 		if err != nil {
 			return err
@@ -199,6 +192,5 @@ func (a *app) pluginDiff() *cobra.Command {
 			return errors.New(count(len(breaking), "breaking change"))
 		}
 		return err
-	}
-	return cmd
+	})
 }

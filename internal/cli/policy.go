@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/config"
 	"github.com/gatehouse-mcp/gatehouse/internal/realm"
 )
 
@@ -23,20 +24,15 @@ func (a *app) policyDeny() *cobra.Command {
   gatehouse policy deny --writes --all-teams --product steerd`,
 	}
 	var rule realm.Rule
-	product := productFlag(cmd)
 	cmd.Flags().StringVar(&rule.Team, "team", "", "the team that the rule binds")
 	allTeams := cmd.Flags().Bool("all-teams", false, "bind every team of the environment")
 	cmd.Flags().StringVar(&rule.Scope, "scope", "", "deny this scope, which the backend is then not told of")
 	cmd.Flags().BoolVar(&rule.Writes, "writes", false, "only the operations that change something; with no pattern, all of them")
 	cmd.Flags().StringVar(&rule.When, "when", "", "only when this CEL condition on args holds, or cannot be evaluated")
 	cmd.Flags().StringVar((*string)(&rule.Role), "role", "", "bind only this role")
-	return a.inRealm(cmd, func(s *workspace, args []string) error {
+	return a.inRealm(cmd, forProduct(cmd, func(s *workspace, endpoint *config.Endpoint, args []string) error {
 		if *allTeams == (rule.Team != "") {
 			return errors.New("pass either --team SLUG or --all-teams")
-		}
-		endpoint, err := s.endpoint(*product)
-		if err != nil {
-			return err
 		}
 		rule.Pattern = cmp.Or(args...)
 		saved, err := s.Deny(s.ctx, endpoint.Plugin, rule)
@@ -44,7 +40,7 @@ func (a *app) policyDeny() *cobra.Command {
 			return err
 		}
 		return s.done(saved, "Rule %s denies %s to %s.", saved.ID, saved, cmp.Or(saved.Team, "all teams"))
-	})
+	}))
 }
 
 func (a *app) policyList() *cobra.Command {

@@ -43,7 +43,7 @@ func (f *recordFlags) filter(s *workspace) (filter audit.Filter, err error) {
 		return filter, errors.New("pass either --csv or --json")
 	}
 	filter = f.Filter
-	filter.Environment, filter.Team, filter.Product = s.environment, strings.ToLower(f.Team), strings.ToLower(f.Product)
+	filter.Environment, filter.Team, filter.Product = s.Environment, strings.ToLower(f.Team), strings.ToLower(f.Product)
 	if f.Team == "" {
 		return filter, nil
 	}
@@ -51,7 +51,7 @@ func (f *recordFlags) filter(s *workspace) (filter audit.Filter, err error) {
 	if err == nil {
 		filter.TeamID, filter.Team = team.ID, ""
 	} else if fault.Is(err, fault.NotFound) {
-		if past, _ := audit.Entries(s.ctx, s.db, audit.Filter{Environment: s.environment, Team: filter.Team}, "", 1); len(past) > 0 {
+		if past, _ := audit.Entries(s.ctx, s.db, audit.Filter{Environment: s.Environment, Team: filter.Team}, "", 1); len(past) > 0 {
 			err = nil
 		}
 	}

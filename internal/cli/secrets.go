@@ -58,17 +58,12 @@ func (a *app) backendSecret() *cobra.Command {
 
 func (a *app) forSecretHolder(cmd *cobra.Command, verb string, run func(*workspace, realm.SecretHolder, *config.Endpoint) error) *cobra.Command {
 	var holder realm.SecretHolder
-	product := productFlag(cmd)
 	cmd.Flags().StringVar(&holder.Team, "team", "", "for every credential of this team")
 	cmd.Flags().StringVar(&holder.CredentialID, "key", "", "for the one credential with this id")
 	cmd.Args = takes()
-	return a.inRealm(cmd, func(s *workspace, _ []string) error {
+	return a.inRealm(cmd, forProduct(cmd, func(s *workspace, endpoint *config.Endpoint, _ []string) error {
 		if (holder.Team == "") == (holder.CredentialID == "") {
 			return errors.New("pass either --team SLUG or --key ID")
-		}
-		endpoint, err := s.endpoint(*product)
-		if err != nil {
-			return err
 		}
 		holder.Product = endpoint.Plugin.Name
 		if err := run(s, holder, endpoint); err != nil {
@@ -76,7 +71,7 @@ func (a *app) forSecretHolder(cmd *cobra.Command, verb string, run func(*workspa
 		}
 		who := holder.Team + holder.CredentialID
 		return s.done(map[string]string{strings.ToLower(verb): who}, "%s the %s secret of %s.", verb, holder.Product, who)
-	})
+	}))
 }
 
 func (a *app) backendSecretList() *cobra.Command {
@@ -99,18 +94,12 @@ func (a *app) secrets() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "reencrypt", Short: "Move all encrypted rows to the first entry of secrets", Example: "  gatehouse secrets reencrypt", Args: takes(),
 	}
-	output := printerFor(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		c, db, err := a.open(cmd.Context(), true)
+	a.withConfig(cmd, withDatabase(func(s *workspace, _ []string) error {
+		moved, err := s.config.Keyring.Reencrypt(s.ctx, s.db)
 		if err != nil {
 			return err
 		}
-		defer db.Close()
-		moved, err := c.Keyring.Reencrypt(cmd.Context(), db)
-		if err != nil {
-			return err
-		}
-		return output.done(map[string]int{"reencrypted": moved}, "Re-encrypted %d rows. Every row now opens with the first secret.", moved)
-	}
+		return s.done(map[string]int{"reencrypted": moved}, "Re-encrypted %d rows. Every row now opens with the first secret.", moved)
+	}))
 	return group("secrets", "Finish a rotation of the configuration's secrets", cmd)
 }

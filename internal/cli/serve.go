@@ -19,20 +19,23 @@ func (a *app) serve() *cobra.Command {
 	return &cobra.Command{
 		Use: "serve", Short: "Run the gateway", Example: "  gatehouse serve --config gatehouse.yaml", Args: takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, db, err := a.open(cmd.Context(), false)
+			c, err := a.load(false)
 			if err != nil {
 				return err
 			}
-			defer db.Close()
-			log, flush := newLog()
-			defer flush()
-			options := server.Options{Version: version(), Log: log, Reload: hangUps()}
-			if options.Public, options.Ops, err = server.Listen(cmd.Context(), c.Listen, c.OpsListen); err != nil {
-				return err
-			}
-			return server.Run(cmd.Context(), c, db, options)
+			return withDatabase(serve)(&workspace{ctx: cmd.Context(), config: c}, nil)
 		},
 	}
+}
+
+func serve(s *workspace, _ []string) (err error) {
+	log, flush := newLog()
+	defer flush()
+	options := server.Options{Version: version(), Log: log, Reload: hangUps()}
+	if options.Public, options.Ops, err = server.Listen(s.ctx, s.config.Listen, s.config.OpsListen); err != nil {
+		return err
+	}
+	return server.Run(s.ctx, s.config, s.db, options)
 }
 
 func hangUps() <-chan os.Signal {
@@ -43,20 +46,14 @@ func hangUps() <-chan os.Signal {
 
 func (a *app) routes() *cobra.Command {
 	cmd := &cobra.Command{Use: "routes", Short: "Print every public path that the gateway answers", Example: "  gatehouse routes --json", Args: takes()}
-	output := printerFor(cmd)
-	cmd.RunE = func(*cobra.Command, []string) error {
-		c, err := a.load(true)
-		if err != nil {
-			return err
-		}
-		return table(*output, server.Routes(c), []string{"environment", "product", "serves", "url"}, func(route server.Route) []string {
+	return a.withConfig(cmd, func(s *workspace, _ []string) error {
+		return table(s.printer, server.Routes(s.config), []string{"environment", "product", "serves", "url"}, func(route server.Route) []string {
 			if route.Prefix {
 				route.Path += "/*"
 			}
 			return []string{route.Environment, route.Product, route.Serves, route.Origin + route.Path}
 		})
-	}
-	return cmd
+	})
 }
 
 func (a *app) migrate() *cobra.Command {
@@ -64,24 +61,18 @@ func (a *app) migrate() *cobra.Command {
 		Use: "migrate", Short: "Bring the gateway's database up to date", Example: "  gatehouse migrate", Args: takes(),
 		Long: "Bring the gateway's database up to date. Every command that opens it does this too.",
 	}
-	output := printerFor(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		c, err := a.load(true)
-		if err != nil {
-			return err
-		}
-		db, err := store.Connect(cmd.Context(), c.Database, c.DatabasePool)
+	return a.withConfig(cmd, func(s *workspace, _ []string) error {
+		db, err := store.Connect(s.ctx, s.config.Database, s.config.DatabasePool)
 		if err != nil {
 			return err
 		}
 		defer db.Close()
-		current, err := db.Migrate(cmd.Context(), store.Gateway)
+		current, err := db.Migrate(s.ctx, store.Gateway)
 		if err != nil {
 			return err
 		}
-		return output.done(map[string]int64{"schema_version": current}, "The database is at schema version %d.", current)
-	}
-	return cmd
+		return s.done(map[string]int64{"schema_version": current}, "The database is at schema version %d.", current)
+	})
 }
 
 // release is set by the linker in a release build.

@@ -57,7 +57,7 @@ func (a *app) teamEdit(verb string, edit teamEditor, cmd *cobra.Command) *cobra.
 		if err != nil {
 			return err
 		}
-		return s.done(team, "%s the team %s in %s.", verb, team.Slug, s.environment)
+		return s.done(team, "%s the team %s in %s.", verb, team.Slug, s.Environment)
 	})
 }
 
@@ -104,7 +104,7 @@ func (a *app) teamSuspend(suspended bool, verb string, cmd *cobra.Command) *cobr
 		if err != nil {
 			return err
 		}
-		return s.done(team, "%s the team %s in %s.", verb, team.Slug, s.environment)
+		return s.done(team, "%s the team %s in %s.", verb, team.Slug, s.Environment)
 	})
 }
 
@@ -119,6 +119,6 @@ func (a *app) teamDelete() *cobra.Command {
 		if err := s.DeleteTeam(s.ctx, args[0]); err != nil {
 			return err
 		}
-		return s.done(map[string]string{"deleted": args[0]}, "Deleted the team %s from %s.", args[0], s.environment)
+		return s.done(map[string]string{"deleted": args[0]}, "Deleted the team %s from %s.", args[0], s.Environment)
 	})
 }

@@ -98,7 +98,8 @@ func TestPlatformRulesAreCheckedToo(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "rules.csv"), []byte(rules), 0o600))
-		if c, err := load(t, dir, good+"policies: .\n"); want != "" {
+		c, err := load(t, dir, good+"policies: .\n")
+		if want != "" {
 			assert.ErrorContains(t, err, want)
 		} else if assert.NoError(t, err) {
 			assert.Equal(t, []any{1, "viewer", false}, []any{len(c.Platform), c.Platform[0].Role, c.Platform[0].Deny})

@@ -103,16 +103,16 @@ func (v *visit) duration(field string) (time.Duration, error) {
 }
 
 func (v *visit) keyForm() error {
-	offer, err := v.r.ScopeForm(v.TeamEndpoint, plugin.Key)
+	scopeForm, err := v.r.ScopeForm(v.TeamEndpoint, plugin.Key)
 	if err != nil {
 		return err
 	}
-	offer.ListProjects(v.r)
+	scopeForm.ListProjects(v.r)
 	return v.render("new-key", "New key", struct {
 		*visit
 		ScopeForm *web.ScopeForm
 		Enrolls   bool
-	}{v, offer, v.Endpoint.Plugin.Prefix(plugin.Enrollment) != "" && v.Role != policy.Viewer})
+	}{v, scopeForm, v.Endpoint.Plugin.Prefix(plugin.Enrollment) != "" && v.Role != policy.Viewer})
 }
 
 func (v *visit) createKey() error {
@@ -124,11 +124,11 @@ func (v *visit) createKey() error {
 	if strings.TrimSpace(spec.Name) == "" {
 		return web.Invalid("name", "Give the key a name, so that you know it later.")
 	}
-	offer, err := v.r.ScopeForm(v.TeamEndpoint, plugin.Key)
+	scopeForm, err := v.r.ScopeForm(v.TeamEndpoint, plugin.Key)
 	if err != nil {
 		return err
 	}
-	if spec.Scopes, spec.Projects, err = offer.Accept(v.r); err != nil {
+	if spec.Scopes, spec.Projects, err = scopeForm.Accept(v.r); err != nil {
 		return err
 	}
 	if spec.Lifetime, err = v.duration("expires"); err != nil {

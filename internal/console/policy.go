@@ -63,7 +63,7 @@ func (v *visit) explain() (err error) {
 	}
 	var verdicts []policy.Verdict
 	if v.r.Posted() {
-		verdicts, err = v.judge(page.Chosen)
+		verdicts, err = v.verdicts(page.Chosen)
 		if err != nil && !v.r.Mistake(err) {
 			return err
 		}
@@ -82,7 +82,7 @@ func (v *visit) explain() (err error) {
 	return v.render("explain", "Explain a call", page)
 }
 
-func (v *visit) judge(credentialID string) ([]policy.Verdict, error) {
+func (v *visit) verdicts(credentialID string) ([]policy.Verdict, error) {
 	credential, err := v.credential(credentialID)
 	if err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func (v *visit) judge(credentialID string) ([]policy.Verdict, error) {
 	operation, door := v.Endpoint.Operation(v.r.Form.Get("tool")), policy.MCP
 	if operation == nil {
 		return nil, web.Invalid("tool", "Choose one of the operations")
-	} else if !operation.Tool || policy.Door(v.r.Form.Get("door")) == policy.REST {
+	} else if !operation.OverMCP() || policy.Door(v.r.Form.Get("door")) == policy.REST {
 		door = policy.REST
 	}
 	var arguments schema.Arguments

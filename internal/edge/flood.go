@@ -8,6 +8,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 )
 
 // A held refusal waits pausePerHeld for each other one, within these bounds, so
@@ -32,10 +33,7 @@ func (d *damper) damp(request *Request, refusal *fault.Error) {
 		return
 	}
 	request.damped = true
-	pause := min(max(time.Duration(d.held.Add(1))*pausePerHeld, minPause), maxPause)
+	delay := min(max(time.Duration(d.held.Add(1))*pausePerHeld, minPause), maxPause)
 	defer d.held.Add(-1)
-	select {
-	case <-time.After(pause/2 + rand.N(pause)):
-	case <-request.Context().Done():
-	}
+	pause.For(delay/2+rand.N(delay), request.Context().Done())
 }

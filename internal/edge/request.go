@@ -98,6 +98,7 @@ func (r *Request) SendResult(c *fiber.Ctx, result *backend.Result) {
 	r.result = result
 	if result.Stream != nil {
 		c.Response().SetBodyStream(result.Stream, result.Length)
+		result.Stream = nil // the server closes it
 	} else {
 		c.Response().SetBodyRaw(result.Body)
 	}

@@ -60,7 +60,7 @@ func refusedBy(layer policy.Layer, reason error) []policy.Verdict {
 }
 
 func (e *Endpoint) facts(call *Call, now time.Time, arguments schema.Arguments) facts {
-	offered := call.Operation.Tool || call.Operation.IsPrompt()
+	offered := call.Operation.OverMCP()
 	if call.Door == policy.REST {
 		offered = e.RESTPath() != "" && call.Operation.Path != ""
 	}

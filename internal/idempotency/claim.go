@@ -7,6 +7,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 )
 
@@ -45,17 +46,12 @@ func (c *Claim) hold() {
 	renew := func(own *gorm.DB) *gorm.DB { return own.Update("alive_until", store.Now().Add(lease)) }
 	go func() {
 		defer close(stopped)
-		for pause := lease / 3; ; {
-			select {
-			case <-done:
-				return
-			case <-time.After(pause):
-			}
+		for delay := lease / 3; pause.For(delay, done); {
 			// It takes no turn: the repeats that wait for it must not be able to delay it.
 			ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
-			pause = lease / 3
+			delay = lease / 3
 			if c.apply(c.store.db.WithContext(ctx), renew) != nil {
-				pause = retryEvery
+				delay = retryEvery
 			}
 			cancel()
 		}
@@ -113,10 +109,7 @@ func (c *Claim) retry(change edit) {
 		ctx, cancel := context.WithTimeout(s.running, retryFor)
 		defer cancel()
 		for {
-			select {
-			case <-ctx.Done():
-			case <-time.After(retryEvery):
-			}
+			pause.For(retryEvery, ctx.Done())
 			err := c.try(change)
 			if err == nil {
 				return

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 	"github.com/gatehouse-mcp/gatehouse/internal/limit"
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 	"github.com/gatehouse-mcp/gatehouse/internal/seal"
 	"github.com/gatehouse-mcp/gatehouse/internal/store"
 	"github.com/gatehouse-mcp/gatehouse/sdk"
@@ -99,7 +100,7 @@ func (s *Store) use(ctx context.Context, team string, work func(*gorm.DB) error)
 // returns no claim, but the size of the answer that [Store.Read] will fetch.
 func (s *Store) Begin(ctx context.Context, key Key) (_ *Claim, size int, _ error) {
 	var lapsed time.Time
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
+	for delay := 5 * time.Millisecond; ; delay = min(2*delay, 250*time.Millisecond) {
 		first, claim, err := s.claimOrRead(ctx, key)
 		switch silence := store.Now().Sub(first.AliveUntil); {
 		case errors.Is(err, gorm.ErrRecordNotFound): // another call claimed it just now
@@ -118,10 +119,8 @@ func (s *Store) Begin(ctx context.Context, key Key) (_ *Claim, size int, _ error
 		case lapsed.IsZero():
 			lapsed = time.Now()
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(delay, ctx.Done()) {
 			return nil, 0, fault.New(fault.Canceled, "The client left while the first call with this key was running.")
-		case <-time.After(pause):
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 	"github.com/gatehouse-mcp/gatehouse/internal/socket"
 )
 
@@ -74,10 +75,7 @@ func (l *Listener) makeRoom() bool {
 			return !isFull
 		}
 		if next.conn.evict(next.since) {
-			select { // its memory is free only once its request has ended
-			case <-next.conn.closed:
-			case <-time.After(10 * time.Millisecond):
-			}
+			pause.For(10*time.Millisecond, next.conn.closed) // its memory is free only once its request has ended
 		}
 	}
 	return false
@@ -135,12 +133,7 @@ func (l *Listener) forget(conn *Conn) {
 // watch ends the context of each call whose client has left. A quick call is over before it is looked at.
 func (l *Listener) watch(ctx context.Context) {
 	var due []*Conn
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(lookInterval):
-		}
+	for pause.For(lookInterval, ctx.Done()) {
 		now := clock()
 		l.mu.Lock()
 		for conn := range l.conns {

@@ -71,7 +71,8 @@ func (a *Addresses) wait(counter *addressCounter, now time.Time) time.Duration {
 	}
 	counter.mu.Lock()
 	defer counter.mu.Unlock()
-	if stay := counter.window.slide(now.Sub(a.epoch), a.rate.Per); counter.window.total >= a.rate.Count {
+	stay := counter.window.slide(now.Sub(a.epoch), a.rate.Per)
+	if counter.window.total >= a.rate.Count {
 		return stay
 	}
 	counter.window.add(now.Sub(a.epoch), a.rate.Per)

@@ -75,7 +75,8 @@ func (l *Limiter) Take(ctx context.Context, quotas []Quota) Verdict {
 	for _, quota := range quotas {
 		windows = append(windows, l.window(quota.Key))
 	}
-	if local := decide(now, quotas, windows); !decided {
+	local := decide(now, quotas, windows)
+	if !decided {
 		verdict = local
 	}
 	// Counting here even when Redis decided keeps an outage from starting afresh.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 )
 
 const (
@@ -27,10 +29,10 @@ type Pacer struct {
 
 	mu sync.Mutex
 	// last is the team that called last, and before the one that called last among the others.
-	last, before sighting
+	last, before lastCall
 }
 
-type sighting struct {
+type lastCall struct {
 	team string
 	at   time.Time
 }
@@ -50,7 +52,7 @@ func (p *Pacer) Saw(team string, now time.Time) {
 	if team != p.last.team {
 		p.before = p.last
 	}
-	p.last = sighting{team, now}
+	p.last = lastCall{team, now}
 }
 
 // othersCalling returns how much longer some other team counts as calling.
@@ -81,12 +83,7 @@ func (p *Pacer) rest(ctx context.Context, team string) {
 	end := time.Now().Add(min(owed, maxRest))
 	for {
 		wait := min(time.Until(end), p.othersCalling(team))
-		if wait <= 0 {
-			return
-		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if wait <= 0 || !pause.For(wait, ctx.Done()) {
 			return
 		}
 	}

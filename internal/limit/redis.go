@@ -14,6 +14,7 @@ import (
 	"github.com/redis/rueidis"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/convoy"
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 )
 
 const (
@@ -110,13 +111,8 @@ func (r *Redis) Up() bool { return r != nil && r.up.Load() }
 
 // Watch probes the server each second until ctx ends.
 func (r *Redis) Watch(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Second):
-			r.report(r.Ping(context.WithoutCancel(ctx)))
-		}
+	for pause.For(time.Second, ctx.Done()) {
+		r.report(r.Ping(context.WithoutCancel(ctx)))
 	}
 }
 

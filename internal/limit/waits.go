@@ -8,6 +8,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 )
 
 const (
@@ -67,11 +68,9 @@ func NewPolls(perSecond int) *Polls {
 // Run makes a poll in the team's turn.
 func (p *Polls) Run(ctx context.Context, team string, poll func() error) error {
 	return p.lanes.Run(ctx, team, func() error {
-		select {
-		case <-time.After(p.pace.Reserve().Delay()):
-			return poll()
-		case <-ctx.Done():
+		if !pause.For(p.pace.Reserve().Delay(), ctx.Done()) {
 			return ctx.Err()
 		}
+		return poll()
 	})
 }

@@ -120,7 +120,7 @@ func (b *builder) change(a *argument, change argumentEntry, at yamlfile.Place) e
 	}
 	a.listed, a.at = true, at
 	a.Free = append(a.Free, change.Free...)
-	a.Aliases, a.Gathers = append(a.Aliases, change.Aliases...), a.Gathers || change.Gathers
+	a.Aliases, a.CollectsUnknownFields = append(a.Aliases, change.Aliases...), a.CollectsUnknownFields || change.CollectsUnknownFields
 	a.Required = *cmp.Or(change.Required, &a.Required) || a.In == plugin.InPath
 	if change.Style != "" {
 		if !slices.Contains(styles, change.Style) {

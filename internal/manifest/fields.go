@@ -44,11 +44,11 @@ func (paths fieldPaths) step(name string) (inside fieldPaths, ends bool) {
 	return inside, false
 }
 
-// sieve is the fields that callers may see. With no paths to keep, it keeps all.
-type sieve struct{ keep, drop fieldPaths }
+// fieldFilter is the fields that callers may see. With no paths to keep, it keeps all.
+type fieldFilter struct{ keep, drop fieldPaths }
 
-// step returns the sieve for the inside of a field, and whether the field is seen.
-func (s sieve) step(name string) (inside sieve, seen bool) {
+// step returns the fieldFilter for the inside of a field, and whether the field is seen.
+func (s fieldFilter) step(name string) (inside fieldFilter, seen bool) {
 	var kept, dropped bool
 	inside.keep, kept = s.keep.step(name)
 	inside.drop, dropped = s.drop.step(name)
@@ -56,12 +56,12 @@ func (s sieve) step(name string) (inside sieve, seen bool) {
 }
 
 // stops reports whether a value is left out because the fields to keep cannot be in it.
-func (s sieve) stops(kind jsontext.Kind) bool {
+func (s fieldFilter) stops(kind jsontext.Kind) bool {
 	return s.keep != nil && kind != '{' && kind != '[' && kind != 'n'
 }
 
 // filter copies a body in one pass. What it keeps, it keeps byte for byte.
-func (s sieve) filter(body []byte) (out []byte, err error) {
+func (s fieldFilter) filter(body []byte) (out []byte, err error) {
 	err = schema.WithDecoder(body, func(decoder *jsontext.Decoder) error {
 		if s.stops(decoder.PeekKind()) {
 			out = []byte("null")
@@ -73,7 +73,7 @@ func (s sieve) filter(body []byte) (out []byte, err error) {
 	return out, err
 }
 
-func (s sieve) copy(out []byte, decoder *jsontext.Decoder) (_ []byte, err error) {
+func (s fieldFilter) copy(out []byte, decoder *jsontext.Decoder) (_ []byte, err error) {
 	open := decoder.PeekKind()
 	if s.keep == nil && s.drop == nil || open != '{' && open != '[' {
 		value, err := decoder.ReadValue()
@@ -105,7 +105,7 @@ func (s sieve) copy(out []byte, decoder *jsontext.Decoder) (_ []byte, err error)
 }
 
 // prune makes a result's schema say what is left of it.
-func (s sieve) prune(node object) {
+func (s fieldFilter) prune(node object) {
 	if s.keep == nil && s.drop == nil || node == nil {
 		return
 	}

@@ -95,7 +95,7 @@ func compile(d *draft, _ operationEntry, at yamlfile.Place) (err error) {
 	if hint := d.hint(); hint != "" {
 		root["description"] = hint
 	}
-	d.Preset = inTurn(presets)
+	d.Preset = allOf(presets)
 	if d.Input, err = schema.Compile(root); err != nil {
 		return at.Errorf("its schema does not compile: %w", err)
 	}

@@ -103,8 +103,8 @@ type argumentEntry struct {
 	Free []string `yaml:"free"`
 	// Aliases are other names that the REST door takes for it.
 	Aliases []string `yaml:"aliases"`
-	// Gathers makes the REST door collect a body's unknown fields into it.
-	Gathers bool `yaml:"gathers"`
+	// CollectsUnknownFields makes the REST door collect a body's unknown fields into it.
+	CollectsUnknownFields bool `yaml:"gathers"`
 }
 
 func (e argumentEntry) guards() bool {

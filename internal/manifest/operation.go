@@ -171,8 +171,8 @@ func (b *builder) claim(d *draft, entry operationEntry, at yamlfile.Place) error
 	}
 	d.Template = plugin.ParseTemplate(d.Path)
 	for _, other := range b.routes[d.Method] {
-		if other.Rivals(d.Template) {
-			d.Rivals = append(d.Rivals, other)
+		if other.ConflictsWith(d.Template) {
+			d.ConflictingRoutes = append(d.ConflictingRoutes, other)
 		}
 	}
 	return nil

@@ -102,7 +102,7 @@ func (a *argument) preset() (preset, error) {
 	}, nil
 }
 
-func inTurn(presets []preset) preset {
+func allOf(presets []preset) preset {
 	if len(presets) == 0 {
 		return nil
 	}

@@ -52,7 +52,7 @@ func (b *builder) shapeResult(d *draft, entry operationEntry, at yamlfile.Place)
 
 // filter reads the fields to keep and to drop, and prunes the results' schemas to match.
 func (d *draft) filter(entry resultEntry, results []object, at yamlfile.Place, name string) (_ *plugin.Filter, err error) {
-	var s sieve
+	var s fieldFilter
 	var filter plugin.Filter
 	if s.keep, filter.Keep, err = d.fieldPaths(entry.Keep, results, at, name, "keep"); err != nil {
 		return nil, err

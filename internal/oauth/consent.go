@@ -66,23 +66,23 @@ func (s *Server) consent(a *authorization) (err error) {
 
 // asked narrows an offer to the scopes that the client names. Names that the
 // product does not offer are dropped, and naming none asks for all.
-func asked(offer *web.ScopeForm, scope string) []string {
-	named, open := strings.Fields(strings.ReplaceAll(scope, ",", " ")), offer.Endpoint.Plugin.OpenScopes()
+func asked(scopeForm *web.ScopeForm, scope string) []string {
+	named, open := strings.Fields(strings.ReplaceAll(scope, ",", " ")), scopeForm.Endpoint.Plugin.OpenScopes()
 	if !slices.ContainsFunc(named, func(name string) bool { return slices.Contains(open, name) }) {
-		return offer.Scopes
+		return scopeForm.Scopes
 	}
-	return slices.DeleteFunc(offer.Scopes, func(name string) bool { return !slices.Contains(named, name) })
+	return slices.DeleteFunc(scopeForm.Scopes, func(name string) bool { return !slices.Contains(named, name) })
 }
 
-func (s *Server) approve(a *authorization, offer *web.ScopeForm) (err error) {
+func (s *Server) approve(a *authorization, scopeForm *web.ScopeForm) (err error) {
 	approval := grant.Approval{
 		Connection: grant.Connection{ClientID: a.Client.ID, RedirectURI: a.returnTo, Challenge: a.Query.Get("code_challenge")},
-		Membership: offer.Membership, Name: "mcp/" + a.Client.Name,
+		Membership: scopeForm.Membership, Name: "mcp/" + a.Client.Name,
 	}
-	if approval.Scopes, approval.Projects, err = offer.Accept(a.Request); err != nil {
+	if approval.Scopes, approval.Projects, err = scopeForm.Accept(a.Request); err != nil {
 		return err
 	}
-	code, err := grant.In(a.Realm(door)).Approve(a.Ctx, offer.Endpoint.Endpoint, approval)
+	code, err := grant.In(a.Realm(door)).Approve(a.Ctx, scopeForm.Endpoint.Endpoint, approval)
 	if err != nil {
 		return err
 	}

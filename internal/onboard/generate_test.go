@@ -91,7 +91,8 @@ func (g generator) object(s object) object {
 		required = append(required, schema.Strings(dependent[name])...)
 	}
 	for _, name := range required {
-		if property, _ := properties[name].(object); value[name] == nil {
+		property, _ := properties[name].(object)
+		if value[name] == nil {
 			value[name] = g.value(property)
 		}
 	}

@@ -127,7 +127,8 @@ func splitPath(written string, parameters []object) (string, url.Values) {
 	path, query, _ := strings.Cut(pathEnd.ReplaceAllString(written, ""), "?")
 	segments := strings.Split(strings.ReplaceAll(path, " ", "%20"), "/")
 	for _, parameter := range parameters {
-		if name := tree.Word(parameter["name"]); parameter["in"] == "path" {
+		name := tree.Word(parameter["name"])
+		if parameter["in"] == "path" {
 			for i, segment := range strings.Split(path, "/") {
 				if segment == ":"+name || segment == "{"+name+"}" {
 					segments[i] = "{" + name + "}"

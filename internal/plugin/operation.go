@@ -25,12 +25,12 @@ type Operation struct {
 	Method, Path string
 	// Identity is what stays the same when it is renamed: its request, or its Go code.
 	Identity string
-	// Template is Path, parsed. Rivals are the backend's other routes that a
+	// Template is Path, parsed. ConflictingRoutes are the backend's other routes that a
 	// crafted path argument could turn it into.
-	Template   Template
-	Rivals     []Template
-	Parameters []Parameter
-	Input      *schema.Schema
+	Template          Template
+	ConflictingRoutes []Template
+	Parameters        []Parameter
+	Input             *schema.Schema
 	// Reserved are the backend's names for the hidden, fixed and bound arguments.
 	// No key that a caller chooses may spell one, at any depth.
 	Reserved []string
@@ -77,6 +77,9 @@ type Operation struct {
 
 // IsPrompt reports whether it fills in a [Prompt].
 func (o *Operation) IsPrompt() bool { return strings.HasPrefix(o.Name, PromptPrefix) }
+
+// OverMCP reports whether it is offered over MCP, as a tool or a prompt.
+func (o *Operation) OverMCP() bool { return o.Tool || o.IsPrompt() }
 
 // OpenTo reports whether the plugin lets a role call the operation.
 func (o *Operation) OpenTo(role string) bool { return o.Roles == nil || slices.Contains(o.Roles, role) }
@@ -135,9 +138,9 @@ type Parameter struct {
 	Explode bool
 	// Aliases are other names that the REST door takes for a body field.
 	Aliases []string
-	// Gathers makes the REST door collect a body's unknown fields into this one
+	// CollectsUnknownFields makes the REST door collect a body's unknown fields into this one
 	// when it is absent.
-	Gathers bool
+	CollectsUnknownFields bool
 	// Free are the operation's reserved names that a caller may use for fields nested inside it.
 	Free []string
 	// Preset says how it is fixed or bound, if it is. It is then not in the operation's Input.

@@ -74,9 +74,9 @@ func (t Template) Compare(other Template) int {
 	return slices.CompareFunc(t, other, func(a, b []string) int { return cmp.Compare(vagueness(a), vagueness(b)) })
 }
 
-// Rivals reports whether some values in other's blanks could make a router
+// ConflictsWith reports whether some values in other's blanks could make a router
 // pick t: "me" in /users/{id} or, where %2F is decoded first, "7/keys".
-func (t Template) Rivals(other Template) bool {
+func (t Template) ConflictsWith(other Template) bool {
 	blank := slices.IndexFunc(other, func(parts []string) bool { return len(parts) > 1 })
 	if blank < 0 || len(t) < len(other) || len(t) == len(other) && t.Compare(other) >= 0 {
 		return false

@@ -176,8 +176,8 @@ func (r reader) readJSON(body any) error {
 	}
 	parameters := r.operation.Parameters
 	for name := range fields {
-		gatherer := slices.IndexFunc(parameters, func(p plugin.Parameter) bool { return p.Gathers && p.Preset == "" })
-		if gatherer < 0 || r.set(&parameters[gatherer], fields) != nil {
+		collector := slices.IndexFunc(parameters, func(p plugin.Parameter) bool { return p.CollectsUnknownFields && p.Preset == "" })
+		if collector < 0 || r.set(&parameters[collector], fields) != nil {
 			return problem(name, "is not a field of this operation's body")
 		}
 		break

@@ -95,8 +95,10 @@ func (s *sheet) readRow(record []string, source string) error {
 			}
 		} else if name, ok := strings.CutPrefix(s.header[i], attributePrefix); ok {
 			attributes[name] = cell
-		} else if cells[s.header[i]] = cell; strings.HasSuffix(s.header[i], "_id") && mangledID.MatchString(cell) {
+		} else if strings.HasSuffix(s.header[i], "_id") && mangledID.MatchString(cell) {
 			return fmt.Errorf("the %s %s looks like a number that a spreadsheet has reformatted; export that column as text", s.header[i], cell)
+		} else {
+			cells[s.header[i]] = cell
 		}
 	}
 	slug := strings.ToLower(cells["team"])

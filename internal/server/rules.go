@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 )
 
 // watchRules tells operators of the rules that a change to a plugin has left in
@@ -14,7 +16,7 @@ func (s *Server) watchRules(ctx context.Context) {
 		func() float64 { return float64(waiting.Load()) })
 	var counted *mounted
 	var due time.Time
-	for ; ctx.Err() == nil; pause(ctx, watchInterval) {
+	for ; ctx.Err() == nil; pause.For(watchInterval, ctx.Done()) {
 		served := s.mounted.Load()
 		if served == counted && time.Now().Before(due) {
 			continue
@@ -28,12 +30,5 @@ func (s *Server) watchRules(ctx context.Context) {
 			s.Log.Warn("some rules lost their tools as new ones came, and deny those until they are reviewed; see `gatehouse policy list`",
 				"rules", unreviewed)
 		}
-	}
-}
-
-func pause(ctx context.Context, length time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
 	}
 }

@@ -121,10 +121,10 @@ func (auth *Authenticator) welcome(r *web.Request) error {
 	page := struct {
 		Next, Provider string
 		Terminal       bool
-	}{Next: next}
+	}{Next: next, Terminal: auth.terminal != nil && auth.identityProvider == nil}
 	if auth.identityProvider != nil {
 		page.Provider = auth.identityProvider.name()
-	} else if page.Terminal = auth.terminal != nil; page.Terminal {
+	} else if page.Terminal {
 		if err := auth.awaitLink(r, next); err != nil {
 			return err
 		}

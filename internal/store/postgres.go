@@ -14,6 +14,8 @@ import (
 	"github.com/pressly/goose/v3/lock"
 	"gorm.io/driver/postgres"
 	"gorm.io/gorm"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 )
 
 const (
@@ -134,13 +136,8 @@ func (db *DB) WaitFor(ctx context.Context, table string, statement func() error)
 	ctx, done := context.WithCancel(ctx)
 	defer done()
 	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(time.Second):
-				db.WithContext(ctx).Exec(endStalled, table) // if it may not, the wait times out
-			}
+		for pause.For(time.Second, ctx.Done()) {
+			db.WithContext(ctx).Exec(endStalled, table) // if it may not, the wait times out
 		}
 	}()
 	return statement()

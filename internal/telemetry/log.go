@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/gatehouse-mcp/gatehouse/internal/pause"
 )
 
 const (
@@ -37,10 +39,7 @@ func NewLog(out io.Writer) (log *Log, flush func()) {
 	}()
 	return log, func() {
 		stop()
-		select {
-		case <-stopped:
-		case <-time.After(lastFlush):
-		}
+		pause.For(lastFlush, stopped)
 	}
 }
 

@@ -9,7 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 var functions = template.FuncMap{
@@ -17,19 +18,20 @@ var functions = template.FuncMap{
 	"sentence": sentence,
 	"has":      slices.Contains[[]string],
 	"join":     strings.Join,
-	"number":   humanize.Comma,
+	"number":   func(n int64) string { return message.NewPrinter(language.English).Sprint(n) },
 	"relative": relative,
 	"moment":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05") },
 	"initial":  func(name string) string { return strings.ToUpper(fmt.Sprintf("%.1s", name)) },
 }
 
 // sentence makes one of a message that was worded for a terminal.
-func sentence(message string) string {
-	word, _, _ := strings.Cut(message, " ")
-	if first, size := utf8.DecodeRuneInString(message); word != "" && !strings.ContainsAny(word, "_:@.") {
-		message = string(unicode.ToUpper(first)) + message[size:]
+func sentence(text string) string {
+	word, _, _ := strings.Cut(text, " ")
+	first, size := utf8.DecodeRuneInString(text)
+	if word != "" && !strings.ContainsAny(word, "_:@.") {
+		text = string(unicode.ToUpper(first)) + text[size:]
 	}
-	return strings.TrimSuffix(message, ".") + "."
+	return strings.TrimSuffix(text, ".") + "."
 }
 
 // relative says how far off a time is, in its nearest unit.

@@ -67,10 +67,10 @@ func (p Place) checkMapping(node *yaml.Node, target reflect.Type) error {
 			}
 			continue
 		}
-		var valueType reflect.Type
+		valueType := known[strings.ToLower(key.Value)]
 		if target.Kind() == reflect.Map {
 			valueType = target.Elem()
-		} else if valueType = known[strings.ToLower(key.Value)]; valueType != nil {
+		} else if valueType != nil {
 			key.Value = strings.ToLower(key.Value)
 		} else {
 			return p.on(key).Errorf("unknown key %q; the keys here are %s", key.Value, strings.Join(slices.Sorted(maps.Keys(known)), ", "))

@@ -48,7 +48,7 @@ func (c *Client) Prepare(operation *plugin.Operation, arguments schema.Arguments
 	if !r.hasBody && operation.BodyRequired && operation.BodyType != "" {
 		r.body, r.hasBody = map[string]any{}, true
 	}
-	return r, cmp.Or(r.checkRivals(), r.encodeBody())
+	return r, cmp.Or(r.checkConflicts(), r.encodeBody())
 }
 
 func (r *request) Targets() []string { return r.ids }
@@ -153,16 +153,16 @@ func (r *request) fillPath(parameter *plugin.Parameter, value any) error {
 
 func isSlash(r rune) bool { return r == '/' || r == '\\' }
 
-// checkRivals refuses a path that the backend could take for another
+// checkConflicts refuses a path that the backend could take for another
 // operation, which was never authorized.
-func (r *request) checkRivals() error {
-	if len(r.operation.Rivals) == 0 {
+func (r *request) checkConflicts() error {
+	if len(r.operation.ConflictingRoutes) == 0 {
 		return nil
 	}
 	decoded, _ := url.PathUnescape(r.path)
 	segments := strings.FieldsFunc(decoded, isSlash)
-	for _, rival := range r.operation.Rivals {
-		if rival.Match(segments, nil) {
+	for _, other := range r.operation.ConflictingRoutes {
+		if other.Match(segments, nil) {
 			return schema.Invalid(schema.Problem{Message: "An id here spells the path of another operation; pass a real id"})
 		}
 	}
