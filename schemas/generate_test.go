@@ -146,12 +146,13 @@ func (g *generator) properties(of reflect.Type) object {
 			comment = g.comments[g.read(field.Type)]
 		}
 		if comment != "" { // a field goes by its key there, where it is not an acronym in running text
-			s["description"] = regexp.MustCompile(`^\w+|\b[A-Z][a-z]\w*`).ReplaceAllStringFunc(strings.Join(strings.Fields(comment), " "), func(word string) string {
-				if keys[word] != "" {
-					return "`" + keys[word] + "`"
-				}
-				return word
-			})
+			s["description"] = regexp.MustCompile(`^\w+|\b[A-Z][a-z]\w*`).
+				ReplaceAllStringFunc(strings.Join(strings.Fields(comment), " "), func(word string) string {
+					if keys[word] != "" {
+						return "`" + keys[word] + "`"
+					}
+					return word
+				})
 		}
 		properties[key] = s
 	}

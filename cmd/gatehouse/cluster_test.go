@@ -67,10 +67,14 @@ func newCluster(t *testing.T) *cluster {
 	redis, service := testbed.FreeAddress(), testbed.FreeAddress()
 	c.redis = testbed.Start(t, redis, "redis-server", testbed.Redis(redis).Args[1:]...)
 	for i := range c.replicas {
-		c.replicas[i] = &replica{config: filepath.Join(t.TempDir(), "gatehouse.yaml"), address: testbed.FreeAddress(), ops: testbed.FreeAddress()}
+		c.replicas[i] = &replica{
+			config: filepath.Join(t.TempDir(), "gatehouse.yaml"), address: testbed.FreeAddress(), ops: testbed.FreeAddress(),
+		}
 	}
 
-	keys := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(&url.URL{Scheme: "http", Host: c.pick().ops}) }})
+	keys := httptest.NewServer(&httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(&url.URL{Scheme: "http", Host: c.pick().ops}) },
+	})
 	t.Cleanup(keys.Close)
 	testbed.Start(t, service, "gatehouse", "service", "steerd", "--listen", service, "--env", "production",
 		"--database", "sqlite:"+filepath.Join(t.TempDir(), "steerd.db"), "--jwks", keys.URL+"/jwks/production")
@@ -158,7 +162,10 @@ func (c *cluster) run(replica int, args ...string) string {
 // key returns a client that goes through the load balancer.
 func (c *cluster) key() gatewaytest.Client {
 	created := gatewaytest.Response{Body: c.run(0, "key", "create", "--product", "steerd", "--team", "acme", "--all-scopes", "--json")}
-	return gatewaytest.Client{T: c.t, URL: mcpURL, ID: created.Text("id"), Secret: created.Text("secret"), HTTP: gatewaytest.Via(func() string { return c.pick().address })}
+	return gatewaytest.Client{
+		T: c.t, URL: mcpURL, ID: created.Text("id"), Secret: created.Text("secret"),
+		HTTP: gatewaytest.Via(func() string { return c.pick().address }),
+	}
 }
 
 // at pins a client to one replica.
@@ -182,7 +189,8 @@ func (c *cluster) underLoad(client gatewaytest.Client, event func()) map[string]
 				name := cryptorand.Text()
 				body, want := gatewaytest.CallBody("search", gatewaytest.Object{"query": name}), `"items":[]`
 				if worker%2 == 0 {
-					body, want = gatewaytest.CallBody("create_contact", gatewaytest.Object{"name": name, "idempotency_key": name}), `"name":"`+name
+					body, want = gatewaytest.CallBody("create_contact", gatewaytest.Object{"name": name, "idempotency_key": name}),
+						`"name":"`+name
 				}
 				response, err := client.Try(http.MethodPost, mcpURL, strings.NewReader(body))
 				answer := fmt.Sprintf("%d %s%v", response.Status, response.Body, err)

@@ -40,7 +40,10 @@ func TestALogThatNobodyReadsStopsNothing(t *testing.T) {
 	serve := command("serve")
 	serve.Stderr = log
 	require.NoError(t, errors.Join(serve.Start(), log.Close()))
-	client := gatewaytest.Client{T: t, HTTP: gatewaytest.Via(func() string { return address }), URL: "http://localhost/mcp", Secret: strings.TrimSpace(string(secret))}
+	client := gatewaytest.Client{
+		T: t, HTTP: gatewaytest.Via(func() string { return address }),
+		URL: "http://localhost/mcp", Secret: strings.TrimSpace(string(secret)),
+	}
 	client.HTTP.Timeout = 10 * time.Second
 	gatewaytest.Until(t, 30*time.Second, "the gateway", func() bool {
 		_, err := client.Try(http.MethodGet, client.URL, nil)

@@ -40,7 +40,8 @@ func TestReplicasShareKeysLimitsAndRecords(t *testing.T) {
 
 	c.run(1, "key", "revoke", client.ID)
 	gatewaytest.Within(t, "the revocation", func() bool {
-		return both[0].Call("search", "{}").Status == http.StatusUnauthorized && both[1].Call("search", "{}").Status == http.StatusUnauthorized
+		return both[0].Call("search", "{}").Status == http.StatusUnauthorized &&
+			both[1].Call("search", "{}").Status == http.StatusUnauthorized
 	})
 	assert.Regexp(t, `ok +redis`, c.run(0, "check", "--live"))
 	for _, r := range c.replicas {
@@ -74,10 +75,14 @@ func TestOutages(t *testing.T) {
 	answers := c.underLoad(client, func() {
 		require.NoError(t, c.postgres.Stop())
 		assert.Equal(t, http.StatusServiceUnavailable, unseen.Call("list_cvs", "{}").Status)
-		gatewaytest.Until(t, 20*time.Second, "the grace to pass", func() bool { return client.Call("list_cvs", "{}").Status == http.StatusServiceUnavailable })
+		gatewaytest.Until(t, 20*time.Second, "the grace to pass", func() bool {
+			return client.Call("list_cvs", "{}").Status == http.StatusServiceUnavailable
+		})
 		require.NoError(t, c.postgres.Start())
 		for replica := range c.replicas {
-			gatewaytest.Until(t, 20*time.Second, "service to return", func() bool { return c.at(replica, unseen).Call("create_contact", `{"name":"After"}`).Code() == "" })
+			gatewaytest.Until(t, 20*time.Second, "service to return", func() bool {
+				return c.at(replica, unseen).Call("create_contact", `{"name":"After"}`).Code() == ""
+			})
 		}
 	})
 	assert.ElementsMatch(t, []string{"ok", "unavailable"}, slices.Collect(maps.Keys(answers)))

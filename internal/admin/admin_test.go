@@ -50,7 +50,9 @@ func TestACompanyKeepsItsCustomersInStep(t *testing.T) {
 	trail, err := audit.Entries(t.Context(), g.DB, audit.Filter{Environment: "staging"}, "", 10)
 	require.NoError(t, err)
 	require.Len(t, trail, 2, "a repeat changes nothing")
-	assert.Equal(t, []string{"sync for support@example.com", "admin", "127.0.0.1"}, []string{trail[0].Actor, trail[0].Door, trail[0].Address})
+	assert.Equal(t, []string{"sync for support@example.com", "admin", "127.0.0.1"}, []string{
+		trail[0].Actor, trail[0].Door, trail[0].Address,
+	})
 
 	const team = "/teams/org%2F42"
 	key := must(api, 201, "POST", team+"/keys", `{"product":"notes","creator":"u1","all_scopes":true,"expires":"30d"}`)
@@ -78,7 +80,9 @@ func TestACompanyKeepsItsCustomersInStep(t *testing.T) {
 	gets("token_expired")
 	client.Secret = rotated.Text("secret")
 	gets("")
-	gatewaytest.Until(t, 10*time.Second, "usage", func() bool { return must(api, 200, "GET", team+"/usage?by=tool", "").Text("items.0.calls") == "4" })
+	gatewaytest.Until(t, 10*time.Second, "usage", func() bool {
+		return must(api, 200, "GET", team+"/usage?by=tool", "").Text("items.0.calls") == "4"
+	})
 
 	must(api, 409, "DELETE", team+"/members/u1", "")
 	for range 2 {
@@ -107,7 +111,9 @@ func TestATokenReachesOneEnvironmentAndAPathOneTeam(t *testing.T) {
 	must(staging, 204, "DELETE", "/teams/1", "")
 	must(production, 404, "POST", "/teams/2/keys/"+key.Text("id")+"/rotate", "")
 	must(production, 404, "DELETE", "/teams/1/rules/"+rule.Text("id"), "")
-	client := gatewaytest.Client{T: t, HTTP: g.HTTP, URL: "http://example.com/mcp", Origin: "http://example.com", Secret: key.Text("secret")}
+	client := gatewaytest.Client{
+		T: t, HTTP: g.HTTP, URL: "http://example.com/mcp", Origin: "http://example.com", Secret: key.Text("secret"),
+	}
 	client.Must("list_notes", "{}")
 
 	for _, secret := range []string{"", "guess", client.Secret} {

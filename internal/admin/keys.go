@@ -44,7 +44,7 @@ func listKeys(r *request, query *keyQuery, _ none) (_ *reply[list[realm.Credenti
 type keyInput struct {
 	Product    string             `json:"product"`
 	Name       string             `json:"name,omitempty"`
-	Creator    *string            `json:"creator,omitempty"    doc:"A member's external id. The key acts with their role; without one, with the role service"`
+	Creator    *string            `json:"creator,omitempty"    doc:"A member's external id. It has their role, or else the role service"`
 	Scopes     []string           `json:"scopes,omitempty"`
 	AllScopes  bool               `json:"all_scopes,omitempty" doc:"Every scope that is not restricted"`
 	Projects   []string           `json:"projects,omitempty"`

@@ -14,6 +14,7 @@ func listTeams(r *request, _ *none, _ none) (*reply[list[realm.Team]], error) {
 
 func getTeam(r *request, _ *none, _ none) (*reply[*realm.Team], error) { return send(r.team()) }
 
+//nolint:lll // a tag cannot be wrapped
 type teamInput struct {
 	Slug       string                       `json:"slug"`
 	Attributes map[string]string            `json:"attributes,omitempty" doc:"Replace all the team's attributes"`
@@ -26,7 +27,9 @@ func putTeam(r *request, _ *none, in teamInput) (*reply[*realm.Team], error) {
 			return nil, err
 		}
 	}
-	spec := realm.TeamSpec{Slug: in.Slug, TeamSettings: realm.TeamSettings{ExternalID: new(r.PathValue("team")), Attributes: in.Attributes, Limits: in.Limits}}
+	spec := realm.TeamSpec{
+		Slug: in.Slug, TeamSettings: realm.TeamSettings{ExternalID: new(r.PathValue("team")), Attributes: in.Attributes, Limits: in.Limits},
+	}
 	if strings.TrimSpace(*spec.ExternalID) != *spec.ExternalID {
 		return nil, fault.New(fault.InvalidRequest, "An external id has no space around it.")
 	}

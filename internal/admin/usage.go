@@ -25,7 +25,7 @@ type usageQuery struct {
 	Product string `query:"product" doc:"Only this product's"`
 	Since   string `query:"since"   doc:"An RFC 3339 time"`
 	Until   string `query:"until"   doc:"An RFC 3339 time"`
-	By      string `query:"by"      doc:"Any of hour, team, product, tool, credential and outcome, between commas"  default:"team,product,tool"`
+	By      string `query:"by" doc:"Any of hour, team, product, tool, credential and outcome, between commas" default:"team,product,tool"`
 }
 
 // describeReport documents the body that usage streams.

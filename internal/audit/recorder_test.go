@@ -48,7 +48,9 @@ func TestReplicasThatRaceLoseAndDoubleNothing(t *testing.T) {
 					denial := entry
 					denial.Outcome = "forbidden"
 					recorder.Deny(denial)
-					use := audit.Use{Environment: "local", TeamID: "acme", CredentialID: "key", Tool: fmt.Sprint("tool", i%5), Outcome: audit.OK}
+					use := audit.Use{
+						Environment: "local", TeamID: "acme", CredentialID: "key", Tool: fmt.Sprint("tool", i%5), Outcome: audit.OK,
+					}
 					recorder.Count(use, time.Now(), time.Millisecond)
 				})
 			}

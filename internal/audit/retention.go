@@ -16,10 +16,12 @@ type Retention struct{ Audit, Usage time.Duration }
 func Expire(ctx context.Context, db *store.DB, retention Retention, now time.Time) error {
 	var audit, usage error
 	if retention.Audit > 0 {
-		audit = db.DeleteAll(ctx, "DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE id < ? ORDER BY id LIMIT 2000)", firstID(now.Add(-retention.Audit)))
+		audit = db.DeleteAll(ctx, "DELETE FROM audit WHERE id IN (SELECT id FROM audit WHERE id < ? ORDER BY id LIMIT 2000)",
+			firstID(now.Add(-retention.Audit)))
 	}
 	if retention.Usage > 0 {
-		usage = db.DeleteAll(ctx, "DELETE FROM usage WHERE hour = (SELECT MIN(hour) FROM usage WHERE hour < ?)", now.Add(-retention.Usage-time.Hour))
+		usage = db.DeleteAll(ctx, "DELETE FROM usage WHERE hour = (SELECT MIN(hour) FROM usage WHERE hour < ?)",
+			now.Add(-retention.Usage-time.Hour))
 	}
 	writers := db.DeleteAll(ctx, "DELETE FROM usage_batches WHERE at < ?", now.Add(-30*24*time.Hour))
 	return errors.Join(audit, usage, writers)

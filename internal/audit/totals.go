@@ -63,7 +63,8 @@ func totalsQuery(db *gorm.DB, filter Filter, by []string, more ...string) (*gorm
 	var columns []string
 	for _, name := range by {
 		if groups[name] == "" {
-			return nil, fault.New(fault.InvalidRequest, "usage cannot be grouped by %q, only by %s", name, strings.Join(slices.Sorted(maps.Keys(groups)), ", "))
+			return nil, fault.New(fault.InvalidRequest, "usage cannot be grouped by %q, only by %s",
+				name, strings.Join(slices.Sorted(maps.Keys(groups)), ", "))
 		}
 		columns = append(columns, groups[name])
 	}

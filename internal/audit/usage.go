@@ -60,7 +60,8 @@ func (r *Recorder) flushUsage(ctx context.Context) error {
 		}
 		// Replicas lock rows in one order, so that they cannot deadlock.
 		slices.SortFunc(rows, func(a, b usageRow) int {
-			return cmp.Or(cmp.Compare(a.CredentialID, b.CredentialID), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Outcome, b.Outcome), a.Hour.Compare(b.Hour))
+			return cmp.Or(cmp.Compare(a.CredentialID, b.CredentialID), cmp.Compare(a.Tool, b.Tool),
+				cmp.Compare(a.Outcome, b.Outcome), a.Hour.Compare(b.Hour))
 		})
 		return r.usageRows.InsertIf(ctx, rows, claimBatch, r.id, counts.number, store.Now())
 	})

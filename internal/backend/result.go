@@ -58,9 +58,9 @@ func (r *Result) Size() int { return cmp.Or(r.Length, len(r.Body)) }
 func (r *Result) Heavy() bool { return len(r.Body) > HeavyReply }
 
 // Close frees the result, which may be nil.
-func (r *Result) Close() error {
+func (r *Result) Close() {
 	if r == nil {
-		return nil
+		return
 	}
 	if r.Stream != nil {
 		_ = r.Stream.Close() // it was only read
@@ -68,5 +68,4 @@ func (r *Result) Close() error {
 	r.Memory.Release()
 	limit.Recycle(r.Buffer)
 	*r = Result{}
-	return nil
 }

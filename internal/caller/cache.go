@@ -130,7 +130,8 @@ func (c *Cache) screen(secret string) error {
 	case owner != c.Plugin:
 		return fault.New(fault.InvalidToken, "This credential is for %s, but this endpoint is %s.", owner.Name, c.Plugin.Name)
 	case environment != c.Environment && realm.LooksIssued(secret):
-		return fault.New(fault.InvalidToken, "This credential is for the environment %.32s, but this endpoint is in %s.", environment, c.Environment)
+		return fault.New(fault.InvalidToken,
+			"This credential is for the environment %.32s, but this endpoint is in %s.", environment, c.Environment)
 	case environment != c.Environment || !c.Realms.Genuine(secret):
 		return errUnknownSecret
 	}

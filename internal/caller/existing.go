@@ -92,7 +92,9 @@ func (c *Cache) whoAmI(ctx context.Context, secret string) (status int, answer a
 	if err != nil {
 		return 0, nil, err
 	}
-	envelope := backend.Envelope{Account: &limit.Account{}, RequestID: telemetry.NewRequestID(), Auth: c.secretHeader(secret), TestsAuth: true}
+	envelope := backend.Envelope{
+		Account: &limit.Account{}, RequestID: telemetry.NewRequestID(), Auth: c.secretHeader(secret), TestsAuth: true,
+	}
 	result, err := request.Send(ctx, &envelope)
 	if result == nil {
 		return 0, nil, errUnknownOwner(cmp.Or(errors.Unwrap(err), err))

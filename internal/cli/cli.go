@@ -102,7 +102,9 @@ func (a *app) root() *cobra.Command {
 
 // group returns a command that only holds others, and shows their first examples.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	parent := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	parent := &cobra.Command{
+		Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
 	var examples []string
 	for _, command := range commands {
 		first, _, _ := strings.Cut(command.Example, "\n")

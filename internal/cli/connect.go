@@ -14,7 +14,8 @@ import (
 func (a *app) connect() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "connect CLIENT", Short: "Print the settings for an MCP client", Args: takes("CLIENT"), ValidArgs: connect.Names(),
-		Long: "Print the settings for an MCP client: " + strings.Join(connect.Names(), ", ") + ".\nOnly the settings go to standard output.",
+		Long: "Print the settings for an MCP client: " + strings.Join(connect.Names(), ", ") +
+			".\nOnly the settings go to standard output.",
 		Example: `  gatehouse connect claude-code --product steerd
   gatehouse connect vscode --product steerd --key > .vscode/mcp.json`,
 	}
@@ -27,7 +28,8 @@ func (a *app) connect() *cobra.Command {
 		if !s.json {
 			fmt.Fprintf(os.Stderr, "%s\n\n", setup.Where)
 			if setup.Instructions != "" {
-				defer fmt.Fprintf(os.Stderr, "\nFor the agent's instructions (CLAUDE.md, AGENTS.md or the like):\n\n%s\n", setup.Instructions)
+				defer fmt.Fprintf(os.Stderr,
+					"\nFor the agent's instructions (CLAUDE.md, AGENTS.md or the like):\n\n%s\n", setup.Instructions)
 			}
 			defer fmt.Fprintf(os.Stderr, "\n%s\n", setup.Then)
 		}

@@ -48,7 +48,8 @@ func (a *app) dev() *cobra.Command {
 	cmd.Flags().StringVar(&s.listen, "listen", "127.0.0.1:3100", "address of the endpoints")
 	cmd.Flags().StringVar(&s.opsListen, "ops-listen", "127.0.0.1:9100", "address of metrics and probes")
 	cmd.Flags().StringVar(&s.dir, "data", devDir, "folder for the databases, the keys and gatehouse.yaml")
-	cmd.Flags().StringArrayVar(&s.added, "plugin", nil, "also serve a plugin, as DIR=BACKEND_URL or, if it is compiled in, NAME=BACKEND_URL (repeatable)")
+	cmd.Flags().StringArrayVar(&s.added, "plugin", nil,
+		"also serve a plugin, as DIR=BACKEND_URL or, if it is compiled in, NAME=BACKEND_URL (repeatable)")
 	return cmd
 }
 

@@ -50,7 +50,9 @@ func (s *sandbox) remember(name string, good func(string) bool, fresh func() (st
 
 // writeConfig writes the file that the other commands find, and loads it.
 func (s *sandbox) writeConfig() (*config.Config, error) {
-	secret, err := s.remember("secret", func(kept string) bool { return kept != "" }, func() (string, error) { return rand.Text() + rand.Text(), nil })
+	secret, err := s.remember("secret", func(kept string) bool { return kept != "" }, func() (string, error) {
+		return rand.Text() + rand.Text(), nil
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +133,8 @@ func (s *sandbox) hideFromGit() error {
 // seed makes sure of the team demo, its owner, a key for each endpoint and the
 // sample data. It returns the keys by product.
 func (s *sandbox) seed(ctx context.Context, c *config.Config, local realm.Realm) (map[string]string, error) {
-	if _, err := local.CreateTeam(ctx, demoTeam, realm.TeamSettings{Attributes: map[string]string{"contact": demoOwner}}); err != nil && !fault.Is(err, fault.Conflict) {
+	_, err := local.CreateTeam(ctx, demoTeam, realm.TeamSettings{Attributes: map[string]string{"contact": demoOwner}})
+	if err != nil && !fault.Is(err, fault.Conflict) {
 		return nil, err
 	}
 	keys := map[string]string{}
@@ -140,7 +143,6 @@ func (s *sandbox) seed(ctx context.Context, c *config.Config, local realm.Realm)
 		principal := func(key string) (*realm.Principal, error) {
 			return local.Principal(ctx, name, realm.Ref{Hash: realm.HashOf([]byte(key))})
 		}
-		var err error
 		keys[name], err = s.remember(name+".key", func(kept string) bool {
 			found, err := principal(kept)
 			return err == nil && found.Check(store.Now()) == nil && slices.Equal(found.Credential.Scopes, endpoint.Plugin.OpenScopes())

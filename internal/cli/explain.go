@@ -18,7 +18,8 @@ import (
 func (a *app) policyExplain() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "explain", Short: "Show what each layer would say to a call, without making it", Args: takes(),
-		Example: `  gatehouse policy explain --key ID --tool create_time_entry --args '{"projectId":"p","date":"2030-01-31","minutes":700}'`,
+		Example: `  gatehouse policy explain --key ID --tool create_time_entry ` +
+			`--args '{"projectId":"p","date":"2030-01-31","minutes":700}'`,
 	}
 	key := cmd.Flags().String("key", "", "the credential's id")
 	tool := cmd.Flags().String("tool", "", "the operation's name")
@@ -85,7 +86,9 @@ func (s *workspace) explain(id, name string, door policy.Door, arguments schema.
 }
 
 func (a *app) policyTest() *cobra.Command {
-	cmd := &cobra.Command{Use: "test", Short: "Run the cases that are kept beside the platform's rules", Example: "  gatehouse policy test", Args: takes()}
+	cmd := &cobra.Command{
+		Use: "test", Short: "Run the cases that are kept beside the platform's rules", Example: "  gatehouse policy test", Args: takes(),
+	}
 	return a.withConfig(cmd, func(s *workspace, _ []string) error {
 		outcomes, err := s.config.Platform.Test(s.config.Policies, s.config.Loaded)
 		if err != nil {

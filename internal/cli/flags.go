@@ -53,7 +53,8 @@ func ifGiven(cmd *cobra.Command, name string) *string {
 func refuseEmptyFlags(cmd *cobra.Command) (err error) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		_, isList := flag.Value.(pflag.SliceValue)
-		if written := strings.TrimSpace(flag.Value.String()); flag.Name != "external-id" && (flag.Value.Type() == "string" && written == "" || isList && written == "[]") {
+		written := strings.TrimSpace(flag.Value.String())
+		if flag.Name != "external-id" && (flag.Value.Type() == "string" && written == "" || isList && written == "[]") {
 			err = fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.Name)
 		}
 	})

@@ -103,7 +103,8 @@ func (a *app) keyRotate() *cobra.Command {
 
 func (a *app) keyRevoke() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "revoke [ID]", Short: "Revoke credentials for good: by id, by a leaked secret, or by team or creator", Args: cobra.MaximumNArgs(1),
+		Use: "revoke [ID]", Short: "Revoke credentials for good: by id, by a leaked secret, or by team or creator",
+		Args: cobra.MaximumNArgs(1),
 		Example: `  gatehouse key revoke ID
   gatehouse key revoke - < leaked.txt
   gatehouse key revoke --team acme --product steerd

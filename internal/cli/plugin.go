@@ -23,7 +23,8 @@ import (
 )
 
 func (a *app) plugin() *cobra.Command {
-	return group("plugin", "Make, check and compare plugin folders", a.pluginNew(), a.pluginCheck(), a.pluginTools(), a.pluginDocs(), a.pluginDiff())
+	return group("plugin", "Make, check and compare plugin folders", a.pluginNew(),
+		a.pluginCheck(), a.pluginTools(), a.pluginDocs(), a.pluginDiff())
 }
 
 // builtInPlugin returns the compiled-in plugin of that name, or nil.
@@ -124,13 +125,16 @@ func (a *app) pluginTools() *cobra.Command {
 	output := printerFor(cmd)
 	return a.withPlugin(cmd, func(report *manifest.Report, _ []string) error {
 		if *leftOut {
-			return table(*output, append([]openapi.Candidate{}, report.LeftOut...), []string{"operation", "request", "reason"}, func(c openapi.Candidate) []string {
-				return []string{c.Name, c.Method + " " + c.Path, c.Reason}
-			})
+			return table(*output, append([]openapi.Candidate{}, report.LeftOut...),
+				[]string{"operation", "request", "reason"}, func(c openapi.Candidate) []string {
+					return []string{c.Name, c.Method + " " + c.Path, c.Reason}
+				})
 		}
 		rows := []toolRow{}
 		for _, tool := range report.Plugin.Tools() {
-			row := toolRow{tool.Name, tool.Description, tool.Access, tool.Scopes.String(), "", onboard.Tokens(tool), tool.Input.JSON, tool.Output}
+			row := toolRow{
+				tool.Name, tool.Description, tool.Access, tool.Scopes.String(), "", onboard.Tokens(tool), tool.Input.JSON, tool.Output,
+			}
 			if tool.Handler == nil {
 				row.Request = tool.Method + " " + tool.Path
 			}

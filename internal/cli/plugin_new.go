@@ -77,7 +77,8 @@ func describeMade(made *onboard.Made) string {
 		fmt.Fprintf(&out, "  %s\n", onboard.OneLine(fmt.Sprintf("%s (%s %s): %s", c.Name, c.Method, c.Path, c.Reason)))
 	}
 	if others := len(made.LeftOut) - len(chosen); others > 0 {
-		fmt.Fprintf(&out, "  %s not selected, which `gatehouse plugin tools %s --left-out` lists\n", count(others, "operation"), shellWord(made.Dir))
+		fmt.Fprintf(&out, "  %s not selected, which `gatehouse plugin tools %s --left-out` lists\n",
+			count(others, "operation"), shellWord(made.Dir))
 	}
 	if len(made.Findings) > 0 {
 		fmt.Fprintf(&out, "\n%s:\n", count(len(made.Findings), "warning"))
@@ -88,9 +89,11 @@ func describeMade(made *onboard.Made) string {
 	if len(made.Findings) > shownFindings {
 		out.WriteString("  and more, which `gatehouse plugin check` lists\n")
 	}
-	fmt.Fprintf(&out, "\nNext, with your backend's address in place of this one:\n  gatehouse dev --plugin %s\n", shellWord(made.Dir+"="+suggestURL(made.Server)))
+	fmt.Fprintf(&out, "\nNext, with your backend's address in place of this one:\n  gatehouse dev --plugin %s\n",
+		shellWord(made.Dir+"="+suggestURL(made.Server)))
 	if len(made.Headers) > 0 {
-		fmt.Fprintf(&out, "The backend takes an API key in %s; backend.headers in gatehouse.yaml sends one.\n", onboard.OneLine(strings.Join(made.Headers, " or ")))
+		fmt.Fprintf(&out, "The backend takes an API key in %s; backend.headers in gatehouse.yaml sends one.\n",
+			onboard.OneLine(strings.Join(made.Headers, " or ")))
 	}
 	fmt.Fprintf(&out, "Then edit %s to suit, and run:\n  gatehouse plugin check %s", manifest.File, shellWord(made.Dir))
 	return out.String()

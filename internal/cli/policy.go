@@ -11,7 +11,8 @@ import (
 )
 
 func (a *app) policy() *cobra.Command {
-	return group("policy", "Manage the rules that take operations or scopes away from teams", a.policyDeny(), a.policyList(), a.policyRemove(),
+	return group("policy", "Manage the rules that take operations or scopes away from teams",
+		a.policyDeny(), a.policyList(), a.policyRemove(),
 		a.policyReview(), a.policyExplain(), a.policyTest())
 }
 

@@ -65,7 +65,8 @@ func (a *app) usage() *cobra.Command {
   gatehouse usage --by team,hour --csv > usage.csv`,
 	}
 	flags := recordFlagsFor(cmd)
-	by := cmd.Flags().StringSlice("by", []string{"team", "product", "tool"}, "group by any of hour, team, product, tool, credential, outcome")
+	by := cmd.Flags().StringSlice("by", []string{"team", "product", "tool"},
+		"group by any of hour, team, product, tool, credential, outcome")
 	return a.inRealm(cmd, func(s *workspace, _ []string) error {
 		filter, err := flags.filter(s)
 		if err != nil {
@@ -75,8 +76,10 @@ func (a *app) usage() *cobra.Command {
 		headings := slices.Concat(*by, []string{"calls", "errors", "mean_ms"})
 		cells := func(t audit.Total) (cells []string) {
 			values := map[string]string{
-				"hour": when(&t.Hour), "team": t.Team, "product": t.Product, "tool": t.Tool, "credential": t.CredentialID, "outcome": t.Outcome,
-				"calls": strconv.FormatInt(t.Calls, 10), "errors": strconv.FormatInt(t.Errors, 10), "mean_ms": strconv.FormatFloat(t.MeanMillis, 'f', 2, 64),
+				"hour": when(&t.Hour), "team": t.Team, "product": t.Product,
+				"tool": t.Tool, "credential": t.CredentialID, "outcome": t.Outcome,
+				"calls": strconv.FormatInt(t.Calls, 10), "errors": strconv.FormatInt(t.Errors, 10),
+				"mean_ms": strconv.FormatFloat(t.MeanMillis, 'f', 2, 64),
 			}
 			for _, heading := range headings {
 				cells = append(cells, values[heading])

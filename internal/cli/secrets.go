@@ -37,7 +37,9 @@ func (a *app) backendSecret() *cobra.Command {
 		Use: "set", Short: "Store the secret on standard input for a team or one key",
 		Example: "  gatehouse backend-secret set --product stuckbot --team acme < secret.txt",
 	}
-	remove := &cobra.Command{Use: "remove", Short: "Forget a secret", Example: "  gatehouse backend-secret remove --product stuckbot --key ID"}
+	remove := &cobra.Command{
+		Use: "remove", Short: "Forget a secret", Example: "  gatehouse backend-secret remove --product stuckbot --key ID",
+	}
 	return group("backend-secret", "Manage what backends with `auth: stored` are sent",
 		a.forSecretHolder(set, "Stored", func(s *workspace, holder realm.SecretHolder, endpoint *config.Endpoint) error {
 			if endpoint.Backend.Auth != config.AuthStored {
@@ -56,7 +58,9 @@ func (a *app) backendSecret() *cobra.Command {
 	)
 }
 
-func (a *app) forSecretHolder(cmd *cobra.Command, verb string, run func(*workspace, realm.SecretHolder, *config.Endpoint) error) *cobra.Command {
+func (a *app) forSecretHolder(
+	cmd *cobra.Command, verb string, run func(*workspace, realm.SecretHolder, *config.Endpoint) error,
+) *cobra.Command {
 	var holder realm.SecretHolder
 	cmd.Flags().StringVar(&holder.Team, "team", "", "for every credential of this team")
 	cmd.Flags().StringVar(&holder.CredentialID, "key", "", "for the one credential with this id")
@@ -92,7 +96,8 @@ func (a *app) backendSecretList() *cobra.Command {
 
 func (a *app) secrets() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "reencrypt", Short: "Move all encrypted rows to the first entry of secrets", Example: "  gatehouse secrets reencrypt", Args: takes(),
+		Use: "reencrypt", Short: "Move all encrypted rows to the first entry of secrets",
+		Example: "  gatehouse secrets reencrypt", Args: takes(),
 	}
 	a.withConfig(cmd, withDatabase(func(s *workspace, _ []string) error {
 		moved, err := s.config.Keyring.Reencrypt(s.ctx, s.db)

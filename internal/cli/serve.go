@@ -45,14 +45,17 @@ func hangUps() <-chan os.Signal {
 }
 
 func (a *app) routes() *cobra.Command {
-	cmd := &cobra.Command{Use: "routes", Short: "Print every public path that the gateway answers", Example: "  gatehouse routes --json", Args: takes()}
+	cmd := &cobra.Command{
+		Use: "routes", Short: "Print every public path that the gateway answers", Example: "  gatehouse routes --json", Args: takes(),
+	}
 	return a.withConfig(cmd, func(s *workspace, _ []string) error {
-		return table(s.printer, server.Routes(s.config), []string{"environment", "product", "serves", "url"}, func(route server.Route) []string {
-			if route.Prefix {
-				route.Path += "/*"
-			}
-			return []string{route.Environment, route.Product, route.Serves, route.Origin + route.Path}
-		})
+		return table(s.printer, server.Routes(s.config),
+			[]string{"environment", "product", "serves", "url"}, func(route server.Route) []string {
+				if route.Prefix {
+					route.Path += "/*"
+				}
+				return []string{route.Environment, route.Product, route.Serves, route.Origin + route.Path}
+			})
 	})
 }
 

@@ -27,7 +27,8 @@ func (a *app) service() *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use: "service " + strings.Join(names, "|"), Short: "Run a built-in product backend", ValidArgs: names, Args: takes("NAME"),
-		Example: "  gatehouse service steerd --listen 127.0.0.1:8080 --database sqlite:steerd.db --env staging --jwks http://127.0.0.1:9100/jwks/staging",
+		Example: "  gatehouse service steerd --listen 127.0.0.1:8080 --database " +
+			"sqlite:steerd.db --env staging --jwks http://127.0.0.1:9100/jwks/staging",
 	}
 	flags := cmd.Flags()
 	listen := flags.String("listen", "127.0.0.1:8080", "address to serve on; only the gateway should reach it")
@@ -35,7 +36,8 @@ func (a *app) service() *cobra.Command {
 	pool := flags.Int("database-pool", store.DefaultPool, "the most database connections")
 	keySet := flags.String("jwks", "", "URL of the environment's keys: the gateway's /jwks/ENV")
 	environment := flags.String("env", "", "the only environment whose tokens it trusts")
-	mail := flags.String("mail", "", "smtp://[USER:PASSWORD@]HOST:PORT?from=ADDRESS, smtps://… or file:DIR (default $GATEHOUSE_SERVICE_MAIL)")
+	mail := flags.String("mail", "",
+		"smtp://[USER:PASSWORD@]HOST:PORT?from=ADDRESS, smtps://… or file:DIR (default $GATEHOUSE_SERVICE_MAIL)")
 	var drainDelay time.Duration
 	flags.Var(durationFlag{&drainDelay}, "drain-delay", "how long to keep serving after being told to stop")
 	required(cmd, "jwks", "env")

@@ -22,8 +22,12 @@ func (a *app) team() *cobra.Command {
 			Use: "set SLUG", Short: "Change a team; an empty value removes a setting",
 			Example: "  gatehouse team set acme --attr plan=\n  gatehouse team set acme --product steerd --limit team=30000/m",
 		}),
-		a.teamSuspend(true, "Suspended", &cobra.Command{Use: "suspend SLUG", Short: "Refuse all of a team's calls", Example: "  gatehouse team suspend acme"}),
-		a.teamSuspend(false, "Resumed", &cobra.Command{Use: "resume SLUG", Short: "End a suspension", Example: "  gatehouse team resume acme"}),
+		a.teamSuspend(true, "Suspended", &cobra.Command{
+			Use: "suspend SLUG", Short: "Refuse all of a team's calls", Example: "  gatehouse team suspend acme",
+		}),
+		a.teamSuspend(false, "Resumed", &cobra.Command{
+			Use: "resume SLUG", Short: "End a suspension", Example: "  gatehouse team resume acme",
+		}),
 		a.teamDelete(),
 	)
 }
@@ -80,20 +84,21 @@ func (a *app) teamList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return table(s.printer, teams, []string{"slug", "id", "status", "external id", "attributes", "limits"}, func(team realm.Team) []string {
-			var attributes []string
-			for _, key := range slices.Sorted(maps.Keys(team.Attributes)) {
-				attributes = append(attributes, key+"="+team.Attributes[key])
-			}
-			var limits []string
-			for _, product := range slices.Sorted(maps.Keys(team.Limits)) {
-				limits = append(limits, product+": "+team.Limits[product].String())
-			}
-			return []string{
-				team.Slug, team.ID, either(team.SuspendedAt == nil, "active", "suspended"), text(team.ExternalID),
-				strings.Join(attributes, " "), strings.Join(limits, "; "),
-			}
-		})
+		return table(s.printer, teams, []string{"slug", "id", "status", "external id", "attributes", "limits"},
+			func(team realm.Team) []string {
+				var attributes []string
+				for _, key := range slices.Sorted(maps.Keys(team.Attributes)) {
+					attributes = append(attributes, key+"="+team.Attributes[key])
+				}
+				var limits []string
+				for _, product := range slices.Sorted(maps.Keys(team.Limits)) {
+					limits = append(limits, product+": "+team.Limits[product].String())
+				}
+				return []string{
+					team.Slug, team.ID, either(team.SuspendedAt == nil, "active", "suspended"), text(team.ExternalID),
+					strings.Join(attributes, " "), strings.Join(limits, "; "),
+				}
+			})
 	})
 }
 

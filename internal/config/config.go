@@ -158,8 +158,10 @@ func (c *Config) check(at yamlfile.Place) error {
 	if err := limit.CheckRedisURL(c.Redis); c.Redis != "" && err != nil {
 		return at.At("redis").Errorf("%w", err)
 	}
-	if short := slices.IndexFunc(c.Secrets, func(secret string) bool { return len(secret) < minSecret }); short >= 0 || len(c.Secrets) == 0 {
-		return at.At("secrets", max(short, 0)).Errorf("expected a secret of %d or more characters; `openssl rand -hex 32` makes one", minSecret)
+	short := slices.IndexFunc(c.Secrets, func(secret string) bool { return len(secret) < minSecret })
+	if short >= 0 || len(c.Secrets) == 0 {
+		return at.At("secrets", max(short, 0)).
+			Errorf("expected a secret of %d or more characters; `openssl rand -hex 32` makes one", minSecret)
 	}
 	return c.checkAdmin(at)
 }
@@ -178,7 +180,8 @@ func (c *Config) checkAdmin(at yamlfile.Place) error {
 	for _, environment := range c.EnvironmentNames() {
 		for name, token := range c.Environments[environment].AdminTokens {
 			if len(token) < minSecret || slices.Contains(taken, token) {
-				return at.At("environments", environment, "admin_tokens", name).Errorf("expected %d or more characters, used nowhere else in this file", minSecret)
+				return at.At("environments", environment, "admin_tokens", name).
+					Errorf("expected %d or more characters, used nowhere else in this file", minSecret)
 			}
 			taken = append(taken, token)
 		}

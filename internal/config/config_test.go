@@ -45,14 +45,17 @@ func TestAFileAsPeopleSaveItGivesTheSameConfiguration(t *testing.T) {
 		c, err := load(t, dir, text)
 		require.NoError(t, err, name)
 		e := c.Endpoints[0]
-		assert.Equal(t, []any{[]string{secret}, 4, "sqlite:" + filepath.Join(dir, "gatehouse.db")}, []any{c.Secrets, c.DatabasePool, c.Database}, name)
+		assert.Equal(t, []any{[]string{secret}, 4, "sqlite:" + filepath.Join(dir, "gatehouse.db")}, []any{
+			c.Secrets, c.DatabasePool, c.Database,
+		}, name)
 		assert.Equal(t, []string{"https://staging.example.com/mcp", "http://notes:8080", "10/m", "6000/m", "*"},
 			[]string{e.URL, e.Backend.URL, e.Limits.Credential.String(), e.Limits.Team.String(), e.Teams[0]}, name)
 	}
 }
 
 func TestABadFileIsRefusedWithItsLine(t *testing.T) {
-	const second = "  production:\n    products:\n      notes: {url: \"https://staging.example.com:443/x\", backend: {url: \"http://notes\"}}\n"
+	const second = "  production:\n    products:\n      notes: {url: " +
+		"\"https://staging.example.com:443/x\", backend: {url: \"http://notes\"}}\n"
 	for _, c := range [][3]string{
 		{"database_pool", "databse_pool", `:2: unknown key "databse_pool"`},
 		{"TEST_POOL", "TEST_UNSET", ":2: the environment variable TEST_UNSET is not set"},
@@ -71,10 +74,12 @@ func TestABadFileIsRefusedWithItsLine(t *testing.T) {
 		{"http://notes", "http://u:hunter2@notes", ":8: environments.staging.products.notes.backend.url: a URL here has no password"},
 		{"5s", "5", ":8: environments.staging.products.notes.backend.timeout: expected a length of time"},
 		{"timeout: 5s", "auth: shared", ":6: environments.staging.products.notes: this backend does not keep teams apart"},
-		{"timeout: 5s", "headers: {authorization: hunter2}", ":8: environments.staging.products.notes.backend.headers.authorization: the gateway sets"},
+		{"timeout: 5s", "headers: {authorization: hunter2}", ":8: environments.staging.products.notes.backend.headers.authorization: " +
+			"the gateway sets"},
 		{"10/m", "ten", ":9: environments.staging.products.notes.limits.credential: expected a rate"},
 		{"        limits", "\tlimits", ":9: not valid YAML"},
-		{"10/m}\n", "10/m}\n" + second, ":7: environments.staging.products.notes.url: staging.example.com belongs to the environment production"},
+		{"10/m}\n", "10/m}\n" + second, ":7: environments.staging.products.notes.url: " +
+			"staging.example.com belongs to the environment production"},
 		{good, "# nothing yet\n", ":1: the file is empty"},
 	} {
 		_, err := load(t, t.TempDir(), strings.Replace(good, c[0], c[1], 1))
@@ -88,13 +93,15 @@ func TestPlatformRulesAreCheckedToo(t *testing.T) {
 	const allow = "p, *, *, *, *, read, *, allow\n"
 	for rules, want := range map[string]string{
 		"\ufeff# Rules\r\n\r\n  # more\r\nP , Viewer, *, *, *, Read, *, ALLOW ,\r\n,,,\r\n": "",
-		allow + "p, *, *, notes, *, *, get_nots, deny":                                      "rules.csv:2: \"get_nots\" matches no operation",
-		allow + "p, *, *, *, *, *, create_note, deny, args.sise > 1":                        "rules.csv:2: the condition does not fit create_note: undefined field",
-		allow + "p, *, prodution, *, *, *, *, deny":                                         `rules.csv:2: the environment "prodution"`,
-		allow + "p, membr, *, *, *, *, *, deny":                                             `rules.csv:2: the role "membr"`,
-		allow + "p, *, *, *, *, *, deny":                                                    "rules.csv:2: expected eight columns",
-		allow + "p, *, *, *, *, *, *, maybe":                                                "rules.csv:2: the effect is",
-		"p, *, *, *, *, *, get_note, deny":                                                  "allows anything",
+		allow +
+			"p, *, *, notes, *, *, get_nots, deny": "rules.csv:2: \"get_nots\" matches no operation",
+		allow +
+			"p, *, *, *, *, *, create_note, deny, args.sise > 1": "rules.csv:2: the condition does not fit create_note: undefined field",
+		allow + "p, *, prodution, *, *, *, *, deny": `rules.csv:2: the environment "prodution"`,
+		allow + "p, membr, *, *, *, *, *, deny":     `rules.csv:2: the role "membr"`,
+		allow + "p, *, *, *, *, *, deny":            "rules.csv:2: expected eight columns",
+		allow + "p, *, *, *, *, *, *, maybe":        "rules.csv:2: the effect is",
+		"p, *, *, *, *, *, get_note, deny":          "allows anything",
 	} {
 		dir := t.TempDir()
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "rules.csv"), []byte(rules), 0o600))

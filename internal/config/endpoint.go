@@ -186,8 +186,10 @@ func (e *Endpoint) checkExistingKeys(at yamlfile.Place) error {
 	if declared == nil || declared.Org == "" || declared.Scopes == "" {
 		return at.At("existing_keys").Errorf("the plugin must first say, under its own existing_keys, how to find a key's org and scopes")
 	}
-	if who := e.Plugin.Operation(declared.Operation); who == nil || who.Access != plugin.Read || who.Handler != nil || who.Input.Check(sdk.Arguments{}) != nil {
-		return at.At("existing_keys").Errorf("the plugin's who-am-I operation %q must be a backend read with no required argument", declared.Operation)
+	who := e.Plugin.Operation(declared.Operation)
+	if who == nil || who.Access != plugin.Read || who.Handler != nil || who.Input.Check(sdk.Arguments{}) != nil {
+		return at.At("existing_keys").
+			Errorf("the plugin's who-am-I operation %q must be a backend read with no required argument", declared.Operation)
 	}
 	return nil
 }

@@ -87,13 +87,15 @@ func (e *Endpoint) shareSite(other *Endpoint, earlier bool) error {
 	}
 	switch {
 	case other.Environment != e.Environment && (other.Host == host || other.AuthHost() == host):
-		return errors.New(host + " belongs to the environment " + other.Environment + "; two environments never share an origin, auth_url included")
+		return errors.New(host + " belongs to the environment " + other.Environment +
+			"; two environments never share an origin, auth_url included")
 	case other.Host == host && slices.ContainsFunc([]string{other.Path, other.RESTPath()}, claimed):
 		return errors.New("/console and /oauth are taken on " + host + "; move " + other.Plugin.Name + ", or set auth_url")
 	case !earlier || other.AuthHost() != host:
 		return nil
 	case other.SignIn != e.SignIn || !reflect.DeepEqual(other.OAuth, e.OAuth):
-		return errors.New("it signs people in at " + host + " as " + other.Plugin.Name + " does, so they need the same sign_in and oauth; or give one its own auth_url")
+		return errors.New("it signs people in at " + host + " as " + other.Plugin.Name +
+			" does, so they need the same sign_in and oauth; or give one its own auth_url")
 	}
 	e.AuthURL = other.AuthURL
 	return nil

@@ -32,9 +32,12 @@ environments:
 }
 
 func TestAProductsLoginKeysReplaceItsEnvironments(t *testing.T) {
-	c, err := loadLogins(t, `Sign_In: {oidc: {issuer: " https://id.test/ ", client_id: a}}`, `auth_url: "HTTPS://Shop.test/", sign_in: {contact: Support}`)
+	c, err := loadLogins(t, `Sign_In: {oidc: {issuer: " https://id.test/ ", client_id: a}}`,
+		`auth_url: "HTTPS://Shop.test/", sign_in: {contact: Support}`)
 	require.NoError(t, err)
-	assert.Equal(t, config.Login{AuthURL: "https://live.test", SignIn: config.SignIn{OIDC: config.OIDC{Issuer: "https://id.test/", ClientID: "a"}}}, c.Endpoints[0].Login)
+	assert.Equal(t, config.Login{
+		AuthURL: "https://live.test", SignIn: config.SignIn{OIDC: config.OIDC{Issuer: "https://id.test/", ClientID: "a"}},
+	}, c.Endpoints[0].Login)
 	assert.Equal(t, config.Login{AuthURL: "https://shop.test", SignIn: config.SignIn{Contact: "Support"}}, c.Endpoints[1].Login)
 }
 

@@ -37,43 +37,64 @@ type object = map[string]any
 
 // Clients are in the order in which they are offered.
 var Clients = []Client{
-	{"claude-code", "Claude Code", "Run this in a terminal.", true, "Start Claude Code, type /mcp and choose NAME.", func(t target) string {
-		// In single quotes the shell leaves the variable alone, so Claude Code stores its name and not the key.
-		return "claude mcp add --transport http " + t.name + " " + shellWord(t.url) + t.keyed(` --header 'Authorization: Bearer ${%s}'`)
-	}},
-	{"claude", "Claude", "In Claude, open Settings, then Connectors, and add a custom connector.", false, "Press Connect.", func(t target) string {
-		return "Name: " + t.name + "\nURL:  " + t.url
-	}},
+	{
+		"claude-code", "Claude Code", "Run this in a terminal.", true, "Start Claude Code, type /mcp and choose NAME.",
+		func(t target) string {
+			// In single quotes the shell leaves the variable alone, so Claude Code stores its name and not the key.
+			return "claude mcp add --transport http " + t.name + " " + shellWord(t.url) + t.keyed(` --header 'Authorization: Bearer ${%s}'`)
+		},
+	},
+	{
+		"claude", "Claude", "In Claude, open Settings, then Connectors, and add a custom connector.", false, "Press Connect.",
+		func(t target) string {
+			return "Name: " + t.name + "\nURL:  " + t.url
+		},
+	},
 	{"codex", "Codex", "Add this to ~/.codex/config.toml.", true, "Run: codex mcp login NAME", func(t target) string {
 		return fmt.Sprintf("[mcp_servers.%s]\nurl = %q", t.name, t.url) + t.keyed("\nbearer_token_env_var = %q")
 	}},
-	{"cursor", "Cursor", "Add this to ~/.cursor/mcp.json.", true, "Open Cursor's MCP settings and sign in to NAME.", func(t target) string {
-		return encode(object{"mcpServers": t.server(object{"url": t.url}, "${env:%s}")})
-	}},
-	{"vscode", "VS Code", "Add this to .vscode/mcp.json.", true, "Start the server, and VS Code asks you to sign in.", func(t target) string {
-		settings := object{"servers": t.server(object{"type": "http", "url": t.url}, "${input:%s}")}
-		if t.variable != "" {
-			settings["inputs"] = []object{{"type": "promptString", "id": t.variable, "description": "Key for " + t.name, "password": true}}
-		}
-		return encode(settings)
-	}},
-	{"gemini", "Gemini CLI", "Add this to ~/.gemini/settings.json.", true, "Start Gemini and type: /mcp auth NAME", func(t target) string {
-		return encode(object{"mcpServers": t.server(object{"httpUrl": t.url}, "$%s")})
-	}},
-	{"stdio", "Other (stdio)", "Add this to the settings of a client that only starts local servers.", true, "Start the client, and a browser opens.", func(t target) string {
-		args := []string{"-y", "mcp-remote", t.url}
-		if strings.HasPrefix(t.url, "http:") {
-			args = append(args, "--allow-http")
-		}
-		server := object{"command": "npx"}
-		if t.variable != "" {
-			// Clients pass a child few variables, and some split an argument at its spaces.
-			args = append(args, "--header", t.keyed("Authorization:${%s_HEADER}"))
-			server["env"] = object{t.keyed("%s_HEADER"): t.keyed("Bearer ${%s}")}
-		}
-		server["args"] = args
-		return encode(object{"mcpServers": object{t.name: server}})
-	}},
+	{
+		"cursor", "Cursor", "Add this to ~/.cursor/mcp.json.", true, "Open Cursor's MCP settings and sign in to NAME.",
+		func(t target) string {
+			return encode(object{"mcpServers": t.server(object{"url": t.url}, "${env:%s}")})
+		},
+	},
+	{
+		"vscode", "VS Code", "Add this to .vscode/mcp.json.", true, "Start the server, and VS Code asks you to sign in.",
+		func(t target) string {
+			settings := object{"servers": t.server(object{"type": "http", "url": t.url}, "${input:%s}")}
+			if t.variable != "" {
+				settings["inputs"] = []object{
+					{"type": "promptString", "id": t.variable, "description": "Key for " + t.name, "password": true},
+				}
+			}
+			return encode(settings)
+		},
+	},
+	{
+		"gemini", "Gemini CLI", "Add this to ~/.gemini/settings.json.", true, "Start Gemini and type: /mcp auth NAME",
+		func(t target) string {
+			return encode(object{"mcpServers": t.server(object{"httpUrl": t.url}, "$%s")})
+		},
+	},
+	{
+		"stdio", "Other (stdio)", "Add this to the settings of a client that only starts local servers.",
+		true, "Start the client, and a browser opens.",
+		func(t target) string {
+			args := []string{"-y", "mcp-remote", t.url}
+			if strings.HasPrefix(t.url, "http:") {
+				args = append(args, "--allow-http")
+			}
+			server := object{"command": "npx"}
+			if t.variable != "" {
+				// Clients pass a child few variables, and some split an argument at its spaces.
+				args = append(args, "--header", t.keyed("Authorization:${%s_HEADER}"))
+				server["env"] = object{t.keyed("%s_HEADER"): t.keyed("Bearer ${%s}")}
+			}
+			server["args"] = args
+			return encode(object{"mcpServers": object{t.name: server}})
+		},
+	},
 	{"curl", "curl", "Run this in a terminal to list the tools.", true, "", func(t target) string {
 		return "curl " + shellWord(t.url) + t.keyed(" \\\n  -H \"Authorization: Bearer $%s\"") +
 			" \\\n  -H \"Content-Type: application/json\" \\\n  -d '" + `{"jsonrpc":"2.0","id":1,"method":"tools/list"}'`
@@ -103,7 +124,10 @@ func For(name string, endpoint *config.Endpoint, withKey bool) (*Setup, error) {
 	if withKey && !client.TakesKey {
 		return nil, fault.New(fault.InvalidRequest, "%s cannot send a key; it signs in", client.Title)
 	}
-	setup := &Setup{Client: client, URL: endpoint.URL, Then: strings.ReplaceAll(client.signIn, "NAME", product.Name), Instructions: strings.TrimSpace(product.Instructions)}
+	setup := &Setup{
+		Client: client, URL: endpoint.URL, Then: strings.ReplaceAll(client.signIn, "NAME", product.Name),
+		Instructions: strings.TrimSpace(product.Instructions),
+	}
 	if withKey || !client.SignsIn() {
 		setup.Variable = strings.ToUpper(strings.ReplaceAll(product.Name, "-", "_")) + "_KEY"
 		setup.Then = "It reads the key from the environment variable " + setup.Variable + "."
@@ -111,7 +135,8 @@ func For(name string, endpoint *config.Endpoint, withKey bool) (*Setup, error) {
 		case "vscode":
 			setup.Then = "VS Code asks for the key when it starts the server."
 		case "stdio":
-			setup.Then = "In the settings, put the key in place of ${" + setup.Variable + "}, unless the client fills in variables itself. The file then holds the key."
+			setup.Then = "In the settings, put the key in place of ${" + setup.Variable +
+				"}, unless the client fills in variables itself. The file then holds the key."
 		}
 	}
 	setup.Settings = client.write(target{product.Name, endpoint.URL, setup.Variable})

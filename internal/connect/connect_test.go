@@ -32,7 +32,8 @@ func TestSettings(t *testing.T) {
 		"codex":       "[mcp_servers.my-notes]\nurl = \"https://n.test/mcp\"\nbearer_token_env_var = \"MY_NOTES_KEY\"",
 		"cursor":      `{"mcpServers":{"my-notes":{"headers":{"Authorization":"Bearer ${env:MY_NOTES_KEY}"},"url":"https://n.test/mcp"}}}`,
 		"gemini":      `{"mcpServers":{"my-notes":{"headers":{"Authorization":"Bearer $MY_NOTES_KEY"},"httpUrl":"https://n.test/mcp"}}}`,
-		"stdio": `{"mcpServers":{"my-notes":{"args":["-y","mcp-remote","https://n.test/mcp","--header","Authorization:${MY_NOTES_KEY_HEADER}"],` +
+		"stdio": `{"mcpServers":{"my-notes":{"args":["-y","mcp-remote",` +
+			`"https://n.test/mcp","--header","Authorization:${MY_NOTES_KEY_HEADER}"],` +
 			`"command":"npx","env":{"MY_NOTES_KEY_HEADER":"Bearer ${MY_NOTES_KEY}"}}}}`,
 		"vscode": `{"inputs":[{"description":"Key for my-notes","id":"MY_NOTES_KEY","password":true,"type":"promptString"}],` +
 			`"servers":{"my-notes":{"headers":{"Authorization":"Bearer ${input:MY_NOTES_KEY}"},"type":"http","url":"https://n.test/mcp"}}}`,

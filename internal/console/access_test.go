@@ -115,7 +115,8 @@ func TestFormsRefuseCrossSitePosts(t *testing.T) {
 	w := start(t)
 	owner, other, key := w.as(policy.Owner), w.as(policy.Admin), w.keyOf("acme", policy.Owner)
 	for _, address := range []string{
-		notes + "keys", notes + "keys/new", notes + "agents", notes + "tools/try?name=list_notes", notes + "members", notes + "policy", "/console/sign-out",
+		notes + "keys", notes + "keys/new", notes + "agents", notes + "tools/try?name=list_notes",
+		notes + "members", notes + "policy", "/console/sign-out",
 	} {
 		for _, c := range [][]string{
 			{""},
@@ -126,7 +127,8 @@ func TestFormsRefuseCrossSitePosts(t *testing.T) {
 			{owner.Token, "Sec-Fetch-Site", "same-site"},
 		} {
 			refusal := owner.PostForm(address, gatewaytest.Values("action", "revoke", "id", key.ID, "token", c[0]), c[1:]...)
-			assert.True(t, refusal.Status == http.StatusForbidden && strings.Contains(refusal.Body, "did not come from this site"), "%s %v", address, c)
+			assert.True(t, refusal.Status == http.StatusForbidden &&
+				strings.Contains(refusal.Body, "did not come from this site"), "%s %v", address, c)
 		}
 	}
 	owner.Get(notes + "keys?action=revoke&id=" + key.ID + "&token=" + owner.Token)
@@ -152,8 +154,9 @@ func TestAnEndpointsTeamsHoldInTheConsoleAndAtConsent(t *testing.T) {
 	owner := g.SignIn("live", "notes", "acme", policy.Owner)
 	assert.Equal(t, http.StatusNotFound, owner.Get(shop+"tools").Status)
 	client := owner.REST("POST", "/oauth/register", `{"redirect_uris": ["http://localhost/cb"]}`).Text("client_id")
-	assert.Contains(t, owner.Get("/oauth/authorize?response_type=code&resource=http://live.test/shop&code_challenge_method=S256&code_challenge="+
-		strings.Repeat("a", 43)+"&client_id="+client).Body, "You have no team here")
+	assert.Contains(t,
+		owner.Get("/oauth/authorize?response_type=code&resource=http://live.test/shop&code_challenge_method=S256&code_challenge="+
+			strings.Repeat("a", 43)+"&client_id="+client).Body, "You have no team here")
 }
 
 func TestAChangeOfMembersUsesTheRolesOfThatMoment(t *testing.T) {
@@ -163,7 +166,8 @@ func TestAChangeOfMembersUsesTheRolesOfThatMoment(t *testing.T) {
 	stale, err := w.Realm("live").Person(t.Context(), "second@example.com")
 	require.NoError(t, err)
 	w.Member("live", "acme", "second@example.com", policy.Admin)
-	require.ErrorContains(t, w.Realm("live").Administer(t.Context(), stale.Memberships[0], realm.ActionSet, "second@example.com", policy.Owner), "only your own role")
+	require.ErrorContains(t, w.Realm("live").
+		Administer(t.Context(), stale.Memberships[0], realm.ActionSet, "second@example.com", policy.Owner), "only your own role")
 }
 
 func TestAddingAStrangerNeitherMovesNorTracksThem(t *testing.T) {
@@ -171,7 +175,8 @@ func TestAddingAStrangerNeitherMovesNorTracksThem(t *testing.T) {
 	const stranger = "member@acme.example.com"
 	w.Member("live", "acme", stranger, policy.Member)
 	admin := w.SignIn("live", "notes", "aaa", policy.Owner)
-	require.Equal(t, http.StatusSeeOther, admin.Submit("/console/aaa/notes/members", "action", "add", "email", stranger, "role", "viewer").Status)
+	require.Equal(t, http.StatusSeeOther,
+		admin.Submit("/console/aaa/notes/members", "action", "add", "email", stranger, "role", "viewer").Status)
 	signIns := func() []string {
 		return admin.Get("/console/aaa/notes/audit?actor=" + stranger).FindAll(`(<td class="lead">)`)
 	}

@@ -26,7 +26,8 @@ func (v *visit) audit() (err error) {
 		return time.Time{}
 	}
 	filter := v.records()
-	filter.Actor, filter.Operation, filter.Outcome, filter.CredentialID = given("actor"), given("operation"), strings.ToLower(given("outcome")), given("credential")
+	filter.Actor, filter.CredentialID = given("actor"), given("credential")
+	filter.Operation, filter.Outcome = given("operation"), strings.ToLower(given("outcome"))
 	filter.Since, filter.Until = day("from", 0), day("to", 1)
 	if strings.Contains(filter.Actor, "@") {
 		filter.Actor = strings.ToLower(filter.Actor)

@@ -67,8 +67,9 @@ var routes = map[string]route{
 
 // confirmations are what a page says after a change. The URL carries only the key.
 var confirmations = map[string]string{
-	"revoked": "Revoked. It has stopped working.", "saved": "The member is saved.", "removed": "The member is removed, and their credentials are revoked.",
-	"denied": "The rule is in force.", "lifted": "The rule is removed.", "reviewed": "The rule is reviewed, and the new tools are open.",
+	"revoked": "Revoked. It has stopped working.", "saved": "The member is saved.",
+	"removed": "The member is removed, and their credentials are revoked.",
+	"denied":  "The rule is in force.", "lifted": "The rule is removed.", "reviewed": "The rule is reviewed, and the new tools are open.",
 }
 
 // New returns the handler of all the paths under a site's /console.

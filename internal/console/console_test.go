@@ -25,7 +25,9 @@ const (
 	problem = `role="alert">(?:<svg.*?</svg>)?(.*?)</`
 )
 
-var everyPage = []string{"keys", "keys/new", "agents", "connect", "tools", "tools/try?name=list_notes", "usage", "audit", "members", "policy", "policy/explain"}
+var everyPage = []string{
+	"keys", "keys/new", "agents", "connect", "tools", "tools/try?name=list_notes", "usage", "audit", "members", "policy", "policy/explain",
+}
 
 type world struct {
 	*gatewaytest.Gateway
@@ -40,7 +42,9 @@ func (w world) as(role policy.Role) *gatewaytest.Browser {
 
 // keyOf creates a key for the person whom as signs in.
 func (w world) keyOf(team string, role policy.Role) gatewaytest.Client {
-	return w.Key("live", "notes", role, realm.KeySpec{Team: team, Creator: fmt.Sprintf("%s@%s.example.com", role, team), Name: fmt.Sprintf("%s-%s-key", team, role)})
+	return w.Key("live", "notes", role, realm.KeySpec{
+		Team: team, Creator: fmt.Sprintf("%s@%s.example.com", role, team), Name: fmt.Sprintf("%s-%s-key", team, role),
+	})
 }
 
 func works(key gatewaytest.Client) bool { return key.Call("list_notes", "{}").Code() == "" }
@@ -95,7 +99,8 @@ func TestAKeysLife(t *testing.T) {
 	assert.Contains(t, member.Get(notes+"keys").Body, "No keys yet")
 	assert.Contains(t, member.Get(notes+"keys?ended=on").Body, made.ID)
 
-	limited, err := w.Realm("live").CredentialOf(t.Context(), member.Submit(shop+"keys/new", "name", "Fleet", "kind", "enrollment", "scope", "orders:read", "project", "p1").Find(secret))
+	limited, err := w.Realm("live").CredentialOf(t.Context(),
+		member.Submit(shop+"keys/new", "name", "Fleet", "kind", "enrollment", "scope", "orders:read", "project", "p1").Find(secret))
 	require.NoError(t, err)
 	assert.Equal(t, "enrollment [p1]", fmt.Sprint(limited.Kind, " ", limited.Projects))
 }
@@ -159,11 +164,14 @@ func TestPlaygroundCallsGoThroughThePipeline(t *testing.T) {
 	owner.Submit(notes+"policy", "action", "remove", "id", owner.Get(notes+"policy").Find(`name="id" value="(.*?)"`))
 	assert.Equal(t, "ok", run(`{"text": "no"}`).Find(outcome))
 
-	gatewaytest.Until(t, 15*time.Second, "usage to be stored", func() bool { return owner.Get(notes+"usage").Find(`Calls</dt><dd>(\d+)`) == "4" })
+	gatewaytest.Until(t, 15*time.Second, "usage to be stored", func() bool {
+		return owner.Get(notes+"usage").Find(`Calls</dt><dd>(\d+)`) == "4"
+	})
 	usage := owner.Get(notes + "usage?period=30d")
 	assert.Equal(t, "50.0", usage.Find(`Failed or refused</dt><dd>([\d.]+)`))
 	assert.Equal(t, "1", usage.Find(`Credentials in use</dt><dd>(\d+)`))
-	assert.ElementsMatch(t, []string{"create_note", "acme-owner-key", "ok", "forbidden", "invalid_request"}, usage.FindAll(`<li><span>(.*?)</span>`))
+	assert.ElementsMatch(t, []string{"create_note", "acme-owner-key", "ok", "forbidden", "invalid_request"},
+		usage.FindAll(`<li><span>(.*?)</span>`))
 	assert.Contains(t, w.as(policy.Member).Get(notes+"usage").Body, "No calls", "a member sees only their own")
 	assert.Contains(t, w.SignIn("live", "notes", "other", policy.Owner).Follow("/console/usage").Body, "No calls")
 }

@@ -117,7 +117,9 @@ func (v *visit) keyForm() error {
 
 func (v *visit) createKey() error {
 	form := v.r.Form
-	spec := realm.KeySpec{Team: v.Team.Slug, Creator: v.Email, Name: form.Get("name"), Enrollment: plugin.Kind(form.Get("kind")) == plugin.Enrollment}
+	spec := realm.KeySpec{
+		Team: v.Team.Slug, Creator: v.Email, Name: form.Get("name"), Enrollment: plugin.Kind(form.Get("kind")) == plugin.Enrollment,
+	}
 	if spec.Enrollment && v.Role == policy.Viewer {
 		return errViewerEnrolls
 	}

@@ -25,10 +25,11 @@ key_prefixes: {key: shk}
 scopes: {read: {}}
 operations:
   list_projects: {route: GET /projects, scopes: read, arguments: {region: {schema: {type: integer, enum: [9007199254740993]}}}}
-`)}}}}, `environments: {live: {products: {shop: {url: "http://live.test/shop", backend: {url: %q}}}}}`, g.Backend(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, answer.Load())
-	})))
+`)}}}}, `environments: {live: {products: {shop: {url: "http://live.test/shop", backend: {url: %q}}}}}`,
+		g.Backend(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprint(w, answer.Load())
+		})))
 	owner := g.SignIn("live", "shop", "acme", policy.Owner)
 	for body, ids := range map[string][]string{
 		`{"links":[{"rel":"next"}],"results":[{"id":9007199254740993},{"id":"p2"}]}`: {"9007199254740993", "p2"},

@@ -26,8 +26,8 @@ func (v *visit) members() (err error) {
 }
 
 func (v *visit) changeMember() error {
-	form := v.r.Form
-	email, role, action := strings.ToLower(strings.TrimSpace(form.Get("email"))), policy.Role(form.Get("role")), realm.MemberAction(form.Get("action"))
+	email := strings.ToLower(strings.TrimSpace(v.r.Form.Get("email")))
+	role, action := policy.Role(v.r.Form.Get("role")), realm.MemberAction(v.r.Form.Get("action"))
 	err := v.realm.Administer(v.r.Ctx, v.Membership, action, email, role)
 	if action == realm.ActionRemove {
 		return v.done("removed", err)

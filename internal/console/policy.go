@@ -74,7 +74,8 @@ func (v *visit) explain() (err error) {
 	}
 	for _, given := range verdicts {
 		shown := verdict{Verdict: given}
-		if i := slices.IndexFunc(rules, func(rule realm.Rule) bool { return strings.HasPrefix(given.Reason, rule.Policy().Source) }); i >= 0 {
+		i := slices.IndexFunc(rules, func(rule realm.Rule) bool { return strings.HasPrefix(given.Reason, rule.Policy().Source) })
+		if i >= 0 {
 			shown.Rule = rules[i].String()
 		}
 		page.Verdicts, page.Denied = append(page.Verdicts, shown), page.Denied || !given.Allowed

@@ -22,10 +22,12 @@ environments: {live: {products: {notes: {url: "http://live.test/mcp", backend: {
 	owner, member := g.SignIn("live", "notes", "acme", policy.Owner), g.SignIn("live", "notes", "acme", policy.Member)
 	key := g.Key("live", "notes", policy.Member, realm.KeySpec{Creator: "member@acme.example.com"})
 	fill := func(rows int, statement string, args ...any) {
-		require.NoError(b, g.DB.Exec("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) "+statement, append([]any{rows}, args...)...).Error)
+		require.NoError(b, g.DB.Exec("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) "+statement,
+			append([]any{rows}, args...)...).Error)
 	}
 	fill(9999, `INSERT INTO credentials (id, team_id, product, kind, name, hint, creator_id, scopes, projects, created_at)
-		SELECT id || (10000 + i), team_id, product, kind, 'job ' || i, hint, creator_id, scopes, projects, created_at FROM n, credentials WHERE id = ?`, key.ID)
+		SELECT id || (10000 + i), team_id, product, kind, 'job ' || i, hint, creator_id, `+
+		`scopes, projects, created_at FROM n, credentials WHERE id = ?`, key.ID)
 	// Each actor has operations of their own, so two common filters can share no row.
 	fill(1_000_000, `INSERT INTO audit SELECT id || (1000000 + i), at, environment, team_id, team, product,
 		CASE WHEN i % 2 = 0 THEN 'member@acme.example.com' ELSE 'job' END, target || (10000 + i % 10000), '192.0.2.1', 'req_' || i, 'mcp',
@@ -48,6 +50,7 @@ environments: {live: {products: {notes: {url: "http://live.test/mcp", backend: {
 		}
 	}
 	open("owner", owner, everyPage...)
-	open("owner", owner, "keys?q=nothing", "audit?outcome=forbidden", "audit?operation=team.create", "audit?credential=nothing", "audit?actor=job&operation=create_note")
+	open("owner", owner, "keys?q=nothing", "audit?outcome=forbidden", "audit?operation=team.create",
+		"audit?credential=nothing", "audit?actor=job&operation=create_note")
 	open("member", member, "keys", "usage", "audit", "audit?operation=replace_note")
 }

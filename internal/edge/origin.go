@@ -10,7 +10,8 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/fault"
 )
 
-const exposedHeaders = "WWW-Authenticate, X-Request-Id, Retry-After, ETag, Idempotent-Replayed, X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset"
+const exposedHeaders = "WWW-Authenticate, X-Request-Id, Retry-After, ETag, " +
+	"Idempotent-Replayed, X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset"
 
 // CheckOrigin refuses a request from a web page of an origin that is neither
 // the endpoint's own nor configured. It answers a CORS preflight itself.
@@ -21,7 +22,8 @@ func (e *Edge) CheckOrigin(c *fiber.Ctx, methods string) (answered bool, _ error
 	}
 	same := func(allowed string) bool { return canonicalOrigin(allowed) == canonicalOrigin(origin) }
 	if !same(e.Origin) && !slices.ContainsFunc(e.AllowedOrigins, same) {
-		return false, fault.New(fault.Forbidden, "Pages of this origin may not call the endpoint; its allowed_origins says which may.").With("layer", "origin")
+		return false, fault.New(fault.Forbidden, "Pages of this origin may not call the endpoint; its allowed_origins says which may.").
+			With("layer", "origin")
 	}
 	c.Set(fiber.HeaderAccessControlAllowOrigin, origin)
 	c.Set(fiber.HeaderAccessControlExposeHeaders, exposedHeaders)

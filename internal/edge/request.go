@@ -77,7 +77,8 @@ func (r *Request) Close() error {
 	limit.Recycle(r.response)
 	r.shares.Requests.Give(r.Account.Team)
 	r.conn.Unpin()
-	return r.result.Close()
+	r.result.Close()
+return nil
 }
 
 // Keep releases memory once a held request's response has been sent.

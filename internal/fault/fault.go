@@ -13,11 +13,11 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
-// The types are public, since plugins return them too.
-type (
-	Error = sdk.Error //nolint:revive // it is documented there
-	Code  = sdk.Code  //nolint:revive // likewise
-)
+// Error is public, since plugins return it too.
+type Error = sdk.Error
+
+// Code is likewise.
+type Code = sdk.Code
 
 // The platform's codes.
 const (

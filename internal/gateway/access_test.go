@@ -31,24 +31,30 @@ func TestEnvironmentsAreSeparateRealms(t *testing.T) {
 	g.Start(gatewaytest.Notes(), `
 environments:
   staging: {products: {notes: {url: "http://staging.example.com/mcp", backend: {url: %[1]q}}}}
-  production: {products: {notes: {url: "http://example.com/mcp", backend: {url: %[1]q}, limits: {credential: 1/m}}}}`, g.Backend(gatewaytest.Echo))
-	staging, production := g.Key("staging", "notes", policy.Owner, realm.KeySpec{}), g.Key("production", "notes", policy.Owner, realm.KeySpec{})
+  production: {products: {notes: {url: "http://example.com/mcp", backend: {url: %[1]q}, limits: {credential: 1/m}}}}`,
+		g.Backend(gatewaytest.Echo))
+	staging, production := g.Key("staging", "notes", policy.Owner, realm.KeySpec{}),
+		g.Key("production", "notes", policy.Owner, realm.KeySpec{})
 	token := strings.TrimPrefix(staging.Must("list_notes", "{}").Text("header.Authorization.0"), "Bearer ")
 
 	mixedUp := production.With(staging.Secret).Call("list_notes", "{}")
 	assert.Equal(t, http.StatusUnauthorized, mixedUp.Status)
 	assert.Equal(t, "This credential is for the environment staging, but this endpoint is in production.", mixedUp.Text("error.message"))
-	assert.Equal(t, http.StatusUnauthorized, production.With(strings.Replace(staging.Secret, "staging", "production", 1)).Call("list_notes", "{}").Status)
+	assert.Equal(t, http.StatusUnauthorized, production.With(strings.Replace(staging.Secret, "staging", "production", 1)).
+		Call("list_notes", "{}").Status)
 	production.Must("list_notes", "{}")
 
 	caller, err := sdk.NewVerifier(g.OpsURL+"/jwks/staging", "staging", "notes").Verify(t.Context(), token)
 	require.NoError(t, err)
-	assert.Equal(t, []string{staging.ID, "acme", "owner", "owner@example.com"}, []string{caller.Credential.ID, caller.Team.Slug, caller.Role, caller.Creator.Email})
+	assert.Equal(t, []string{staging.ID, "acme", "owner", "owner@example.com"}, []string{
+		caller.Credential.ID, caller.Team.Slug, caller.Role, caller.Creator.Email,
+	})
 	_, err = sdk.NewVerifier(g.OpsURL+"/jwks/production", "production", "notes").Verify(t.Context(), token)
 	require.ErrorIs(t, err, sdk.ErrInvalidToken)
 	assert.Equal(t, g.Ops("/jwks/staging"), staging.REST("GET", "/.well-known/jwks.json", "").Body)
 
-	assert.Equal(t, http.StatusNotFound, staging.Do("POST", "http://other.example.com/mcp", nil, "X-Forwarded-Host", "staging.example.com").Status)
+	assert.Equal(t, http.StatusNotFound,
+		staging.Do("POST", "http://other.example.com/mcp", nil, "X-Forwarded-Host", "staging.example.com").Status)
 	assert.Equal(t, http.StatusOK, staging.Do("GET", "http://STAGING.example.com:8443/api/notes", nil).Status)
 }
 
@@ -56,7 +62,8 @@ func TestBadSecretsAre401(t *testing.T) {
 	g, client := start(t, gatewaytest.Echo, "")
 	expired := g.Key("local", "notes", policy.Service, realm.KeySpec{Lifetime: time.Nanosecond})
 	for secret, code := range map[string]string{
-		"": "missing_token", "nonsense": "invalid_token", "note_local_x": "invalid_token", client.Secret + "a": "invalid_token", expired.Secret: "token_expired",
+		"": "missing_token", "nonsense": "invalid_token", "note_local_x": "invalid_token",
+		client.Secret + "a": "invalid_token", expired.Secret: "token_expired",
 	} {
 		response := client.With(secret).Call("list_notes", "{}")
 		assert.Equal(t, http.StatusUnauthorized, response.Status)
@@ -134,7 +141,9 @@ func TestTeamsThatDifferByOneRuleGetDifferentLists(t *testing.T) {
 
 func TestDangerousOperationsNeedAnAdmin(t *testing.T) {
 	g, _ := start(t, gatewaytest.Echo, "")
-	for role, status := range map[policy.Role]int{policy.Viewer: 403, policy.Member: 403, policy.Admin: 200, policy.Owner: 200, policy.Service: 200} {
+	for role, status := range map[policy.Role]int{
+		policy.Viewer: 403, policy.Member: 403, policy.Admin: 200, policy.Owner: 200, policy.Service: 200,
+	} {
 		client := g.Key("local", "notes", role, realm.KeySpec{})
 		assert.Equal(t, status, client.REST("DELETE", "/api/notes/1", "").Status, role)
 		assert.Equal(t, "forbidden", client.Call("delete_note", `{"id":"1"}`).Code(), role)
@@ -169,7 +178,8 @@ func TestTheDatabaseIsReadOnlyForWhatIsNewOrChanged(t *testing.T) {
 		return g.Metric(`gatehouse_credential_loads_total{environment="local",product="notes"}`)
 	}
 	for i := range 100 {
-		require.Equal(t, "invalid_token", acme.With(fmt.Sprintf("%s%08d", acme.Secret[:len(acme.Secret)-8], i)).Call("list_notes", "{}").Code())
+		require.Equal(t, "invalid_token", acme.With(fmt.Sprintf("%s%08d", acme.Secret[:len(acme.Secret)-8], i)).
+			Call("list_notes", "{}").Code())
 	}
 	require.Equal(t, "2", loads())
 	require.NoError(t, deny(t, g, realm.Rule{Team: "other", Pattern: "get_note"}))

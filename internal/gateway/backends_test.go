@@ -30,7 +30,8 @@ import (
 
 func TestStoredSecretsGoToTheBackendAndNowhereElse(t *testing.T) {
 	g := gatewaytest.New(t)
-	g.Start(gatewaytest.Notes(), `environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: %q, auth: stored}}}}}`, g.Backend(gatewaytest.Echo))
+	g.Start(gatewaytest.Notes(), `environments: {local: {products: {notes: {url: `+
+		`"http://localhost/mcp", backend: {url: %q, auth: stored}}}}}`, g.Backend(gatewaytest.Echo))
 	first, second := g.Key("local", "notes", policy.Service, realm.KeySpec{}), g.Key("local", "notes", policy.Service, realm.KeySpec{})
 	other, r := g.Key("local", "notes", policy.Service, realm.KeySpec{Team: "other"}), g.Realm("local")
 	sends := func(client gatewaytest.Client, want string) {
@@ -61,13 +62,17 @@ func TestABackendMayHaveAPrivateCAAndAskForACertificate(t *testing.T) {
 	public, private, err := ed25519.GenerateKey(nil)
 	require.NoError(t, err)
 	template := &x509.Certificate{
-		SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IsCA: true,
+		BasicConstraintsValid: true, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
 	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	require.NoError(t, err)
 	key, err := x509.MarshalPKCS8PrivateKey(private)
 	require.NoError(t, err)
-	files := map[string][]byte{"cert.pem": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), "key.pem": pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})}
+	files := map[string][]byte{
+		"cert.pem": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
+		"key.pem":  pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}),
+	}
 
 	backend := httptest.NewUnstartedServer(gatewaytest.Echo)
 	backend.Config.ErrorLog = log.New(io.Discard, "", 0)
@@ -85,7 +90,8 @@ func TestABackendMayHaveAPrivateCAAndAskForACertificate(t *testing.T) {
 		for name, contents := range files {
 			require.NoError(t, os.WriteFile(filepath.Join(g.Dir, name), contents, 0o600))
 		}
-		g.Start(gatewaytest.Notes(), `environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: %q, tls: %s}}}}}`, backend.URL, settings)
+		g.Start(gatewaytest.Notes(),
+			`environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: %q, tls: %s}}}}}`, backend.URL, settings)
 		client := g.Key("local", "notes", policy.Service, realm.KeySpec{})
 		for range 2 {
 			assert.Equal(t, code, client.Call("create_note", `{"text":"a"}`).Code(), settings)
@@ -96,7 +102,8 @@ func TestABackendMayHaveAPrivateCAAndAskForACertificate(t *testing.T) {
 
 func TestARefusalDoesNotShowDroppedFields(t *testing.T) {
 	g := gatewaytest.New(t)
-	manifest := `{name: shop, key_prefixes: {key: shop}, paths: {rest: /api}, operations: {order: {route: GET /order, scopes: any, result: {drop: [margin]}}}}`
+	manifest := `{name: shop, key_prefixes: {key: shop}, paths: {rest: /api}, ` +
+		`operations: {order: {route: GET /order, scopes: any, result: {drop: [margin]}}}}`
 	g.Start([]sdk.Plugin{{Files: fstest.MapFS{"plugin.yaml": {Data: []byte(manifest)}}}},
 		`environments: {local: {products: {shop: {url: "http://localhost/mcp", teams: ["*"], backend: {url: %q}}}}}`,
 		g.Backend(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -44,7 +44,9 @@ func (e *Endpoint) deduplicate(ctx context.Context, call *Call) (*backend.Result
 		call.IdempotencyKey = key.ID
 		return nil, nil
 	}
-	e.InTurn(&call.Request, call.Large, func() { key.Fingerprint = fingerprint.Of(given, call.Operation.Name, schema.Text(call.Arguments)) })
+	e.InTurn(&call.Request, call.Large, func() {
+		key.Fingerprint = fingerprint.Of(given, call.Operation.Name, schema.Text(call.Arguments))
+	})
 	claimed, size, err := e.Gateway.Idempotency.Begin(ctx, key)
 	if err != nil {
 		return nil, err

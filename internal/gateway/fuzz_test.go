@@ -18,7 +18,9 @@ import (
 func FuzzCredentials(f *testing.F) {
 	g := gatewaytest.StartNotes(f, gatewaytest.Echo, "limits: off")
 	shared := g.Key("local", "notes", policy.Service, realm.KeySpec{})
-	for _, seed := range []string{"Bearer KEY", "bearer \tKEY ", "Basic KEY", "Bearer KEYa", "Bearer note_KEY", "Bearer note__", "Bearer note_local_"} {
+	for _, seed := range []string{
+		"Bearer KEY", "bearer \tKEY ", "Basic KEY", "Bearer KEYa", "Bearer note_KEY", "Bearer note__", "Bearer note_local_",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, header string) {

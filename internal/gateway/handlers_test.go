@@ -37,7 +37,8 @@ func TestADenialInsideAHandlerIsRecorded(t *testing.T) {
 		},
 	}
 	g := gatewaytest.New(t)
-	g.Start(folders, `environments: {local: {products: {app: {url: "http://localhost/mcp", backend: {url: %q}}}}}`, g.Backend(gatewaytest.Echo))
+	g.Start(folders, `environments: {local: {products: {app: {url: "http://localhost/mcp", backend: {url: %q}}}}}`,
+		g.Backend(gatewaytest.Echo))
 	client := g.Key("local", "app", policy.Service, realm.KeySpec{})
 	require.NoError(t, deny(t, g, realm.Rule{Team: "acme", Pattern: "secret"}))
 	client.Must("quiet", "{}")
@@ -66,7 +67,8 @@ func TestOneAgentsRenewalOrEndLeavesItsTeamCached(t *testing.T) {
 		return sdk.Reply{Value: token}, err
 	}}
 	g := gatewaytest.New(t)
-	g.Start([]sdk.Plugin{shop}, `environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {url: %q}}}}}`, g.Backend(gatewaytest.Echo))
+	g.Start([]sdk.Plugin{shop}, `environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {url: %q}}}}}`,
+		g.Backend(gatewaytest.Echo))
 	mate, r := g.Key("local", "shop", policy.Service, realm.KeySpec{}), g.Realm("local")
 	enrollment := g.Key("local", "shop", policy.Service, realm.KeySpec{Enrollment: true})
 	issued, err := r.RegisterAgent(t.Context(), g.Config.Endpoints[0], enrollment.ID, sdk.AgentSpec{Lifetime: time.Hour})

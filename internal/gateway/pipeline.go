@@ -132,7 +132,7 @@ func (e *Endpoint) transform(call *Call, result *backend.Result) (_ *backend.Res
 		}
 	})
 	if err != nil {
-		_ = result.Close()
+		result.Close()
 		return nil, err
 	}
 	return result, nil

@@ -77,16 +77,18 @@ func TestABadBackendGivesAClearErrorAndTheNextCallWorks(t *testing.T) {
 		backend       http.HandlerFunc
 		code, message string
 	}{
-		"broken JSON":     {answer(200, "application/json", `{"hunter2":`), "backend_unavailable", "not the JSON"},
-		"two values":      {answer(200, "application/json", `{},"hunter2":{}`), "backend_unavailable", "not the JSON"},
-		"a login page":    {answer(200, "text/html", "<html>hunter2"), "backend_unavailable", "not the JSON"},
-		"a huge reply":    {answer(200, "application/json", `"`+strings.Repeat("a", 8<<20)+`"`), "backend_unavailable", "limit of 8 MiB"},
-		"a crash":         {answer(500, "text/plain", "stack trace hunter2"), "backend_unavailable", "status 500"},
-		"not HTTP":        {raw("hunter2\r\n\r\n"), "backend_unavailable", "was not HTTP"},
-		"a hang-up":       {raw(""), "backend_unavailable", "The outcome is unknown"},
-		"its own 401":     {answer(401, "text/plain", "bad key hunter2"), "backend_unavailable", "Tell the operator"},
-		"a plain 404":     {answer(404, "text/plain", "no such note"), "not_found", "no such note"},
-		"a coded refusal": {answer(409, "application/json", `{"error":{"code":"taken","message":"Pick another."}}`), "taken", "Pick another."},
+		"broken JSON":  {answer(200, "application/json", `{"hunter2":`), "backend_unavailable", "not the JSON"},
+		"two values":   {answer(200, "application/json", `{},"hunter2":{}`), "backend_unavailable", "not the JSON"},
+		"a login page": {answer(200, "text/html", "<html>hunter2"), "backend_unavailable", "not the JSON"},
+		"a huge reply": {answer(200, "application/json", `"`+strings.Repeat("a", 8<<20)+`"`), "backend_unavailable", "limit of 8 MiB"},
+		"a crash":      {answer(500, "text/plain", "stack trace hunter2"), "backend_unavailable", "status 500"},
+		"not HTTP":     {raw("hunter2\r\n\r\n"), "backend_unavailable", "was not HTTP"},
+		"a hang-up":    {raw(""), "backend_unavailable", "The outcome is unknown"},
+		"its own 401":  {answer(401, "text/plain", "bad key hunter2"), "backend_unavailable", "Tell the operator"},
+		"a plain 404":  {answer(404, "text/plain", "no such note"), "not_found", "no such note"},
+		"a coded refusal": {
+			answer(409, "application/json", `{"error":{"code":"taken","message":"Pick another."}}`), "taken", "Pick another.",
+		},
 	} {
 		misbehave.Store(&c.backend)
 		received.Store(0)
@@ -128,14 +130,16 @@ environments:
 func TestATeamWhoseCallsHangLeavesRoomForOthers(t *testing.T) {
 	arrived, release := make(chan struct{}), make(chan struct{})
 	g := gatewaytest.New(t)
-	g.Start(gatewaytest.Notes(), `environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: %q, max_concurrent: 4}}}}}`,
+	g.Start(gatewaytest.Notes(),
+		`environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: %q, max_concurrent: 4}}}}}`,
 		g.Backend(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 			if r.URL.Path == "/api/notes/hang" {
 				arrived <- struct{}{}
 				<-release
 			}
 		})))
-	hanging, other := g.Key("local", "notes", policy.Service, realm.KeySpec{}), g.Key("local", "notes", policy.Service, realm.KeySpec{Team: "other"})
+	hanging, other := g.Key("local", "notes", policy.Service, realm.KeySpec{}),
+		g.Key("local", "notes", policy.Service, realm.KeySpec{Team: "other"})
 	var calls sync.WaitGroup
 	for range 2 {
 		calls.Go(func() { hanging.Must("get_note", `{"id":"hang"}`) })
@@ -176,7 +180,8 @@ func TestOnlyTrustedProxiesNameTheAddress(t *testing.T) {
 		g := gatewaytest.New(t)
 		g.Start(gatewaytest.Notes(), `trusted_proxies: %s
 unlimited_addresses: [203.0.113.0/24]
-environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: "http://127.0.0.1:1"}, limits: {address: 1/m}}}}}`, proxies)
+environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: "http://127.0.0.1:1"}, limits: {address: 1/m}}}}}`,
+			proxies)
 		stranger := gatewaytest.Client{T: t, HTTP: g.HTTP, URL: "http://localhost/mcp"}
 		var got []int
 		for _, forwarded := range []string{"192.0.2.1", "198.51.100.9, 192.0.2.1, 127.0.0.2", "203.0.113.1", "203.0.113.1"} {

@@ -50,16 +50,20 @@ func TestARepeatGetsTheFirstResult(t *testing.T) {
 	assert.Contains(t, client.Call("create_note", keyed("k", "b")).Text("error.message"), "already used")
 	assert.Equal(t, "invalid_request", client.Call("replace_note", `{"id":"1","text":"a","idempotency_key":"k"}`).Code())
 	assert.Equal(t, "invalid_request", client.Call("create_note", keyed(strings.Repeat("k", 256), "a")).Code())
-	assert.Equal(t, "2", g.Key("local", "notes", policy.Service, realm.KeySpec{}).Must("create_note", keyed("k", "a")).Text("write"), "keys are per credential")
+	assert.Equal(t, "2", g.Key("local", "notes", policy.Service, realm.KeySpec{}).
+		Must("create_note", keyed("k", "a")).Text("write"), "keys are per credential")
 
 	upload := func(file string) gatewaytest.Response {
 		return client.REST("POST", "/api/notes/1/file", file, "Idempotency-Key", "file")
 	}
-	assert.Equal(t, []string{"3", "3", "invalid_request"}, []string{upload("a").Text("write"), upload("a").Text("write"), upload("b").Code()})
+	assert.Equal(t, []string{"3", "3", "invalid_request"}, []string{
+		upload("a").Text("write"), upload("a").Text("write"), upload("b").Code(),
+	})
 
 	for _, boundary := range []string{"first", "second"} {
 		form := fmt.Sprintf("--%s\r\nContent-Disposition: form-data; name=file\r\n\r\na\r\n--%[1]s--\r\n", boundary)
-		sent := client.REST("POST", "/api/notes/1/file", form, "Idempotency-Key", "form", "Content-Type", "multipart/form-data; boundary="+boundary)
+		sent := client.REST("POST", "/api/notes/1/file", form, "Idempotency-Key",
+			"form", "Content-Type", "multipart/form-data; boundary="+boundary)
 		assert.Equal(t, "4", sent.Text("write"), sent.Body)
 	}
 
@@ -96,7 +100,8 @@ func TestAKeyIsReleasedOnlyIfNothingCanHaveHappened(t *testing.T) {
 	assert.Contains(t, client.Call("create_note", keyed("500", "a")).Text("error.message"), "unknown outcome, so it was not run again")
 
 	g := gatewaytest.New(t)
-	g.Start(gatewaytest.Notes(), `environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: "http://%s"}}}}}`, testbed.FreeAddress())
+	g.Start(gatewaytest.Notes(),
+		`environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: "http://%s"}}}}}`, testbed.FreeAddress())
 	client = g.Key("local", "notes", policy.Service, realm.KeySpec{})
 	for _, text := range []string{"a", "b"} {
 		assert.Contains(t, client.Call("create_note", keyed("k", text)).Text("error.message"), "nothing was sent")
@@ -144,7 +149,9 @@ func TestARepeatThatWaitedIsAuthorizedBeforeItIsSent(t *testing.T) {
 	gatewaytest.Until(t, 5*time.Second, "the first call", func() bool { return writes.Load() == 1 })
 	var repeat gatewaytest.Response
 	calls.Go(func() { repeat = client.Call("create_note", arguments) })
-	gatewaytest.Within(t, "the repeat", func() bool { return g.Metric(`gatehouse_calls_in_flight{environment="local",product="notes"}`) == "2" })
+	gatewaytest.Within(t, "the repeat", func() bool {
+		return g.Metric(`gatehouse_calls_in_flight{environment="local",product="notes"}`) == "2"
+	})
 	require.NoError(t, g.Realm("local").Revoke(t.Context(), client.ID))
 	gatewaytest.Within(t, "the revocation", func() bool { return client.Call("list_notes", "{}").Code() == "token_revoked" })
 	close(refuse)

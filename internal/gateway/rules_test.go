@@ -29,7 +29,9 @@ func deny(t *testing.T, g *gatewaytest.Gateway, rule realm.Rule) error {
 
 func TestARuleOnArgumentsCannotBeDodged(t *testing.T) {
 	g, client := start(t, gatewaytest.Echo, "")
-	for _, when := range []string{`has(args.size) && args.size > 600`, `args.text.contains("forbidden")`, `has(args.extra) && has(args.extra.is_admin)`} {
+	for _, when := range []string{
+		`has(args.size) && args.size > 600`, `args.text.contains("forbidden")`, `has(args.extra) && has(args.extra.is_admin)`,
+	} {
 		require.NoError(t, deny(t, g, realm.Rule{Team: "acme", Pattern: "create_note", When: when}))
 	}
 	assert.Contains(t, client.Tools(), "create_note")
@@ -48,9 +50,11 @@ func TestARuleOnArgumentsCannotBeDodged(t *testing.T) {
 		`{"text":"a","extra":"{\"is_admin\":1}"}`: {"forbidden", "forbidden"},
 		`{"text":"a","extra":{"IsAdmin":1}}`:      {"forbidden", "forbidden"},
 	} {
-		assert.Equal(t, codes, [2]string{client.Call("create_note", arguments).Code(), client.REST("POST", "/api/notes", arguments).Code()}, arguments)
+		assert.Equal(t, codes,
+			[2]string{client.Call("create_note", arguments).Code(), client.REST("POST", "/api/notes", arguments).Code()}, arguments)
 	}
-	assert.Equal(t, "A team rule denies create_note when has(args.size) && args.size > 600.", client.Call("create_note", `{"text":"a","size":601}`).Text("error.message"))
+	assert.Equal(t, "A team rule denies create_note when has(args.size) && args.size > 600.",
+		client.Call("create_note", `{"text":"a","size":601}`).Text("error.message"))
 	g.Key("local", "notes", policy.Service, realm.KeySpec{Team: "other"}).Must("create_note", `{"text":"forbidden"}`)
 }
 
@@ -68,11 +72,15 @@ func TestARuleIsCheckedWhenSavedAndDeniesWhenItFails(t *testing.T) {
 		assert.ErrorContains(t, deny(t, g, realm.Rule{Team: "acme", Pattern: c[0], When: c[1]}), c[2])
 	}
 	require.NoError(t, deny(t, g, realm.Rule{Team: "acme", Pattern: "create_note", When: `args.due == null || args.size == 1`}))
-	require.NoError(t, deny(t, g, realm.Rule{Team: "acme", Pattern: "list_notes", When: `args.tags.exists(a, args.tags.exists(b, a + b == "never"))`}))
+	require.NoError(t, deny(t, g, realm.Rule{
+		Team: "acme", Pattern: "list_notes", When: `args.tags.exists(a, args.tags.exists(b, a + b == "never"))`,
+	}))
 	client.Must("create_note", `{"text":"a","due":"soon","size":2}`)
-	assert.Contains(t, client.Call("create_note", `{"text":"a","due":"soon"}`).Text("error.message"), "cannot be evaluated: no such key: size")
+	assert.Contains(t, client.Call("create_note", `{"text":"a","due":"soon"}`).
+		Text("error.message"), "cannot be evaluated: no such key: size")
 	client.Must("list_notes", `{"tags":["a","b"]}`)
-	assert.Contains(t, client.Call("list_notes", gatewaytest.Object{"tags": slices.Repeat([]string{"a"}, 100_000)}).Text("error.message"), "cost limit")
+	assert.Contains(t, client.Call("list_notes", gatewaytest.Object{"tags": slices.Repeat([]string{"a"}, 100_000)}).
+		Text("error.message"), "cost limit")
 }
 
 func TestExplainAgreesWithTheCall(t *testing.T) {
@@ -88,7 +96,10 @@ environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: 
 
 	testbed.Check(t, 150, func(p *rapid.T) {
 		teams++
-		spec := realm.KeySpec{Team: fmt.Sprint("team", teams), Scopes: rapid.SampledFrom([][]string{nil, nil, {"notes:read"}, {"notes:write"}}).Draw(p, "scopes")}
+		spec := realm.KeySpec{
+			Team:   fmt.Sprint("team", teams),
+			Scopes: rapid.SampledFrom([][]string{nil, nil, {"notes:read"}, {"notes:write"}}).Draw(p, "scopes"),
+		}
 		client := g.Key("local", "notes", rapid.SampledFrom(policy.Roles).Draw(p, "role"), spec)
 		for _, rule := range rapid.SliceOfN(rapid.SampledFrom([]realm.Rule{
 			{Pattern: "create_note", When: "args.size > 5"},
@@ -126,8 +137,10 @@ environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: 
 		require.NoError(p, err)
 		refusing := slices.IndexFunc(verdicts, func(verdict policy.Verdict) bool { return !verdict.Allowed })
 		require.Equal(p, refusing < 0, response.Code() == "", "%v: %s", verdicts, response.Body)
-		if layer := policy.Layer(response.Text("error.details.layer")); slices.Contains([]policy.Layer{policy.ScopeLayer, policy.PlatformLayer, policy.TeamLayer}, layer) {
-			require.True(p, slices.ContainsFunc(verdicts, func(v policy.Verdict) bool { return v.Layer == layer && !v.Allowed }), "the layer that the caller is told of")
+		layer := policy.Layer(response.Text("error.details.layer"))
+		if slices.Contains([]policy.Layer{policy.ScopeLayer, policy.PlatformLayer, policy.TeamLayer}, layer) {
+			require.True(p, slices.ContainsFunc(verdicts, func(v policy.Verdict) bool { return v.Layer == layer && !v.Allowed }),
+				"the layer that the caller is told of")
 		}
 	})
 }

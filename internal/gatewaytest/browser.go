@@ -102,7 +102,8 @@ func (b *Browser) Submit(address string, fields ...string) Response {
 // PostForm posts exactly this form.
 func (b *Browser) PostForm(address string, form url.Values, headers ...string) Response {
 	b.T.Helper()
-	return b.Do(http.MethodPost, b.resolve(address), strings.NewReader(form.Encode()), append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
+	return b.Do(http.MethodPost, b.resolve(address), strings.NewReader(form.Encode()),
+		append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
 }
 
 // Values makes parameters of pairs of name and value.

@@ -26,7 +26,8 @@ func Notes() []sdk.Plugin {
 func StartNotes(t testing.TB, backend http.Handler, settings string) *Gateway {
 	t.Helper()
 	g := New(t)
-	return g.Start(Notes(), `environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: %q}, %s}}}}`, g.Backend(backend), settings)
+	return g.Start(Notes(), `environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: %q}, %s}}}}`,
+		g.Backend(backend), settings)
 }
 
 // Echo is a backend that answers with the request that it received.

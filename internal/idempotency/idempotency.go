@@ -159,5 +159,6 @@ func (s *Store) claimOrRead(ctx context.Context, key Key) (first row, claim *Cla
 
 // Expire deletes the keys that are past their lifetime at now.
 func Expire(ctx context.Context, db *store.DB, now time.Time) error {
-	return db.DeleteAll(ctx, "DELETE FROM replays WHERE expires_at <= ? AND id IN (SELECT id FROM replays WHERE expires_at <= ? LIMIT 500)", now, now)
+	return db.DeleteAll(ctx,
+		"DELETE FROM replays WHERE expires_at <= ? AND id IN (SELECT id FROM replays WHERE expires_at <= ? LIMIT 500)", now, now)
 }

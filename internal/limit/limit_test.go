@@ -40,7 +40,8 @@ func TestAWindowNeverAdmitsTooManyAndSeldomTooFew(t *testing.T) {
 
 // refusalsSpendNothing holds for a limiter with Redis and for one without.
 func refusalsSpendNothing(t *testing.T, limiter *limit.Limiter) {
-	own, team := limit.Quota{Name: "own", Key: "a", Rate: limit.Rate{Count: 3, Per: time.Hour}}, limit.Quota{Name: "team", Key: "t", Rate: limit.Rate{Count: 1, Per: time.Hour}}
+	own, team := limit.Quota{Name: "own", Key: "a", Rate: limit.Rate{Count: 3, Per: time.Hour}},
+		limit.Quota{Name: "team", Key: "t", Rate: limit.Rate{Count: 1, Per: time.Hour}}
 	assert.Equal(t, 2, limiter.Take(t.Context(), []limit.Quota{own, team}).Remaining)
 	for range 5 {
 		verdict := limiter.Take(t.Context(), []limit.Quota{own, team})

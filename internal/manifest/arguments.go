@@ -66,7 +66,8 @@ func (d *draft) argument(name string, change argumentEntry) (*argument, error) {
 	from := cmp.Or(change.From, name)
 	var names []string
 	for _, spelling := range []func(*argument) string{
-		func(a *argument) string { return a.original }, func(a *argument) string { return a.Name }, func(a *argument) string { return a.Wire },
+		func(a *argument) string { return a.original },
+		func(a *argument) string { return a.Name }, func(a *argument) string { return a.Wire },
 	} {
 		names = nil
 		for _, a := range d.arguments {
@@ -77,7 +78,8 @@ func (d *draft) argument(name string, change argumentEntry) (*argument, error) {
 		}
 	}
 	if change.In == "" && change.Schema.IsZero() {
-		return nil, fmt.Errorf(`the operation has no argument %q, only [%s]; to add one, give it "in" or "schema"`, from, strings.Join(names, ", "))
+		return nil, fmt.Errorf(`the operation has no argument %q, only [%s]; to add one, give it "in" or "schema"`,
+			from, strings.Join(names, ", "))
 	}
 	return d.declare(name, change)
 }
@@ -113,7 +115,9 @@ func (d *draft) declare(name string, change argumentEntry) (*argument, error) {
 }
 
 func (b *builder) change(a *argument, change argumentEntry, at yamlfile.Place) error {
-	for key, blank := range map[string]bool{"bind": change.Bind == "", "hide": change.Hide == nil, "fixed": change.Fixed.Value == "" && change.Fixed.Tag == "!!null"} {
+	for key, blank := range map[string]bool{
+		"bind": change.Bind == "", "hide": change.Hide == nil, "fixed": change.Fixed.Value == "" && change.Fixed.Tag == "!!null",
+	} {
 		if blank && at.Has(key) {
 			return at.At(key).Errorf("give it a value, or take the key out")
 		}

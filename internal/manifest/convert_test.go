@@ -23,9 +23,11 @@ components:
 `
 
 func withBody(body string) string {
-	return fmt.Sprintf("paths: {/x: {post: {operationId: op, requestBody: {content: {application/json: {schema: %s}}}}}}", body) + components
+	return fmt.Sprintf("paths: {/x: {post: {operationId: op, requestBody: {content: {application/json: {schema: %s}}}}}}", body) +
+		components
 }
 
+//nolint:lll // its table reads best with one case to a line
 func TestSchemasBecomePlain(t *testing.T) {
 	for written, want := range map[string]string{
 		`{$ref: "#/components/schemas/Name", description: Mine}`:             `{"description":"Mine","maxLength":9,"type":"string"}`,
@@ -34,7 +36,8 @@ func TestSchemasBecomePlain(t *testing.T) {
 		`{$ref: "#/components/schemas/Self"}`:                                `{}`,
 		`{allOf: [{$ref: "#/components/schemas/Name"}, {nullable: true}]}`:   `{"description":"A name","maxLength":9,"type":["string","null"]}`,
 		`{allOf: [{type: number, maximum: 5}, {type: integer, maximum: 7}]}`: `{"description":"At most 5.","maximum":5,"type":"integer"}`,
-		`{allOf: [{$ref: "#/components/schemas/Base"}, {properties: {kind: {enum: [a]}, n: {}}, required: [n]}]}`: `{"properties":{"kind":{"enum":["a"],"type":"string"},"n":{}},` +
+		`{allOf: [{$ref: "#/components/schemas/Base"}, {properties: {kind: {enum: [a]}, n: {}}, ` +
+			`required: [n]}]}`: `{"properties":{"kind":{"enum":["a"],"type":"string"},"n":{}},` +
 			`"required":["kind","n"],"type":"object"}`,
 		`{type: string, enum: [a], x-nullable: true}`:                                    `{"enum":["a",null],"type":["string","null"]}`,
 		`{oneOf: [{type: string}, {type: integer}], nullable: true}`:                     `{"anyOf":[{"type":"string"},{"type":"integer"},{"type":"null"}]}`,
@@ -70,7 +73,8 @@ func TestTheRootOffersTheFieldsOfAllVariants(t *testing.T) {
 	assert.JSONEq(t, `{
 		"type": "object", "additionalProperties": false, "required": ["kind"],
 		"description": "Give kind=\"card\", number; or iban, kind=\"bank\".",
-		"properties": {"note": {}, "number": {}, "iban": {}, "kind": {"anyOf": [{"type": "string", "enum": ["card"]}, {"type": "string", "enum": ["bank"]}]}}
+		"properties": {"note": {}, "number": {}, "iban": {}, "kind": {"anyOf": [{"type": "string", `+
+		`"enum": ["card"]}, {"type": "string", "enum": ["bank"]}]}}
 	}`, string(report.Plugin.Operations[0].Input.JSON))
 }
 
@@ -89,16 +93,20 @@ func TestSchemasAreBounded(t *testing.T) {
 		for i := range 40 {
 			var parts []string
 			for j := range 10 {
-				parts = append(parts, strings.NewReplacer("NAME", fmt.Sprint("p", j), "NEXT", fmt.Sprintf(`{$ref: "#/s%d"}`, i+1)).Replace(strings.Split(level, "|")[1]))
+				parts = append(parts, strings.NewReplacer("NAME", fmt.Sprint("p", j), "NEXT", fmt.Sprintf(`{$ref: "#/s%d"}`, i+1)).
+					Replace(strings.Split(level, "|")[1]))
 			}
-			document = fmt.Appendf(document, "s%d: %s\n", i, strings.Replace(strings.Split(level, "|")[0], "…", strings.Join(parts, ", "), 1))
+			document = fmt.Appendf(document, "s%d: %s\n", i,
+				strings.Replace(strings.Split(level, "|")[0], "…", strings.Join(parts, ", "), 1))
 		}
 		return string(document) + "s40: {type: string}"
 	}
 	report := only(t, explosive("{properties: {…}}|NAME: NEXT"))
 	assert.Less(t, len(report.Plugin.Operations[0].Input.JSON), 64<<10)
 	assert.Contains(t, report.Notes[0].Text, "left open")
-	require.NoError(t, report.Plugin.Operations[0].Input.Check(schema.Arguments{"p9": map[string]any{"p1": map[string]any{"p2": map[string]any{"any": 1}}}}))
+	require.NoError(t, report.Plugin.Operations[0].Input.Check(schema.Arguments{
+		"p9": map[string]any{"p1": map[string]any{"p2": map[string]any{"any": 1}}},
+	}))
 
 	for _, level := range []string{"{allOf: […]}|NEXT", "{anyOf: […]}|NEXT"} {
 		_, err := folder("operations: {op: {scopes: a}}", explosive(level)).Load()
@@ -111,10 +119,12 @@ func TestOutputSchemasAreOptIn(t *testing.T) {
 	const thing = `{content: {application/json: {schema: {type: object, additionalProperties: false, required: [id, cost],
 		properties: {id: {type: string, format: uuid, readOnly: true}, cost: {}, password: {writeOnly: true}}}}}}`
 	for responses, want := range map[string]string{
-		"200: " + thing: `{"properties":{"id":{"type":"string"},` + notice + `},"required":["id","untrusted_content_notice"],"type":"object"}`,
+		"200: " + thing: `{"properties":{"id":{"type":"string"},` + notice +
+			`},"required":["id","untrusted_content_notice"],"type":"object"}`,
 		"204: {}, 200: " + thing: `{"properties":{"id":{"type":"string"},"result":{"type":"string"},` + notice + `},` +
 			`"required":["untrusted_content_notice"],"type":"object"}`,
-		"200: {schema: {type: array, items: {properties: {cost: {}}}}}": `{"properties":{"result":{"items":{"properties":{},"type":"object"},"type":"array"},` + notice + `},` +
+		"200: {schema: {type: array, items: {properties: {cost: {}}}}}": `{"properties":{"result":{"items":{"properties":{},` +
+			`"type":"object"},"type":"array"},` + notice + `},` +
 			`"required":["result","untrusted_content_notice"],"type":"object"}`,
 	} {
 		document := "paths: {/x: {get: {operationId: op, responses: {" + responses + "}}}}"

@@ -20,7 +20,8 @@ type fieldPaths [][]string
 func parseFieldPath(text string) ([]string, error) {
 	steps := strings.Split(strings.Trim(strings.NewReplacer("[]", "", "[*]", "").Replace(strings.TrimSpace(text)), "."), ".")
 	for i, step := range steps {
-		if step == "" || step == "$" || strings.Contains(step, "[") || strings.Contains(step, "*") && step != "*" && (step != "**" || i > 0 || len(steps) == 1) {
+		if step == "" || step == "$" || strings.Contains(step, "[") ||
+			strings.Contains(step, "*") && step != "*" && (step != "**" || i > 0 || len(steps) == 1) {
 			return nil, errors.New("expected names joined by dots, such as items.owner.email, labels.*.note or **.password")
 		}
 	}
@@ -145,6 +146,9 @@ func eachField(node object, at []string, visit func(path []string, field object)
 	}
 }
 
+// isMap reports whether a schema is of an object whose fields it does not name.
+func isMap(s object) bool { return s != nil && schema.IsObject(s) && s["properties"] == nil }
+
 // locate looks for a path in the documented results. It is an error if they
 // have that name only elsewhere, since the field would then not be filtered.
 func locate(path []string, results []object) (documented bool, err error) {
@@ -155,14 +159,15 @@ func locate(path []string, results []object) (documented bool, err error) {
 		for _, name := range at {
 			left, ends = left.step(name)
 		}
-		holdsOthers := schema.IsObject(field) && field["properties"] == nil || tree.As[object](field["items"]) != nil && schema.IsObject(tree.As[object](field["items"])) && tree.As[object](field["items"])["properties"] == nil
+		holdsOthers := isMap(field) || isMap(tree.As[object](field["items"]))
 		described, documented = true, documented || ends || left != nil && holdsOthers && path[0] != "**"
 		if elsewhere == nil && strings.EqualFold(at[len(at)-1], path[len(path)-1]) {
 			elsewhere = at
 		}
 	})
 	if !documented && elsewhere != nil {
-		return false, fmt.Errorf("the document has no field here; it has %s, and **.%s is that name at any depth", strings.Join(elsewhere, "."), path[len(path)-1])
+		return false, fmt.Errorf("the document has no field here; it has %s, and **.%s is that name at any depth",
+			strings.Join(elsewhere, "."), path[len(path)-1])
 	}
 	return documented || !described, nil
 }

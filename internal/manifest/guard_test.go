@@ -34,7 +34,8 @@ paths:
         - {name: "filter[owner]", in: query, type: string}
     post:
       operationId: create
-      requestBody: {content: {application/json: {schema: {properties: {note: {}, approved: {}, accountId: {type: integer}}, additionalProperties: true}}}}
+      requestBody: {content: {application/json: {schema: {properties: {note: {}, ` +
+	`approved: {}, accountId: {type: integer}}, additionalProperties: true}}}}
   /free:
     post: {operationId: free, requestBody: {content: {application/json: {schema: {type: object}}}}}
   /form:
@@ -71,7 +72,9 @@ func TestHiddenFixedAndBoundArgumentsHoldAtBothDoors(t *testing.T) {
 	both := func(tool, arguments, request string) []gatewaytest.Response {
 		parts := append(strings.SplitN(request, " ", 3), "")
 		contentType := map[bool]string{true: form, false: "application/json"}[tool == "form"]
-		return []gatewaytest.Response{client.Call(tool, arguments), client.REST(parts[0], "/r"+parts[1], parts[2], "Content-Type", contentType, "X-Region", "us")}
+		return []gatewaytest.Response{
+			client.Call(tool, arguments), client.REST(parts[0], "/r"+parts[1], parts[2], "Content-Type", contentType, "X-Region", "us"),
+		}
 	}
 	const listed = "GET /orgs/acme/orders?account_id=42&filter%5Bowner%5D=member%40example.com&q=x&version=2"
 	for _, c := range [][4]string{
@@ -135,7 +138,8 @@ func TestHiddenFixedAndBoundArgumentsHoldAtBothDoors(t *testing.T) {
 }
 
 func TestResultFieldsHoldAtBothDoors(t *testing.T) {
-	const reply = `{"items":[{"id":9007199254740993,"Cost":1,"c\u006fst":2,"owner":{"name":"a","token":"t"}},3],"by":{"x":{"cost":1,"n":1.0}},"token":"t"}`
+	const reply = `{"items":[{"id":9007199254740993,"Cost":1,"c\u006fst":2,` +
+		`"owner":{"name":"a","token":"t"}},3],"by":{"x":{"cost":1,"n":1.0}},"token":"t"}`
 	manifest, wants := "operations:\n", []string{}
 	for i, c := range [][2]string{
 		{`drop: [items.cost, "**.token"]`, `{"items":[{"id":9007199254740993,"owner":{"name":"a"}},3],"by":{"x":{"cost":1,"n":1.0}}}`},
@@ -154,7 +158,8 @@ func TestResultFieldsHoldAtBothDoors(t *testing.T) {
 		assert.Contains(t, whole, want[1:])
 		assert.NotContains(t, whole, "token")
 		for _, kind := range []string{"cut", "text"} {
-			assert.Equal(t, "backend_unavailable", client.REST("GET", fmt.Sprintf("/r/%d/%s", i, kind), "").Code(), "what cannot be filtered is not shown")
+			assert.Equal(t, "backend_unavailable", client.REST("GET", fmt.Sprintf("/r/%d/%s", i, kind), "").
+				Code(), "what cannot be filtered is not shown")
 		}
 	}
 }
@@ -193,7 +198,8 @@ func TestDroppingEqualsDeletingFromTheTree(t *testing.T) {
 
 func TestASharedGuardHoldsWhereAnOperationLacksTheArgument(t *testing.T) {
 	for _, guard := range []string{"bind: team.slug", "fixed: 7", "hide: true"} {
-		_, client := serve(t, folder("arguments: {account_id: {"+guard+"}}\noperations: {free: {scopes: a}, list: {scopes: a}}", guarded), gatewaytest.Echo)
+		_, client := serve(t,
+			folder("arguments: {account_id: {"+guard+"}}\noperations: {free: {scopes: a}, list: {scopes: a}}", guarded), gatewaytest.Echo)
 		assert.Equal(t, "invalid_request", client.Call("free", `{"body":{"accountId":"zeta"}}`).Code(), guard)
 		assert.Equal(t, "invalid_request", client.REST("POST", "/r/free", `{"account_id":"zeta"}`).Code(), guard)
 		assert.Equal(t, `POST /free application/json {"a":1}`, received(client.Call("free", `{"body":{"a":1}}`)))
@@ -206,7 +212,8 @@ func TestASharedGuardRefusesANestedFieldUnlessItsArgumentIsListed(t *testing.T) 
 		"order": `{properties: {order: {properties: {account: {type: string}}}}}`,
 	} {
 		load := func(listed string) error {
-			_, err := folder("arguments: {account: {bind: team.slug}}\noperations: {own: {route: 'GET /{account}', scopes: a}, op: {scopes: a, arguments: {"+listed+"}}}",
+			_, err := folder("arguments: {account: {bind: team.slug}}\noperations: {own: "+
+				"{route: 'GET /{account}', scopes: a}, op: {scopes: a, arguments: {"+listed+"}}}",
 				"paths: {/orders: {post: {operationId: op, requestBody: {content: {application/json: {schema: "+body+"}}}}}}").Load()
 			return err
 		}

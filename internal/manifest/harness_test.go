@@ -47,8 +47,10 @@ func only(t *testing.T, document string) *manifest.Report {
 func serve(t *testing.T, f loadable, backend http.Handler) (*gatewaytest.Gateway, gatewaytest.Client) {
 	t.Helper()
 	g := gatewaytest.New(t)
-	g.Start([]sdk.Plugin{f.Plugin}, `environments: {local: {products: {api: {url: "http://localhost/mcp", backend: {url: %q, auth: shared}, teams: [acme, bare]}}}}`, g.Backend(backend))
-	_, err := g.Realm("local").CreateTeam(t.Context(), "acme", realm.TeamSettings{Attributes: map[string]string{"account": "42", "region": "eu"}})
+	g.Start([]sdk.Plugin{f.Plugin}, `environments: {local: {products: {api: {url: "http://localhost/mcp", `+
+		`backend: {url: %q, auth: shared}, teams: [acme, bare]}}}}`, g.Backend(backend))
+	_, err := g.Realm("local").
+		CreateTeam(t.Context(), "acme", realm.TeamSettings{Attributes: map[string]string{"account": "42", "region": "eu"}})
 	require.NoError(t, err)
 	return g, g.Key("local", "api", policy.Member, realm.KeySpec{})
 }

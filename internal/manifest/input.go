@@ -16,7 +16,8 @@ import (
 func checkBody(d *draft, entry operationEntry, at yamlfile.Place) error {
 	if entry.ContentType != "" {
 		if d.BodyType == "" || openapi.Rank(entry.ContentType) < 0 || strings.Contains(entry.ContentType, "*") {
-			return at.At("content_type").Errorf("expected a JSON type, %s or %s, on an operation with arguments in its body", plugin.FormType, plugin.TextType)
+			return at.At("content_type").
+				Errorf("expected a JSON type, %s or %s, on an operation with arguments in its body", plugin.FormType, plugin.TextType)
 		}
 		d.BodyType = strings.TrimSpace(entry.ContentType)
 	}
@@ -60,7 +61,8 @@ func compile(d *draft, _ operationEntry, at yamlfile.Place) (err error) {
 			a.at = at.At("arguments")
 		}
 		if taken[a.Name] || a.Preset == "" && !schema.SafeName(a.Name) || a.Name == plugin.IdempotencyArgument {
-			return a.at.Errorf(`the name %q is taken, or is not up to 64 letters, digits and _ . -; choose another, and put this one under "from"`, a.Name)
+			return a.at.Errorf(`the name %q is taken, or is not up to 64 letters, `+
+				`digits and _ . -; choose another, and put this one under "from"`, a.Name)
 		}
 		taken[a.Name], d.Parameters = true, append(d.Parameters, a.Parameter)
 		schema.Publish(a.Schema)

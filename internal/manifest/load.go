@@ -124,7 +124,8 @@ func build(f sdk.Plugin) (*builder, error) {
 		return nil, err
 	}
 	b := &builder{
-		Manifest: &Manifest{}, Report: &Report{}, document: openapi.New(f.Files, f.Dir), file: filepath.Join(f.Dir, File), handlers: f.Handlers,
+		Manifest: &Manifest{}, Report: &Report{}, document: openapi.New(f.Files, f.Dir),
+		file: filepath.Join(f.Dir, File), handlers: f.Handlers,
 		taken: map[string]string{}, used: map[string]bool{}, served: map[*openapi.Route]*draft{},
 	}
 	b.document.Memory = yamlfile.Weigh(data)

@@ -42,6 +42,7 @@ paths:
     get: {operationId: broken, parameters: [$ref: "#/parameters/gone"]}
 `
 
+//nolint:lll // its table reads best with one case to a line
 func TestRefusalsNameTheFileAndLine(t *testing.T) {
 	// Each entry follows "operations:" on line 5.
 	for entries, want := range map[string]string{
@@ -108,6 +109,7 @@ func TestRefusalsNameTheFileAndLine(t *testing.T) {
 	}
 }
 
+//nolint:lll // its table reads best with one case to a line
 func TestABrokenDocumentIsNamedWithItsLine(t *testing.T) {
 	bomb := []byte("a0: &a0 [" + strings.Repeat("x", 100) + "]\n")
 	for i := range 20 {
@@ -132,7 +134,8 @@ func TestABrokenDocumentIsNamedWithItsLine(t *testing.T) {
 }
 
 func TestADocumentReadsAlikeHoweverItIsSaved(t *testing.T) {
-	const clean = `{"paths": {"/x": {"get": {"operationId": "op", "summary": "Café",` + "\n" + `"parameters": [{"name": "n", "in": "query", "maximum": 9007199254740993}]}}}}`
+	const clean = `{"paths": {"/x": {"get": {"operationId": "op", "summary": "Café",` +
+		"\n" + `"parameters": [{"name": "n", "in": "query", "maximum": 9007199254740993}]}}}}`
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
 	want := only(t, clean).Plugin.Operations[0]
@@ -141,10 +144,13 @@ func TestADocumentReadsAlikeHoweverItIsSaved(t *testing.T) {
 		strings.ReplaceAll(clean, "}]", ",}]"),
 		strings.ReplaceAll(clean, `"summary"`, `"summary": "old", "summary"`),
 		strings.NewReplacer(`"get"`, `"GET"`, `"query"`, `" Query"`, `"/x"`, `"x"`).Replace(clean),
-		"base: &base {in: query, name: old}\npaths:\n  /x:\n    get:\n      operationId: op\n      summary: Café\x07\n      parameters: [{<<: *base, name: n, maximum: 9007199254740993}]",
+		"base: &base {in: query, name: old}\npaths:\n  /x:\n    get:\n      operationId: op\n" +
+			"      summary: Café\x07\n      parameters: [{<<: *base, name: n, maximum: 9007199254740993}]",
 	} {
 		got := only(t, saved).Plugin.Operations[0]
-		assert.Equal(t, []string{want.Path, want.Title, string(want.Input.JSON)}, []string{got.Path, got.Title, string(got.Input.JSON)}, saved)
+		assert.Equal(t, []string{want.Path, want.Title, string(want.Input.JSON)}, []string{
+			got.Path, got.Title, string(got.Input.JSON),
+		}, saved)
 	}
 }
 
@@ -208,7 +214,8 @@ func FuzzLoad(f *testing.F) {
 	f.Add("operations: {get_order: {scopes: a, output_schema: true, result: {keep: [order]}}, upload: {scopes: a}}", shop)
 	f.Add("operations: {styles: &a {scopes: a}, paths: *a, clash: *a, form: *a, open: *a, rpc: *a}", version3)
 	f.Add("operations: {formats: &a {scopes: a}, body: *a, form: *a}", version2)
-	f.Add("operations: {op: {scopes: a}}", withBody(`{oneOf: [{$ref: "#/components/schemas/Node"}, {allOf: [{$ref: "#/components/schemas/Base"}], nullable: true}]}`))
+	f.Add("operations: {op: {scopes: a}}",
+		withBody(`{oneOf: [{$ref: "#/components/schemas/Node"}, {allOf: [{$ref: "#/components/schemas/Base"}], nullable: true}]}`))
 	f.Fuzz(func(t *testing.T, manifest, document string) {
 		report, err := folder(manifest, document).Inspect()
 		if err != nil {

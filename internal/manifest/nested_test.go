@@ -49,10 +49,12 @@ operations:
   order:
     scopes: a
     arguments: {account_id: {bind: team.slug}, %s}`
-	_, client := serve(t, folder(fmt.Sprintf(manifest, "to: {}, filter: {}, order: {free: [account_id]}, where: {free: [account_id]}"), orders), gatewaytest.Echo)
+	_, client := serve(t, folder(fmt.Sprintf(manifest, "to: {}, filter: {}, order: {free: [account_id]}, where: {free: [account_id]}"),
+		orders), gatewaytest.Echo)
 	sent := client.Must("order", `{"to":{"account_id":"b"},"order":{"account_id":"c"},"where":{"account_id":"d"}}`)
 	assert.JSONEq(t, `{"account_id":"acme","to":{"account_id":"b"},"order":{"account_id":"c"}}`, sent.Text("body"))
-	assert.Equal(t, "invalid_request", client.Call("order", `{"filter":{"account_id":"b"}}`).Code(), "an empty entry frees only what the document has")
+	assert.Equal(t, "invalid_request", client.Call("order", `{"filter":{"account_id":"b"}}`).
+		Code(), "an empty entry frees only what the document has")
 
 	_, err := folder(fmt.Sprintf(manifest, "order: {free: [acount_id]}"), orders).Load()
 	assert.ErrorContains(t, err, `"acount_id" is not hidden, fixed or bound here`)

@@ -89,14 +89,16 @@ func (a *argument) preset() (preset, error) {
 	return func(arguments schema.Arguments, caller *sdk.Caller) (err error) {
 		fact := bound.of(caller)
 		if strings.TrimSpace(fact) == "" {
-			return fault.New(fault.Forbidden, "This operation acts for the caller's %s, and this credential has none. Tell the operator.", bound).With("layer", "plugin")
+			return fault.New(fault.Forbidden, "This operation acts for the caller's %s, and this credential has none. Tell the operator.",
+				bound).With("layer", "plugin")
 		}
 		arguments[name] = fact
 		if isList {
 			arguments[name] = []any{fact}
 		}
 		if arguments[name], err = check(arguments[name]); err != nil {
-			return fault.New(fault.Forbidden, "This operation acts for the caller's %s, which is not a value that it takes. Tell the operator.", bound).With("layer", "plugin")
+			return fault.New(fault.Forbidden, "This operation acts for the caller's %s, "+
+				"which is not a value that it takes. Tell the operator.", bound).With("layer", "plugin")
 		}
 		return nil
 	}, nil

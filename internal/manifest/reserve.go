@@ -37,7 +37,8 @@ func reserve(d *draft, _ operationEntry, at yamlfile.Place) error {
 		}
 		for _, other := range d.arguments {
 			if !other.guarded() && !other.listed && other.In != plugin.InBody && sameName(other.Wire, a.Wire) {
-				return a.at.Errorf(`%s could set it too; hide, fix or bind that as well or, if it means something else, list it as "%[1]s: {}"`, other.Name)
+				return a.at.Errorf(`%s could set it too; hide, fix or bind that as well or, `+
+					`if it means something else, list it as "%[1]s: {}"`, other.Name)
 			}
 		}
 	}
@@ -60,7 +61,8 @@ func (b *builder) reserveShared(d *draft, entry operationEntry, at yamlfile.Plac
 				continue
 			}
 			if path := a.nested(wire); path != "" {
-				return at.Errorf(`%s takes %s, where the entry for %s cannot reach; hide or fix %s or, if callers may choose that field, list it under the operation's arguments as "%[4]s: {}"`,
+				return at.Errorf(`%s takes %s, where the entry for %s cannot reach; hide or fix %s or, `+
+					`if callers may choose that field, list it under the operation's arguments as "%[4]s: {}"`,
 					d.Name, path, name, a.Name)
 			}
 		}
@@ -98,7 +100,8 @@ func free(d *draft, entry operationEntry, at yamlfile.Place) error {
 			case listed && reflect.ValueOf(own).IsZero():
 				a.Free = append(a.Free, name)
 			default:
-				const note = `a call that sets %s is refused, since %s is hidden, fixed or bound; if it means something else there, give %s "free: [%[2]s]"`
+				const note = `a call that sets %s is refused, since %s is hidden, ` +
+					`fixed or bound; if it means something else there, give %s "free: [%[2]s]"`
 				d.Notes = append(d.Notes, fmt.Sprintf(note, path, name, a.Name))
 			}
 		}

@@ -70,7 +70,9 @@ func (d *draft) filter(entry resultEntry, results []object, at yamlfile.Place, n
 	return &filter, nil
 }
 
-func (d *draft) fieldPaths(written []string, results []object, at yamlfile.Place, name, key string) (paths fieldPaths, plain []string, _ error) {
+func (d *draft) fieldPaths(
+	written []string, results []object, at yamlfile.Place, name, key string,
+) (paths fieldPaths, plain []string, _ error) {
 	if len(written) == 0 && at.Has(key) {
 		return nil, nil, at.At(key).Errorf("list at least one field, or take the key out")
 	}
@@ -113,7 +115,10 @@ func outputSchema(results []object) (object, error) {
 		forms = append(forms, s)
 	}
 	flat, _ := schema.Flatten(object{"anyOf": tree.List(forms)})
-	root := object{"type": "object", "properties": tree.Overlay(tree.As[object](flat["properties"]), object{plugin.NoticeKey: object{"type": "string"}}, "")}
+	root := object{
+		"type":       "object",
+		"properties": tree.Overlay(tree.As[object](flat["properties"]), object{plugin.NoticeKey: object{"type": "string"}}, ""),
+	}
 	schema.SetRequired(root, append(schema.Required(flat), plugin.NoticeKey))
 	return schema.Loosen(root), nil
 }

@@ -46,17 +46,20 @@ paths:
         content:
           application/xml: {schema: {type: object}}
           application/merge-patch+json:
-            schema: {properties: {id: {type: integer}, idempotency_key: {type: string}, größe: {type: number}, made: {readOnly: true}}, required: [made]}
+            schema: {properties: {id: {type: integer}, idempotency_key: {type: string}, ` +
+	`größe: {type: number}, made: {readOnly: true}}, required: [made]}
   /list:
     post: {operationId: list, requestBody: {required: true, content: {"*/*": {schema: *list}}}}
   /text:
     post: {operationId: text, requestBody: {content: {text/plain: {schema: {type: string}}}}}
   /optional:
-    post: {operationId: optional, requestBody: {required: false, content: {application/json: {schema: {required: [a], properties: {a: {}, b: {}}}}}}}
+    post: {operationId: optional, requestBody: {required: false, ` +
+	`content: {application/json: {schema: {required: [a], properties: {a: {}, b: {}}}}}}}
   /empty:
     post: {operationId: empty, requestBody: {required: true, content: {application/json: {schema: {properties: {a: {default: 1}}}}}}}
   /open:
-    post: {operationId: open, requestBody: {content: {application/json: {schema: {properties: {a: {type: integer}}, additionalProperties: true}}}}}
+    post: {operationId: open, requestBody: {content: {application/json: {schema: {properties: {a: {type: integer}}, ` +
+	`additionalProperties: true}}}}}
   /form:
     post:
       operationId: form
@@ -111,6 +114,7 @@ paths:
 type exchange struct{ tool, arguments, want string }
 
 // TestBytesThatTheBackendReceives then sends those same bytes to the REST door, which must pass them on alike.
+//nolint:lll // its table reads best with one case to a line
 func TestBytesThatTheBackendReceives(t *testing.T) {
 	const form = " application/x-www-form-urlencoded "
 	for document, exchanges := range map[string][]exchange{
@@ -122,7 +126,8 @@ func TestBytesThatTheBackendReceives(t *testing.T) {
 			{"styles", `{"spread":{"x":1,"y":["a","b"]}}`, "GET /styles?x=1&y=a&y=b"},
 			{"styles", `{"pairs":{"k":"v"},"where":{"a":[1]}}`, "GET /styles?pairs=k%2Cv&where=%7B%22a%22%3A%5B1%5D%7D"},
 			{"styles", `{"page_size":9007199254740993,"top":21000000}`, "GET /styles?%24top=21000000&page%5Bsize%5D=9007199254740993"},
-			{"paths", `{"plain":["a","b"],"label":["c","d"],"matrix":5,"undeclared":"x/y?z#"}`, "GET /paths/a,b/.c.d/;matrix=5/x%2Fy%3Fz%23"},
+			{"paths", `{"plain":["a","b"],"label":["c","d"],"matrix":5,` +
+				`"undeclared":"x/y?z#"}`, "GET /paths/a,b/.c.d/;matrix=5/x%2Fy%3Fz%23"},
 			{
 				"clash", `{"id":"p","query_id":"q","body_id":9007199254740993,"body_idempotency_key":"k","gro_e":1.10}`,
 				`PUT /things/p?id=q application/merge-patch+json {"größe":1.10,"id":9007199254740993,"idempotency_key":"k"}`,
@@ -136,7 +141,8 @@ func TestBytesThatTheBackendReceives(t *testing.T) {
 			{"express", `{"id":"7"}`, "GET /express/7"},
 		},
 		version2: {
-			{"formats", `{"csv":["a","b"],"multi":["a","b"],"ssv":["a","b"],"tsv":["a","b"],"pipes":["a","b"]}`, "GET /formats?csv=a%2Cb&multi=a&multi=b&pipes=a%7Cb&ssv=a%20b&tsv=a%09b"},
+			{"formats", `{"csv":["a","b"],"multi":["a","b"],"ssv":["a","b"],"tsv":["a","b"],` +
+				`"pipes":["a","b"]}`, "GET /formats?csv=a%2Cb&multi=a&multi=b&pipes=a%7Cb&ssv=a%20b&tsv=a%09b"},
 			{"body", `{"n":21000000}`, `POST /body application/vnd.api+json {"n":21000000}`},
 			{"form", `{"a":"x","b":[1,2]}`, "POST /form" + form + "a=x&b=1%2C2"},
 		},
@@ -157,7 +163,8 @@ func TestBytesThatTheBackendReceives(t *testing.T) {
 }
 
 func TestArgumentsThatAreRefused(t *testing.T) {
-	_, client := serve(t, folder("operations: {styles: &a {scopes: a}, clash: *a, optional: *a, open: *a, headers: *a, rpc: *a}", version3), gatewaytest.Echo)
+	_, client := serve(t,
+		folder("operations: {styles: &a {scopes: a}, clash: *a, optional: *a, open: *a, headers: *a, rpc: *a}", version3), gatewaytest.Echo)
 	for _, e := range []exchange{
 		{"clash", `{"id":".."}`, "must not be empty or only dots"},
 		{"clash", `{"id":""}`, "must not be empty or only dots"},

@@ -113,7 +113,9 @@ func (d *Door) answerAll(ctx context.Context, x *exchange) (out []byte, status i
 			}
 		}
 		if len(out) > maxBatchAnswer {
-			m.failure = &failure{code: serverError, reason: "batch_too_large", message: "Not run: the batch's earlier results are already too large."}
+			m.failure = &failure{
+				code: serverError, reason: "batch_too_large", message: "Not run: the batch's earlier results are already too large.",
+			}
 		}
 		out, _ = d.answer(ctx, append(out, ','), x, m)
 	}

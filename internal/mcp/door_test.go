@@ -50,50 +50,125 @@ func TestTheWire(t *testing.T) {
 		status  int
 		want    want // an empty value must be absent
 	}{
-		"initialize agrees":               {request("initialize", `"protocolVersion":"2025-03-26"`), nil, 200, want{"result.protocolVersion": "2025-03-26", "result.instructions": "Keep notes short."}},
-		"initialize needs a handshake":    {request("initialize", `"protocolVersion":"2026-07-28"`), nil, 200, want{"result.protocolVersion": "2025-11-25"}},
-		"initialize from an old client":   {request("initialize", `"protocolVersion":"2024-11-05"`), nil, 200, want{"result.protocolVersion": "2025-11-25"}},
-		"ping":                            {ping, []string{version, "2025-06-18", "Accept", "text/event-stream"}, 200, want{"result": "{}"}},
-		"a byte-order mark and CRLF":      {"\ufeff" + ping + "\r\n", nil, 200, want{"result": "{}"}},
-		"a bare list":                     {request("tools/list", ""), nil, 200, want{"result.tools.0.name": "create_note", "result.tools.0.annotations.readOnlyHint": "false", "result.resultType": "", "result.nextCursor": ""}},
-		"absent arguments":                {request("tools/call", `"name":"list_notes"`), nil, 200, want{"result.structuredContent.request": "GET /api/notes"}},
-		"false headers in an older era":   {request("tools/call", `"name":"list_notes"`), []string{"Mcp-Method", "ping", "Mcp-Name", "create_note"}, 200, want{"result.structuredContent.request": "GET /api/notes"}},
-		"a long number before the id":     {`{"jsonrpc":"2.0","method":"tools/call","params":{"arguments":{"a":[{"b":1e99999},2],"c":3},"name":"list_notes"},"id":7}`, nil, 200, want{"result.isError": "true", "id": "7"}},
-		"broken JSON after a long number": {request("tools/call", `"name":"list_notes","arguments":{"a":[1e99999,}`), nil, 400, want{"error.code": "-32700"}},
-		"an unknown tool":                 {request("tools/call", `"name":"nope"`), nil, 200, want{"error.code": "-32602"}},
-		"a REST-only operation":           {request("tools/call", `"name":"upload_file"`), nil, 200, want{"error.code": "-32602"}},
-		"an unknown method":               {request("resources/list", ""), nil, 200, want{"error.code": "-32601"}},
-		"an unknown version":              {ping, []string{version, "2020-01-01"}, 400, want{"error.code": "-32022"}},
-		"a prompt":                        {request("prompts/get", `"name":"summarize","arguments":{"topic":"{{.x}}"}`), nil, 200, want{"result.messages.0.content.text": "Summarize the notes on {{.x}}."}},
-		"a prompt without its argument":   {request("prompts/get", `"name":"summarize"`), nil, 200, want{"error.code": "-32602"}},
-		"broken JSON":                     {`{"jsonrpc":`, nil, 400, want{"error.code": "-32700"}},
-		"no body":                         {"", nil, 400, want{"error.code": "-32700"}},
-		"two values":                      {ping + ping, nil, 400, want{"error.code": "-32700"}},
-		"a duplicate key":                 {request("tools/call", `"name":"create_note","arguments":{"text":"a","te\u0078t":"b"}`), nil, 400, want{"error.code": "-32700"}},
-		"deep nesting":                    {request("ping", `"x":`+strings.Repeat("[", 63)+strings.Repeat("]", 63)), nil, 400, want{"error.message": "The body is not acceptable JSON: it nests deeper than the limit of 64 levels."}},
-		"nesting at the limit":            {request("ping", `"y":[],"x":`+strings.Repeat("[", 62)+strings.Repeat("]", 62)), nil, 200, want{"result": "{}"}},
-		"not an object":                   {`"ping"`, nil, 400, want{"error.code": "-32600"}},
-		"no JSON-RPC version":             {`{"id":1,"method":"ping"}`, nil, 400, want{"error.code": "-32600", "id": "1"}},
-		"a null id":                       {`{"jsonrpc":"2.0","id":null,"method":"ping"}`, nil, 400, want{"error.code": "-32600"}},
-		"params of the wrong type":        {`{"jsonrpc":"2.0","method":"tools/call","params":{"name":5},"id":7}`, nil, 200, want{"error.code": "-32602", "id": "7"}},
-		"an oversized body":               {request("ping", `"x":"`+strings.Repeat("a", 3<<20)+`"`), nil, 413, want{"error.message": "The request body is over the limit of 1 MiB."}},
-		"oversized headers":               {ping, []string{"X-Pad", strings.Repeat("a", 33<<10)}, 431, want{"error.message": "The request's headers are over the limit of 32 KiB or 200 lines."}},
-		"a foreign origin":                {ping, []string{"Origin", "https://evil.example.com"}, 403, want{"error.code": "forbidden"}},
-		"its own origin":                  {ping, []string{"Origin", "http://127.0.0.1"}, 200, want{"result": "{}"}},
-		"a batch":                         {`[` + ping + `,{"jsonrpc":"2.0","method":"notifications/x"},5]`, nil, 200, want{"0.result": "{}", "1.error.code": "-32600", "2": ""}},
-		"a batch in a later version":      {`[` + ping + `]`, []string{version, "2025-06-18"}, 400, want{"error.code": "-32600"}},
-		"an oversized batch":              {`[` + strings.Repeat(ping+",", 20) + ping + `]`, nil, 400, want{"error.code": "-32600"}},
-		"discover":                        {request("server/discover", meta), modern("server/discover"), 200, want{"result.supportedVersions": `["2026-07-28","2025-11-25","2025-06-18","2025-03-26"]`, "result.cacheScope": "private", "result.resultType": "complete"}},
-		"a modern list":                   {request("tools/list", meta), modern("tools/list"), 200, want{"result.ttlMs": "60000", "result.cacheScope": "private", "result.resultType": "complete"}},
-		"modern prompts":                  {request("prompts/list", meta), modern("prompts/list"), 200, want{"result.prompts.0.name": "summarize", "result.cacheScope": "private"}},
-		"a modern call":                   {call, modern("tools/call", "Mcp-Name", "=?base64?bGlzdF9ub3Rlcw==?="), 200, want{"result.resultType": "complete", "result.isError": ""}},
-		"a name unlike the body":          {call, modern("tools/call", "Mcp-Name", "get_note"), 400, want{"error.code": "-32020"}},
-		"no name header":                  {call, modern("tools/call"), 400, want{"error.code": "-32020"}},
-		"no version header":               {call, nil, 400, want{"error.code": "-32020"}},
-		"a future version":                {strings.ReplaceAll(call, modernID, "2099-01-01"), []string{version, "2099-01-01"}, 400, want{"error.code": "-32022", "error.data.requested": "2099-01-01", "error.data.supported.0": modernID}},
-		"no _meta":                        {request("tools/list", ""), modern("tools/list"), 400, want{"error.code": "-32602"}},
-		"ping is gone":                    {request("ping", meta), modern("ping"), 404, want{"error.code": "-32601"}},
-		"subscriptions are not supported": {request("subscriptions/listen", meta), modern("subscriptions/listen"), 404, want{"error.code": "-32601"}},
+		"initialize agrees": {
+			request("initialize", `"protocolVersion":"2025-03-26"`), nil, 200,
+			want{"result.protocolVersion": "2025-03-26", "result.instructions": "Keep notes short."},
+		},
+		"initialize needs a handshake": {
+			request("initialize", `"protocolVersion":"2026-07-28"`), nil, 200, want{"result.protocolVersion": "2025-11-25"},
+		},
+		"initialize from an old client": {
+			request("initialize", `"protocolVersion":"2024-11-05"`), nil, 200, want{"result.protocolVersion": "2025-11-25"},
+		},
+		"ping": {
+			ping, []string{version, "2025-06-18", "Accept", "text/event-stream"}, 200, want{"result": "{}"},
+		},
+		"a byte-order mark and CRLF": {"\ufeff" + ping + "\r\n", nil, 200, want{"result": "{}"}},
+		"a bare list": {
+			request("tools/list", ""), nil, 200, want{
+				"result.tools.0.name": "create_note", "result.tools.0.annotations.readOnlyHint": "false",
+				"result.resultType": "", "result.nextCursor": "",
+			},
+		},
+		"absent arguments": {
+			request("tools/call", `"name":"list_notes"`), nil, 200, want{"result.structuredContent.request": "GET /api/notes"},
+		},
+		"false headers in an older era": {
+			request("tools/call", `"name":"list_notes"`),
+			[]string{"Mcp-Method", "ping", "Mcp-Name", "create_note"},
+			200,
+			want{"result.structuredContent.request": "GET /api/notes"},
+		},
+		"a long number before the id": {
+			`{"jsonrpc":"2.0","method":"tools/call","params":{"arguments":{"a":[{"b":1e99999},2],"c":3},"name":"list_notes"},"id":7}`,
+			nil, 200,
+			want{"result.isError": "true", "id": "7"},
+		},
+		"broken JSON after a long number": {
+			request("tools/call", `"name":"list_notes","arguments":{"a":[1e99999,}`), nil, 400, want{"error.code": "-32700"},
+		},
+		"an unknown tool":       {request("tools/call", `"name":"nope"`), nil, 200, want{"error.code": "-32602"}},
+		"a REST-only operation": {request("tools/call", `"name":"upload_file"`), nil, 200, want{"error.code": "-32602"}},
+		"an unknown method":     {request("resources/list", ""), nil, 200, want{"error.code": "-32601"}},
+		"an unknown version":    {ping, []string{version, "2020-01-01"}, 400, want{"error.code": "-32022"}},
+		"a prompt": {
+			request("prompts/get", `"name":"summarize","arguments":{"topic":"{{.x}}"}`), nil,
+			200,
+			want{"result.messages.0.content.text": "Summarize the notes on {{.x}}."},
+		},
+		"a prompt without its argument": {request("prompts/get", `"name":"summarize"`), nil, 200, want{"error.code": "-32602"}},
+		"broken JSON":                   {`{"jsonrpc":`, nil, 400, want{"error.code": "-32700"}},
+		"no body":                       {"", nil, 400, want{"error.code": "-32700"}},
+		"two values":                    {ping + ping, nil, 400, want{"error.code": "-32700"}},
+		"a duplicate key": {
+			request("tools/call", `"name":"create_note","arguments":{"text":"a","te\u0078t":"b"}`), nil, 400, want{"error.code": "-32700"},
+		},
+		"deep nesting": {
+			request("ping", `"x":`+strings.Repeat("[", 63)+strings.Repeat("]", 63)), nil, 400, want{
+				"error.message": "The body is not acceptable JSON: it nests deeper than the limit of 64 levels.",
+			},
+		},
+		"nesting at the limit": {
+			request("ping", `"y":[],"x":`+strings.Repeat("[", 62)+strings.Repeat("]", 62)), nil, 200, want{"result": "{}"},
+		},
+		"not an object":       {`"ping"`, nil, 400, want{"error.code": "-32600"}},
+		"no JSON-RPC version": {`{"id":1,"method":"ping"}`, nil, 400, want{"error.code": "-32600", "id": "1"}},
+		"a null id":           {`{"jsonrpc":"2.0","id":null,"method":"ping"}`, nil, 400, want{"error.code": "-32600"}},
+		"params of the wrong type": {
+			`{"jsonrpc":"2.0","method":"tools/call","params":{"name":5},"id":7}`, nil, 200, want{"error.code": "-32602", "id": "7"},
+		},
+		"an oversized body": {
+			request("ping", `"x":"`+strings.Repeat("a", 3<<20)+`"`), nil, 413,
+			want{"error.message": "The request body is over the limit of 1 MiB."},
+		},
+		"oversized headers": {
+			ping, []string{"X-Pad", strings.Repeat("a", 33<<10)}, 431, want{
+				"error.message": "The request's headers are over the limit of 32 KiB or 200 lines.",
+			},
+		},
+		"a foreign origin": {ping, []string{"Origin", "https://evil.example.com"}, 403, want{"error.code": "forbidden"}},
+		"its own origin":   {ping, []string{"Origin", "http://127.0.0.1"}, 200, want{"result": "{}"}},
+		"a batch": {
+			`[` + ping + `,{"jsonrpc":"2.0","method":"notifications/x"},5]`,
+			nil, 200,
+			want{"0.result": "{}", "1.error.code": "-32600", "2": ""},
+		},
+		"a batch in a later version": {`[` + ping + `]`, []string{version, "2025-06-18"}, 400, want{"error.code": "-32600"}},
+		"an oversized batch":         {`[` + strings.Repeat(ping+",", 20) + ping + `]`, nil, 400, want{"error.code": "-32600"}},
+		"discover": {
+			request("server/discover", meta), modern("server/discover"), 200, want{
+				"result.supportedVersions": `["2026-07-28","2025-11-25","2025-06-18","2025-03-26"]`,
+				"result.cacheScope":        "private", "result.resultType": "complete",
+			},
+		},
+		"a modern list": {
+			request("tools/list", meta), modern("tools/list"), 200, want{
+				"result.ttlMs": "60000", "result.cacheScope": "private", "result.resultType": "complete",
+			},
+		},
+		"modern prompts": {
+			request("prompts/list", meta), modern("prompts/list"), 200,
+			want{"result.prompts.0.name": "summarize", "result.cacheScope": "private"},
+		},
+		"a modern call": {
+			call, modern("tools/call", "Mcp-Name", "=?base64?bGlzdF9ub3Rlcw==?="),
+			200,
+			want{"result.resultType": "complete", "result.isError": ""},
+		},
+		"a name unlike the body": {call, modern("tools/call", "Mcp-Name", "get_note"), 400, want{"error.code": "-32020"}},
+		"no name header":         {call, modern("tools/call"), 400, want{"error.code": "-32020"}},
+		"no version header":      {call, nil, 400, want{"error.code": "-32020"}},
+		"a future version": {
+			strings.ReplaceAll(call, modernID, "2099-01-01"),
+			[]string{version, "2099-01-01"},
+			400,
+			want{"error.code": "-32022", "error.data.requested": "2099-01-01", "error.data.supported.0": modernID},
+		},
+		"no _meta":     {request("tools/list", ""), modern("tools/list"), 400, want{"error.code": "-32602"}},
+		"ping is gone": {request("ping", meta), modern("ping"), 404, want{"error.code": "-32601"}},
+		"subscriptions are not supported": {
+			request("subscriptions/listen", meta), modern("subscriptions/listen"), 404, want{"error.code": "-32601"},
+		},
 	} {
 		response := client.Post(c.body, c.headers...)
 		assert.Equal(t, c.status, response.Status, "%s: %.300s", name, response.Body)

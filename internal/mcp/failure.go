@@ -39,7 +39,9 @@ func unreadable(err error) *failure {
 }
 
 func badRequest(format string, args ...any) *failure {
-	return &failure{code: mcpgo.INVALID_REQUEST, reason: "bad_request", status: fiber.StatusBadRequest, message: fmt.Sprintf(format, args...)}
+	return &failure{
+		code: mcpgo.INVALID_REQUEST, reason: "bad_request", status: fiber.StatusBadRequest, message: fmt.Sprintf(format, args...),
+	}
 }
 
 func mismatch(message string) *failure {

@@ -19,7 +19,8 @@ import (
 // backend is reached only by what another parser also reads as a call.
 func FuzzEnvelope(f *testing.F) {
 	for _, seed := range []string{
-		ping, "[" + ping + ",1]", gatewaytest.CallBody("create_note", `{"text":"a","size":"1"}`), request("prompts/get", `"name":"summarize"`),
+		ping, "[" + ping + ",1]", gatewaytest.CallBody("create_note", `{"text":"a","size":"1"}`),
+		request("prompts/get", `"name":"summarize"`),
 		`{"jsonrpc":"2.0","id":"\ud800","method":"ping","Method":"tools/call","params":{"name":"list_notes"}}`, request("initialize", meta),
 	} {
 		f.Add(seed)
@@ -34,7 +35,8 @@ func FuzzEnvelope(f *testing.F) {
 		response := client.Post(body)
 		require.Less(t, response.Status, http.StatusInternalServerError, response.Body)
 		require.True(t, response.Status == http.StatusAccepted && response.Body == "" || json.Valid([]byte(response.Body)), response.Body)
-		if sent := (gatewaytest.Response{Body: strings.TrimSpace(strings.TrimPrefix(body, "\ufeff"))}); reached.Load() && sent.Get("jsonrpc") != nil {
+		sent := (gatewaytest.Response{Body: strings.TrimSpace(strings.TrimPrefix(body, "\ufeff"))})
+		if reached.Load() && sent.Get("jsonrpc") != nil {
 			require.Equal(t, "tools/call", sent.Get("method"))
 		}
 	})
@@ -43,7 +45,9 @@ func FuzzEnvelope(f *testing.F) {
 // FuzzSplicing requires that whatever a backend calls JSON either is refused, or
 // arrives whole in both forms of the result and changes nothing around it.
 func FuzzSplicing(f *testing.F) {
-	for _, seed := range []string{`{"a":[1e400,"\u2028\\"]}`, ` {} `, `"x"`, `{}},"isError":true,"x":{`, "{\"a\":\"\xff\"}", `{"untrusted_content_notice":1}`} {
+	for _, seed := range []string{
+		`{"a":[1e400,"\u2028\\"]}`, ` {} `, `"x"`, `{}},"isError":true,"x":{`, "{\"a\":\"\xff\"}", `{"untrusted_content_notice":1}`,
+	} {
 		f.Add([]byte(seed))
 	}
 	var reply atomic.Pointer[[]byte]

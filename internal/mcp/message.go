@@ -68,7 +68,9 @@ func (d *Door) read(c *fiber.Ctx, body []byte) (_ []message, batch bool) {
 		return messages, false
 	}
 	if version := c.Get(mcpgo.HeaderProtocolVersion); version != "" && version != mcpgo.ProtocolVersion20250326 {
-		return []message{{failure: badRequest("Only the protocol version 2025-03-26 has batches. Send one message in each request.")}}, false
+		return []message{
+			{failure: badRequest("Only the protocol version 2025-03-26 has batches. Send one message in each request.")},
+		}, false
 	}
 	var entries []jsontext.Value
 	if err := json.Unmarshal(body, &entries); err != nil {
@@ -148,7 +150,9 @@ func (m *message) decode(data []byte) *failure {
 	}
 	switch {
 	case wrongType && strings.HasPrefix(string(mismatch.JSONPointer), "/params"):
-		return &failure{code: mcpgo.INVALID_PARAMS, reason: "bad_request", message: fmt.Sprintf("%.120s has the wrong type.", mismatch.JSONPointer)}
+		return &failure{
+			code: mcpgo.INVALID_PARAMS, reason: "bad_request", message: fmt.Sprintf("%.120s has the wrong type.", mismatch.JSONPointer),
+		}
 	case wrongType:
 		return badRequest(`A message is an object with "jsonrpc" and "method" as strings.`)
 	case err != nil:
@@ -193,7 +197,8 @@ func (m *message) checkVersion(c *fiber.Ctx) *failure {
 		}
 	case m.Method != mcpgo.MethodResourcesRead: // which has a URI for a name, and is not served
 		get := func(name string) string { return c.Get(name) }
-		if err := mcpgo.ValidateStandardHeadersFunc(get, version, m.Method, func() (string, bool) { return m.Params.Name, true }); err != nil {
+		if err := mcpgo.ValidateStandardHeadersFunc(get, version, m.Method,
+			func() (string, bool) { return m.Params.Name, true }); err != nil {
 			return mismatch(fmt.Sprintf("%.300s", err))
 		}
 	}

@@ -18,7 +18,9 @@ import (
 func describePrompt(prompt plugin.Prompt) []byte {
 	described := mcpgo.Prompt{Name: prompt.Name, Title: prompt.Title, Description: prompt.Description}
 	for _, name := range slices.Sorted(maps.Keys(prompt.Arguments)) {
-		argument := mcpgo.PromptArgument{Name: name, Description: prompt.Arguments[name].Description, Required: prompt.Arguments[name].Required}
+		argument := mcpgo.PromptArgument{
+			Name: name, Description: prompt.Arguments[name].Description, Required: prompt.Arguments[name].Required,
+		}
 		described.Arguments = append(described.Arguments, argument)
 	}
 	return []byte(schema.JSON(described))

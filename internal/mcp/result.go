@@ -46,7 +46,8 @@ func (d *Door) appendStructured(out []byte, result *backend.Result) []byte {
 	case backend.Text:
 		out = appendQuote(out, result.Body)
 	case backend.Binary:
-		out = appendQuote(out, fmt.Sprintf("The reply is %d bytes of %.100s, which cannot be shown here.", result.Size(), result.ContentType))
+		out = appendQuote(out,
+			fmt.Sprintf("The reply is %d bytes of %.100s, which cannot be shown here.", result.Size(), result.ContentType))
 	default:
 		out = appendQuote(out, fmt.Sprintf("Done. The backend answered %d with no content.", result.StatusCode()))
 	}

@@ -66,7 +66,7 @@ func (x *exchange) release(result *backend.Result) {
 	if result != nil {
 		x.Keep(result.Memory)
 		result.Memory = nil
-		_ = result.Close()
+		result.Close()
 	}
 }
 

@@ -71,7 +71,9 @@ func (a *authorization) check() (err error) {
 // Here returns the request's own address, less the person's choice of a place.
 func (a *authorization) Here() string {
 	query := url.Values{}
-	for _, name := range []string{"response_type", "client_id", "redirect_uri", "code_challenge", "code_challenge_method", "scope", "resource", "state"} {
+	for _, name := range []string{
+		"response_type", "client_id", "redirect_uri", "code_challenge", "code_challenge_method", "scope", "resource", "state",
+	} {
 		if a.Query.Has(name) {
 			query.Set(name, a.Query.Get(name))
 		}

@@ -30,14 +30,21 @@ func TestDiscoveryLeadsToTokens(t *testing.T) {
 		assert.Equal(t, origin, server.Text("issuer"))
 		assert.Equal(t, "*", server.Header.Get("Access-Control-Allow-Origin"))
 		assert.JSONEq(t, `["S256"]`, server.Text("code_challenge_methods_supported"))
-		for field, path := range map[string]string{"registration": "register", "authorization": "authorize", "token": "token", "revocation": "revoke"} {
+		for field, path := range map[string]string{
+			"registration": "register", "authorization": "authorize", "token": "token", "revocation": "revoke",
+		} {
 			assert.Equal(t, origin+"/oauth/"+path, server.Text(field+"_endpoint"))
 		}
 		assert.Equal(t, origin != issuer, a.own.Get(issuer+"/console").Status == http.StatusNotFound, "auth_url moves the console")
 
 		ctx := context.WithValue(t.Context(), oauth2.HTTPClient, a.HTTP)
-		client := oauth2.Config{ClientID: a.id, RedirectURL: callback, Endpoint: oauth2.Endpoint{AuthURL: server.Text("authorization_endpoint"), TokenURL: server.Text("token_endpoint")}}
-		answer := a.approve(client.AuthCodeURL("s", oauth2.S256ChallengeOption(a.verifier), oauth2.SetAuthURLParam("resource", notesURL))).Sent()
+		client := oauth2.Config{
+			ClientID: a.id, RedirectURL: callback, Endpoint: oauth2.Endpoint{
+				AuthURL: server.Text("authorization_endpoint"), TokenURL: server.Text("token_endpoint"),
+			},
+		}
+		answer := a.approve(client.AuthCodeURL("s", oauth2.S256ChallengeOption(a.verifier),
+			oauth2.SetAuthURLParam("resource", notesURL))).Sent()
 		assert.Equal(t, origin, answer.Get("iss"))
 		first, err := client.Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(a.verifier))
 		require.NoError(t, err)
@@ -56,14 +63,27 @@ func TestDiscoveryLeadsToTokens(t *testing.T) {
 func TestBadRequestsAreAnsweredAtTheClientsOwnAddress(t *testing.T) {
 	a := start(t, "")
 	for code, changes := range map[string][][]string{
-		"invalid_request":           {{"code_challenge", ""}, {"code_challenge_method", "plain"}, {"code_challenge_method", ""}, {"code_challenge", "short"}, {"scope", strings.Repeat("x", 4000)}},
+		"invalid_request": {
+			{"code_challenge", ""},
+			{"code_challenge_method", "plain"},
+			{"code_challenge_method", ""},
+			{"code_challenge", "short"},
+			{"scope", strings.Repeat("x", 4000)},
+		},
 		"unsupported_response_type": {{"response_type", "token"}},
-		"invalid_target":            {{"resource", "https://trial.test/notes/mcp"}, {"resource", notesURL + "x"}, {"resource", "http://live.test/notes/mcp"}, {"resource", "notes"}},
+		"invalid_target": {
+			{"resource", "https://trial.test/notes/mcp"},
+			{"resource", notesURL + "x"},
+			{"resource", "http://live.test/notes/mcp"},
+			{"resource", "notes"},
+		},
 	} {
 		for _, change := range changes {
 			answer := a.own.Get(a.request(change...))
 			assert.Equal(t, http.StatusSeeOther, answer.Status)
-			assert.Equal(t, []string{code, issuer, "a b&c", ""}, []string{answer.Sent().Get("error"), answer.Sent().Get("iss"), answer.Sent().Get("state"), answer.Sent().Get("code")}, change)
+			assert.Equal(t, []string{code, issuer, "a b&c", ""}, []string{
+				answer.Sent().Get("error"), answer.Sent().Get("iss"), answer.Sent().Get("state"), answer.Sent().Get("code"),
+			}, change)
 		}
 	}
 	denied := a.person.Submit(a.request(), "decision", "deny").Sent()
@@ -74,13 +94,19 @@ func TestBadRequestsAreAnsweredAtTheClientsOwnAddress(t *testing.T) {
 func TestRedirects(t *testing.T) {
 	a := start(t, "")
 	for _, uri := range []string{
-		"javascript:alert(1)", "JavaScript://x/%0aalert(1)", "data:text/html,x", "file:///tmp/x", "http://app.test/cb", "http://localhost.app.test/cb",
-		"http://localhost@app.test/", `https://app.test\@other.test/`, "https://app.test/cb#x", "/cb", "https:///cb", " https://app.test/cb",
+		"javascript:alert(1)", "JavaScript://x/%0aalert(1)", "data:text/html,x",
+		"file:///tmp/x", "http://app.test/cb", "http://localhost.app.test/cb",
+		"http://localhost@app.test/", `https://app.test\@other.test/`,
+		"https://app.test/cb#x", "/cb", "https:///cb", " https://app.test/cb",
 	} {
 		assert.Equal(t, "invalid_redirect_uri", a.register("x", uri).Text("error"), uri)
 	}
-	a.id = a.register("x", "http://localhost/cb", "http://127.0.0.1:1/cb", "http://[::1]:1/cb", "cursor://editor/cb", "com.example.app:/cb", "https://app.test/cb?tenant=1").Text("client_id")
-	for _, uri := range []string{"http://localhost:5000/cb", "http://127.0.0.1/cb", "http://[::1]:2/cb", "cursor://editor/cb", "com.example.app:/cb", "https://app.test/cb?tenant=1"} {
+	a.id = a.register("x", "http://localhost/cb", "http://127.0.0.1:1/cb", "http://[::1]:1/cb",
+		"cursor://editor/cb", "com.example.app:/cb", "https://app.test/cb?tenant=1").Text("client_id")
+	for _, uri := range []string{
+		"http://localhost:5000/cb", "http://127.0.0.1/cb", "http://[::1]:2/cb",
+		"cursor://editor/cb", "com.example.app:/cb", "https://app.test/cb?tenant=1",
+	} {
 		answer := a.approve(a.request("redirect_uri", uri))
 		assert.True(t, strings.HasPrefix(answer.Header.Get("Location"), uri), uri)
 		assert.Equal(t, http.StatusOK, a.exchange(answer.Sent().Get("code"), "redirect_uri", uri).Status)
@@ -88,7 +114,8 @@ func TestRedirects(t *testing.T) {
 	for _, request := range []string{
 		a.request("redirect_uri", "http://localhost:5000/cb/"), a.request("redirect_uri", "https://app.test:8443/cb?tenant=1"),
 		a.request("redirect_uri", "https://app.test/cb"), a.request("redirect_uri", "cursor://other/cb"), a.request("redirect_uri", ""),
-		a.request("client_id", "unknown"), a.request("redirect_uri", "http://localhost/cb") + "&redirect_uri=https://other.test/", a.request("client_id", "a\x00"),
+		a.request("client_id", "unknown"),
+		a.request("redirect_uri", "http://localhost/cb") + "&redirect_uri=https://other.test/", a.request("client_id", "a\x00"),
 	} {
 		answer := a.person.Get(request)
 		assert.Equal(t, http.StatusBadRequest, answer.Status, request)
@@ -119,7 +146,8 @@ func TestResourceBindsTheTokenToOneEndpoint(t *testing.T) {
 	shop := a.connect("resource", "", "team", "acme", "product", "shop")
 	a.caller(shopURL, shop).Must("list_notes", "{}")
 	assert.False(t, a.works(shop))
-	assert.Equal(t, http.StatusNotFound, a.person.Submit(a.request("team", "acme", "product", "shop"), "decision", "approve", "scope", "orders:read").Status)
+	assert.Equal(t, http.StatusNotFound,
+		a.person.Submit(a.request("team", "acme", "product", "shop"), "decision", "approve", "scope", "orders:read").Status)
 
 	notes := a.connect()
 	assert.Equal(t, http.StatusUnauthorized, a.caller(shopURL, notes).Post("{}").Status)
@@ -138,7 +166,9 @@ func TestResourceBindsTheTokenToOneEndpoint(t *testing.T) {
 
 func TestScopesAreNoMoreThanAskedAndAllowed(t *testing.T) {
 	a := start(t, "")
-	for asked, granted := range map[string]string{"": "notes:read notes:write", "openid offline_access": "notes:read notes:write", "notes:read profile": "notes:read"} {
+	for asked, granted := range map[string]string{
+		"": "notes:read notes:write", "openid offline_access": "notes:read notes:write", "notes:read profile": "notes:read",
+	} {
 		assert.Equal(t, granted, a.connect("scope", asked).Text("scope"))
 	}
 	here := a.request("team", "acme", "product", "notes")
@@ -148,7 +178,8 @@ func TestScopesAreNoMoreThanAskedAndAllowed(t *testing.T) {
 	assert.NotContains(t, a.caller(notesURL, fewer).Tools(), "create_note")
 
 	a.Member("live", "other", "owner@other.example.com", policy.Owner)
-	assert.Equal(t, http.StatusNotFound, a.person.Submit(a.request("team", "other", "product", "notes"), "decision", "approve", "scope", "notes:read").Status)
+	assert.Equal(t, http.StatusNotFound,
+		a.person.Submit(a.request("team", "other", "product", "notes"), "decision", "approve", "scope", "notes:read").Status)
 
 	a.person = a.SignIn("live", "notes", "acme", policy.Owner)
 	assert.Equal(t, http.StatusForbidden, a.approve(a.request("resource", shopURL), "scope", "orders:refund").Status, "it is restricted")

@@ -30,7 +30,8 @@ func openChromium(t *testing.T) tab {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 2*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.WindowSize(1280, 1200), chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.WindowSize(1280, 1200), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"))...)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
@@ -58,7 +59,8 @@ func click(selector string) chromedp.Action[chromedp.Void] {
 func (b tab) signIn(email string) string {
 	b.t.Helper()
 	b.load(click("a.primary"))
-	b.load(chromedp.SendKeys(chromedp.CSS("[name=login]"), email), chromedp.SendKeys(chromedp.CSS("[name=password]"), "any"), click("[type=submit]"))
+	b.load(chromedp.SendKeys(chromedp.CSS("[name=login]"), email),
+		chromedp.SendKeys(chromedp.CSS("[name=password]"), "any"), click("[type=submit]"))
 	return b.load(click("[type=submit]"))
 }
 
@@ -91,7 +93,8 @@ func TestFromTheFirst401ToAToolCallInChromium(t *testing.T) {
 
 	assert.Contains(t, b.load(chromedp.Navigate(origin+"/console/agents")), "mcp/<script>")
 	const enter, tabKey = "\r", "\t"
-	assert.Contains(t, b.load(chromedp.Focus(chromedp.CSS(".risky")), chromedp.KeyEvent(enter+tabKey+enter)), "No agents are connected", "by keyboard alone")
+	assert.Contains(t, b.load(chromedp.Focus(chromedp.CSS(".risky")), chromedp.KeyEvent(enter+tabKey+enter)),
+		"No agents are connected", "by keyboard alone")
 	assert.Contains(t, b.load(chromedp.Navigate("http://"+client+"/again")), "failed: InvalidGrantError")
 
 	b = openChromium(t)

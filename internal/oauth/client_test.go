@@ -37,14 +37,19 @@ func start(t *testing.T, login string) *app {
 	t.Helper()
 	g := gatewaytest.New(t).StartSites(login)
 	origin := g.Config.Endpoints[0].AuthURL
-	a := &app{Gateway: g, t: t, person: g.SignIn("live", "notes", "acme", policy.Member), own: g.Browser(origin), verifier: oauth2.GenerateVerifier()}
+	a := &app{
+		Gateway: g, t: t, person: g.SignIn("live", "notes", "acme", policy.Member),
+		own: g.Browser(origin), verifier: oauth2.GenerateVerifier(),
+	}
 	a.id = a.register("Editor", callback).Text("client_id")
 	require.NotEmpty(t, a.id)
 	return a
 }
 
 func (a *app) register(name string, redirects ...string) gatewaytest.Response {
-	body, _ := json.Marshal(gatewaytest.Object{"client_name": name, "redirect_uris": redirects, "token_endpoint_auth_method": "client_secret_post", "logo_uri": nil})
+	body, _ := json.Marshal(gatewaytest.Object{
+		"client_name": name, "redirect_uris": redirects, "token_endpoint_auth_method": "client_secret_post", "logo_uri": nil,
+	})
 	return a.own.Do(http.MethodPost, a.own.Origin+"/oauth/register", strings.NewReader(string(body)))
 }
 
@@ -90,7 +95,8 @@ func (a *app) code(changes ...string) string {
 
 func (a *app) exchange(code string, changes ...string) gatewaytest.Response {
 	return a.own.PostForm("/oauth/token", changed(gatewaytest.Values(
-		"grant_type", "authorization_code", "client_id", a.id, "code", code, "code_verifier", a.verifier, "redirect_uri", callback), changes))
+		"grant_type", "authorization_code", "client_id", a.id, "code", code,
+		"code_verifier", a.verifier, "redirect_uri", callback), changes))
 }
 
 func (a *app) connect(changes ...string) gatewaytest.Response {
@@ -101,7 +107,8 @@ func (a *app) connect(changes ...string) gatewaytest.Response {
 }
 
 func (a *app) refresh(tokens gatewaytest.Response, changes ...string) gatewaytest.Response {
-	return a.own.PostForm("/oauth/token", changed(gatewaytest.Values("grant_type", "refresh_token", "client_id", a.id, "refresh_token", tokens.Text("refresh_token")), changes))
+	return a.own.PostForm("/oauth/token", changed(gatewaytest.Values("grant_type", "refresh_token",
+		"client_id", a.id, "refresh_token", tokens.Text("refresh_token")), changes))
 }
 
 func (a *app) caller(endpoint string, tokens gatewaytest.Response) gatewaytest.Client {

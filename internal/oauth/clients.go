@@ -51,7 +51,8 @@ func parseClient(metadata []byte) (*client, error) {
 		return nil, refuse("invalid_redirect_uri", "List 1 to %d redirect_uris.", maxRedirects)
 	}
 	if bad := slices.IndexFunc(c.RedirectURIs, func(uri string) bool { return parseRedirect(uri) == nil }); bad >= 0 {
-		return nil, refuse("invalid_redirect_uri", "%.80q cannot receive a code: use https, http on localhost, or an app's own scheme, with no fragment and at most %d characters.",
+		return nil, refuse("invalid_redirect_uri", "%.80q cannot receive a code: use https, "+
+			"http on localhost, or an app's own scheme, with no fragment and at most %d characters.",
 			c.RedirectURIs[bad], maxRedirectURI)
 	}
 	// The name becomes a credential's: one short line, with nothing that is

@@ -52,7 +52,8 @@ func TestOnlyOldClientsWithoutAConnectionArePurged(t *testing.T) {
 	assert.Equal(t, []bool{true, true, false, false}, []bool{known(live), known(young), known(idle), known(a.id)})
 
 	a.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9999)
-		INSERT INTO oauth_clients SELECT 'c' || i, environment, site, name, redirect_uris, created_at, NULL FROM n, oauth_clients WHERE id = ?`, young)
+		INSERT INTO oauth_clients SELECT 'c' || i, environment, site, name, redirect_uris, `+
+		`created_at, NULL FROM n, oauth_clients WHERE id = ?`, young)
 	a.sql("UPDATE oauth_clients SET created_at = ? WHERE id = 'c7'", store.Now().Add(-time.Minute))
 	newest := a.register("one too many", callback).Text("client_id")
 	assert.Equal(t, []bool{true, true, true, false}, []bool{known(live), known(young), known(newest), known("c7")})
@@ -104,7 +105,10 @@ func TestMetadataDocuments(t *testing.T) {
 	a.id = server.URL + "/client"
 	assert.True(t, a.works(a.refresh(a.connect())))
 	assert.EqualValues(t, 1, requests.Load(), "it is cached")
-	for _, id := range []string{server.URL + "/moved", server.URL + "/another", server.URL + "/large", server.URL, server.URL + "/a/../client", strings.Replace(a.id, "https", "http", 1)} {
+	for _, id := range []string{
+		server.URL + "/moved", server.URL + "/another", server.URL + "/large", server.URL,
+		server.URL + "/a/../client", strings.Replace(a.id, "https", "http", 1),
+	} {
 		assert.Equal(t, http.StatusBadRequest, a.person.Get(a.request("client_id", id)).Status, id)
 	}
 	assert.EqualValues(t, 4, requests.Load(), "only the first three are worth a request")

@@ -27,7 +27,8 @@ var (
 
 	// special are the ranges of IANA's special-purpose registries that netip has no
 	// method for, among them those that carry an IPv4 address inside an IPv6 one.
-	special = prefixes("0.0.0.0/8 100.64.0.0/10 192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 " +
+	special = prefixes("0.0.0.0/8 100.64.0.0/10 192.0.0.0/24 192.0.2.0/24 " +
+		"192.88.99.0/24 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 " +
 		"2001::/23 2001:db8::/32 2002::/16 3fff::/20")
 	globalIPv6 = netip.MustParsePrefix("2000::/3")
 
@@ -79,7 +80,8 @@ func (d *documents) client(ctx context.Context, id string, mayFetch func() error
 	if kept, ok := d.cache.GetIfPresent(id); ok && time.Since(kept.CreatedAt) < documentLifetime {
 		return kept, nil
 	}
-	if address := parseRedirect(id); address == nil || len(address.Path) < 2 || strings.Contains(address.Path+"/", "/../") || strings.Contains(address.Path+"/", "/./") {
+	address := parseRedirect(id)
+	if address == nil || len(address.Path) < 2 || strings.Contains(address.Path+"/", "/../") || strings.Contains(address.Path+"/", "/./") {
 		return nil, refuse("invalid_client", "A client_id that is a URL needs a plain path, and no password or fragment.")
 	}
 	if err := mayFetch(); err != nil {
@@ -87,7 +89,8 @@ func (d *documents) client(ctx context.Context, id string, mayFetch func() error
 	}
 	body, err := d.fetch(ctx, id)
 	if err != nil { // the cause would tell a stranger about the network
-		return nil, refuse("invalid_client", "The app's metadata document could not be fetched. It must be at a public https address, with no redirect and at most %d KiB.", maxBody>>10).Because(err)
+		return nil, refuse("invalid_client", "The app's metadata document could not be fetched. "+
+			"It must be at a public https address, with no redirect and at most %d KiB.", maxBody>>10).Because(err)
 	}
 	c, err := parseClient(body)
 	if err != nil {

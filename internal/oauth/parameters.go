@@ -20,7 +20,9 @@ var (
 	uriPattern = regexp.MustCompile(`^[\w.~:/?@!$&'()*+,;=%\[\]-]+$`)
 
 	// browserSchemes run, show or fetch something in place of opening an app.
-	browserSchemes = []string{"", "about", "blob", "data", "file", "filesystem", "ftp", "intent", "javascript", "vbscript", "view-source", "ws", "wss"}
+	browserSchemes = []string{
+		"", "about", "blob", "data", "file", "filesystem", "ftp", "intent", "javascript", "vbscript", "view-source", "ws", "wss",
+	}
 )
 
 // unambiguous refuses a parameter that is given twice with different values.
@@ -39,7 +41,8 @@ func parseRedirect(uri string) *url.URL {
 	switch {
 	case err != nil || len(uri) > maxRedirectURI || !uriPattern.MatchString(uri) || parsed.User != nil:
 		return nil
-	case slices.Contains(browserSchemes, parsed.Scheme) || parsed.Opaque != "" || strings.Contains(parsed.Host, "%") || !uriPattern.MatchString("/"+parsed.Host):
+	case slices.Contains(browserSchemes, parsed.Scheme) || parsed.Opaque != "" ||
+		strings.Contains(parsed.Host, "%") || !uriPattern.MatchString("/"+parsed.Host):
 		return nil
 	case (parsed.Scheme == "http" || parsed.Scheme == "https") && !config.Protected(parsed):
 		return nil

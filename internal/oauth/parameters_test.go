@@ -25,7 +25,8 @@ func FetchDocumentsWith(t *testing.T, transport http.RoundTripper) {
 }
 
 func TestPublic(t *testing.T) {
-	for address := range strings.FieldsSeq(`0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 127.0.0.1 169.254.0.1 172.16.0.1 192.168.0.1 192.0.0.8 198.18.0.1 224.0.0.1
+	for address := range strings.FieldsSeq(`0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 127.0.0.1 ` +
+		`169.254.0.1 172.16.0.1 192.168.0.1 192.0.0.8 198.18.0.1 224.0.0.1
 		255.255.255.255 :: ::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a00:1 2002:a00:1:: 2001::1 fc00::1 fe80::1%eth0 fec0::1 ff02::1`) {
 		assert.False(t, public(netip.MustParseAddr(address)), address)
 	}

@@ -50,7 +50,10 @@ type Server struct {
 // New returns a site's server. One that may be offline does not advertise
 // metadata documents, since clients that see them never fall back to registering.
 func New(site *web.Site, authenticator *signin.Authenticator, offline bool) *Server {
-	s := &Server{site: site, authenticator: authenticator, offline: offline, newClients: limit.NewAddresses(limit.Rate{Count: 60, Per: time.Minute}, 0)}
+	s := &Server{
+		site: site, authenticator: authenticator, offline: offline,
+		newClients: limit.NewAddresses(limit.Rate{Count: 60, Per: time.Minute}, 0),
+	}
 	if on := site.OAuth.ClientDocuments; on == nil || *on {
 		s.documents = newDocuments()
 	}

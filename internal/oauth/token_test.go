@@ -28,7 +28,9 @@ func TestCodeWorksOnceForAMinute(t *testing.T) {
 	code := a.code()
 	assert.WithinDuration(t, time.Now().Add(time.Minute), a.expiry(), 10*time.Second)
 	for refusal, changes := range map[string][][]string{
-		"invalid_grant":          {{"code_verifier", a.verifier + "x"}, {"client_id", "another"}, {"redirect_uri", callback + "x"}, {"code", code + "x"}},
+		"invalid_grant": {
+			{"code_verifier", a.verifier + "x"}, {"client_id", "another"}, {"redirect_uri", callback + "x"}, {"code", code + "x"},
+		},
 		"invalid_request":        {{"code_verifier", ""}, {"client_id", ""}, {"grant_type", ""}, {"code", code, "code", "another"}},
 		"unsupported_grant_type": {{"grant_type", "client_credentials"}},
 	} {
@@ -63,7 +65,9 @@ func TestTokensAreHashedAndSingleUse(t *testing.T) {
 		}
 	}
 	assert.Equal(t, http.StatusUnauthorized, a.caller(notesURL, first).With(first.Text("refresh_token")).Post("{}").Status)
-	for _, change := range [][]string{{"refresh_token", first.Text("access_token")}, {"refresh_token", first.Text("refresh_token") + "x"}, {"client_id", "another"}} {
+	for _, change := range [][]string{
+		{"refresh_token", first.Text("access_token")}, {"refresh_token", first.Text("refresh_token") + "x"}, {"client_id", "another"},
+	} {
 		assert.Equal(t, "invalid_grant", a.refresh(first, change...).Text("error"))
 	}
 

@@ -45,7 +45,8 @@ warning op result.drop names pasword, which the document does not have.*
 warning op it has no description.*
 warning op no argument has a description: q
 $`, findings(onboard.Check(inspect(t, text, `
-paths: {/: {get: {operationId: op, parameters: [{name: q, in: query, pattern: "(?=a)"}], responses: {200: {schema: {properties: {password: {}}}}}}}}`))))
+paths: {/: {get: {operationId: op, parameters: [{name: q, in: query, pattern: "(?=a)"}], `+
+		`responses: {200: {schema: {properties: {password: {}}}}}}}}`))))
 }
 
 // The loader publishes no such schema, so this one is put in its place.
@@ -86,7 +87,8 @@ operations:
   other: {route: PUT /x, scopes: a}
 `, "").Plugin))
 	assert.Contains(t, page.String(), "\n\\# Head &lt;script> \\[link](x) `a\\|b` \\`\n")
-	assert.Contains(t, page.String(), "| `q` | `x`, `y\\|z` | yes | one \\| two three |\n| `rows` | list of object |  |  |\n| `rows[].day` | date |  |  |\n")
+	assert.Contains(t, page.String(),
+		"| `q` | `x`, `y\\|z` | yes | one \\| two three |\n| `rows` | list of object |  |  |\n| `rows[].day` | date |  |  |\n")
 	assert.Equal(t, 1, strings.Count(page.String(), "idempotency_key"))
 	assert.NotContains(t, page.String(), "s3cret")
 }

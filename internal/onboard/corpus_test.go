@@ -101,7 +101,8 @@ func TestCorpusOutputSchemas(t *testing.T) {
 	path := filepath.Join(made.Dir, manifest.File)
 	written, err := os.ReadFile(path)
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(path, regexp.MustCompile(`(?m)^(  (?:get|list)_\w+: \{)`).ReplaceAll(written, []byte("${1}output_schema: true, ")), 0o600))
+	require.NoError(t, os.WriteFile(path, regexp.MustCompile(`(?m)^(  (?:get|list)_\w+: \{)`).
+		ReplaceAll(written, []byte("${1}output_schema: true, ")), 0o600))
 	report, err := manifest.Inspect(manifest.Dir(made.Dir))
 	require.NoError(t, err)
 	assert.True(t, slices.ContainsFunc(report.Plugin.Operations, func(o *plugin.Operation) bool { return o.Output != nil }))

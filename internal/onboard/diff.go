@@ -84,11 +84,14 @@ func (d *differ) settings(before, after *plugin.Plugin) {
 	d.add(before.Name != after.Name, Breaking, "the name changes from %s to %s", before.Name, after.Name)
 	for _, kind := range plugin.Kinds {
 		old := before.Prefix(kind)
-		d.add(old != "" && old != after.Prefix(kind), Breaking, "%s credentials no longer start with %s, so those in use stop working", kind, old)
+		d.add(old != "" && old != after.Prefix(kind), Breaking,
+			"%s credentials no longer start with %s, so those in use stop working", kind, old)
 	}
-	d.add(before.Paths.REST != "" && before.Paths.REST != after.Paths.REST, Breaking, "REST is no longer served under %s", before.Paths.REST)
+	d.add(before.Paths.REST != "" && before.Paths.REST != after.Paths.REST,
+		Breaking, "REST is no longer served under %s", before.Paths.REST)
 	d.add(after.Paths.REST != "" && before.Paths.REST != after.Paths.REST, Additive, "REST is served under %s", after.Paths.REST)
-	d.add(before.MultiTenant != after.MultiTenant, Breaking, "multi_tenant becomes %t, which changes the teams that an endpoint admits", after.MultiTenant)
+	d.add(before.MultiTenant != after.MultiTenant, Breaking,
+		"multi_tenant becomes %t, which changes the teams that an endpoint admits", after.MultiTenant)
 	d.add(!maps.Equal(before.Errors, after.Errors), Breaking, "error codes or statuses change")
 	d.add(before.Limits != after.Limits, Other, "the limits change")
 	d.add(before.Instructions != after.Instructions || before.Notice != after.Notice, Other, "the instructions or the notice change")
@@ -101,7 +104,8 @@ func (d *differ) settings(before, after *plugin.Plugin) {
 	for _, prompt := range after.Prompts {
 		previous, existed := old[prompt.Name]
 		for _, name := range slices.Sorted(maps.Keys(prompt.Arguments)) {
-			d.add(existed && prompt.Arguments[name].Required && !previous.Arguments[name].Required, Breaking, "the prompt %s now requires %s", prompt.Name, name)
+			d.add(existed && prompt.Arguments[name].Required && !previous.Arguments[name].Required,
+				Breaking, "the prompt %s now requires %s", prompt.Name, name)
 		}
 	}
 }
@@ -164,7 +168,8 @@ func (d *differ) request(old, current *plugin.Operation, overREST bool) {
 	d.add(!maps.Equal(old.MCPDefaults, current.MCPDefaults), Other, "its defaults over MCP change")
 	were, are := presets(old), presets(current)
 	for _, wire := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Reserved, current.Reserved)))) {
-		d.add(were[wire] != are[wire], Other, "%s was %s, and is %s", wire, cmp.Or(were[wire], "not preset"), cmp.Or(are[wire], "not preset"))
+		d.add(were[wire] != are[wire], Other, "%s was %s, and is %s", wire,
+			cmp.Or(were[wire], "not preset"), cmp.Or(are[wire], "not preset"))
 	}
 	for _, parameter := range current.Parameters {
 		changed := slices.ContainsFunc(old.Parameters, func(p plugin.Parameter) bool {
@@ -174,7 +179,8 @@ func (d *differ) request(old, current *plugin.Operation, overREST bool) {
 	}
 	for _, parameter := range old.Parameters {
 		moved := slices.ContainsFunc(current.Parameters, func(p plugin.Parameter) bool {
-			return p.Name == parameter.Name && (p.Wire != parameter.Wire || p.In != parameter.In || slices.ContainsFunc(parameter.Aliases, func(alias string) bool { return !slices.Contains(p.Aliases, alias) }))
+			return p.Name == parameter.Name && (p.Wire != parameter.Wire || p.In != parameter.In ||
+				slices.ContainsFunc(parameter.Aliases, func(alias string) bool { return !slices.Contains(p.Aliases, alias) }))
 		})
 		d.add(overREST && moved, Breaking, "the argument %s has another name or place over REST", parameter.Name)
 	}
@@ -212,7 +218,8 @@ func (d *differ) result(old, current *plugin.Operation) {
 		before, after := decode(old.Output), decode(current.Output)
 		d.add(after == nil, Breaking, "its output schema is removed")
 		for _, name := range slices.Sorted(maps.Keys(fields(before, "properties"))) {
-			d.add(after != nil && fields(after, "properties")[name] == nil && !covers(lost, name), Breaking, "its output schema loses %s", name)
+			d.add(after != nil && fields(after, "properties")[name] == nil && !covers(lost, name),
+				Breaking, "its output schema loses %s", name)
 		}
 	}
 }

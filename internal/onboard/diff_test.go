@@ -46,19 +46,27 @@ func TestDiff(t *testing.T) {
 		{argument("{type: number}"), argument("{type: integer}"), "the argument q no longer takes number values"},
 		{argument("{}"), argument("{type: string}"), "the argument q no longer takes all values"},
 		{argument(`{type: [string, "null"]}`), argument("{type: string}"), "the argument q no longer takes null values"},
-		{argument("{anyOf: [{type: string}, {type: integer}]}"), argument("{anyOf: [{type: string, maxLength: 3}, {type: integer}]}"), "the argument q is narrowed, to maxLength 3"},
+		{argument("{anyOf: [{type: string}, {type: integer}]}"), argument(
+			"{anyOf: [{type: string, maxLength: 3}, {type: integer}]}"), "the argument q is narrowed, to maxLength 3"},
 		{argument("{enum: [a, b]}"), argument("{enum: [a]}"), `the argument q no longer takes "b"`},
 		{argument("{type: string}"), argument("{type: string, enum: [a]}"), `the argument q is now limited to "a"`},
-		{argument("{maximum: 9007199254740993}"), argument("{maximum: 9007199254740992}"), "the argument q is narrowed, to maximum 9007199254740992"},
+		{argument("{maximum: 9007199254740993}"), argument(
+			"{maximum: 9007199254740992}"), "the argument q is narrowed, to maximum 9007199254740992"},
 		{argument("{}"), argument("{pattern: a}"), "the argument q is narrowed, to pattern a"},
-		{argument("{type: array, items: {properties: {n: {}}}}"), argument("{type: array, items: {properties: {n: {minimum: 1}}}}"), "the argument q[].n is narrowed, to minimum 1"},
-		{argument("{type: object}"), argument("{type: object, additionalProperties: false}"), "the argument q no longer takes other fields"},
+		{argument("{type: array, items: {properties: {n: {}}}}"), argument(
+			"{type: array, items: {properties: {n: {minimum: 1}}}}"), "the argument q[].n is narrowed, to minimum 1"},
+		{argument(
+			"{type: object}"), argument("{type: object, additionalProperties: false}"), "the argument q no longer takes other fields"},
 	} {
 		assert.Empty(t, diff(t, c[0], c[0]))
 		assert.Equal(t, "breaking: "+c[2], diff(t, c[0], c[1]))
 		assert.Regexp(t, `^additive: [^\n]*$`, diff(t, c[1], c[0]), c[2])
 	}
-	assert.Equal(t, "breaking: the argument q is now required", diff(t, operation(""), operation("arguments: {q: {in: query, required: true}}")))
-	assert.Equal(t, []string{"other: its description changes", "other: q was fixed to 1, and is bound to team.id"}, slices.Collect(strings.SplitSeq(diff(t,
-		operation("arguments: {q: {in: query, fixed: 1}}"), operation("description: New., arguments: {q: {in: query, bind: team.id}}")), "\n")))
+	assert.Equal(t, "breaking: the argument q is now required",
+		diff(t, operation(""), operation("arguments: {q: {in: query, required: true}}")))
+	assert.Equal(t, []string{"other: its description changes", "other: q was fixed to 1, and is bound to team.id"},
+		slices.Collect(strings.SplitSeq(diff(t,
+			operation(
+				"arguments: {q: {in: query, fixed: 1}}"), operation(
+				"description: New., arguments: {q: {in: query, bind: team.id}}")), "\n")))
 }

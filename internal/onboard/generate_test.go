@@ -40,7 +40,8 @@ func (g generator) value(s object) any {
 				own, _ := variant["properties"].(object)
 				shared = maps.Clone(shared)
 				maps.Copy(shared, own)
-				chosen["properties"], chosen["required"] = shared, toList(append(schema.Strings(s["required"]), schema.Strings(variant["required"])...))
+				chosen["properties"], chosen["required"] = shared,
+					toList(append(schema.Strings(s["required"]), schema.Strings(variant["required"])...))
 			}
 		}
 		return g.value(chosen)

@@ -23,7 +23,8 @@ import (
 func TestGuide(t *testing.T) {
 	text, err := os.ReadFile("../../docs/onboarding.md")
 	require.NoError(t, err)
-	guide := testbed.ReadGuide(strings.Replace(string(text), "gatehouse dev ", "gatehouse dev --listen 127.0.0.1:3100 --ops-listen 127.0.0.1:9100 ", 1),
+	guide := testbed.ReadGuide(strings.Replace(string(text), "gatehouse dev ",
+		"gatehouse dev --listen 127.0.0.1:3100 --ops-listen 127.0.0.1:9100 ", 1),
 		"3100", "3200", "3300", "9100", "9200", "9300", "9093", "8081")
 	servers := []string{"9093", "3100", "8081", "3200", "3300"} // in the order in which the guide starts them
 	dir := t.TempDir()
@@ -41,7 +42,9 @@ func TestGuide(t *testing.T) {
 	}
 	require.Empty(t, servers)
 	build(t, dir)
-	for name, source := range map[string]string{"alertmanager.yaml": "testdata/alertmanager.yaml", "node_modules": "testdata/sdk/node_modules"} {
+	for name, source := range map[string]string{
+		"alertmanager.yaml": "testdata/alertmanager.yaml", "node_modules": "testdata/sdk/node_modules",
+	} {
 		require.NoError(t, os.Symlink(absolute(t, source), filepath.Join(dir, name)))
 	}
 	guide.Follow(t, dir, "")
@@ -59,7 +62,8 @@ func TestTheSDKAcceptsResultsThatHaveAnOutputSchema(t *testing.T) {
 		"plugin.yaml": {Data: []byte(`{name: api, openapi: api.yaml, key_prefixes: {key: api}, scopes: {a: {}},
 operations: {op: {scopes: a, output_schema: true, result: {drop: [cost]}}}}`)},
 		"api.yaml": {Data: []byte(`paths: {"/{kind}": {get: {operationId: op, responses: {204: {},
-  200: {schema: {required: [id, cost], additionalProperties: false, properties: {id: {type: integer}, cost: {}}}}, 206: {schema: {type: array}}}}}}`)},
+  200: {schema: {required: [id, cost], additionalProperties: false, ` +
+			`properties: {id: {type: integer}, cost: {}}}}, 206: {schema: {type: array}}}}}}`)},
 	}))
 	_, client := serve(t, dir, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, map[string]string{"/object": `{"id":1,"cost":2}`, "/list": `[1]`}[r.URL.Path])

@@ -31,7 +31,9 @@ func scaffold(t *testing.T, document string, spec onboard.Spec) (*onboard.Made, 
 func inspect(t *testing.T, text, document string) *manifest.Report {
 	t.Helper()
 	text = "name: api\nkey_prefixes: {key: api}\nscopes: {a: {}, b: {}}\n" + text
-	report, err := manifest.Inspect(sdk.Plugin{Dir: "api", Files: fstest.MapFS{"plugin.yaml": {Data: []byte(text)}, "api.yaml": {Data: []byte(document)}}})
+	report, err := manifest.Inspect(sdk.Plugin{
+		Dir: "api", Files: fstest.MapFS{"plugin.yaml": {Data: []byte(text)}, "api.yaml": {Data: []byte(document)}},
+	})
 	require.NoError(t, err)
 	return report
 }
@@ -44,6 +46,7 @@ func serve(t testing.TB, dir string, backend http.Handler) (*gatewaytest.Gateway
 
 func serveAt(g *gatewaytest.Gateway, dir, backend string) gatewaytest.Client {
 	g.Start(nil, `plugins: [%q]
-environments: {local: {products: {api: {url: "http://%s/mcp", backend: {url: %q, auth: shared}, teams: [acme], limits: off}}}}`, dir, g.Address, backend)
+environments: {local: {products: {api: {url: "http://%s/mcp", backend: {url: %q, auth: shared}, teams: [acme], limits: off}}}}`,
+		dir, g.Address, backend)
 	return g.Key("local", "api", policy.Service, realm.KeySpec{})
 }

@@ -19,7 +19,8 @@ import (
 //go:embed plugin.yaml.tmpl
 var templateText string
 
-var manifestTemplate = template.Must(template.New("").Funcs(template.FuncMap{"quote": quote, "line": OneLine, "entry": entry}).Parse(templateText))
+var manifestTemplate = template.Must(template.New("").
+	Funcs(template.FuncMap{"quote": quote, "line": OneLine, "entry": entry}).Parse(templateText))
 
 // manifestText returns the plugin.yaml of a new folder.
 func manifestText(spec Spec, survey *openapi.Survey) []byte {

@@ -15,7 +15,8 @@ type narrowing struct{ at, lost, gained string }
 
 // opaque are the keywords whose effect is not worked out: any new value may narrow.
 var opaque = []string{
-	"pattern", "format", "multipleOf", "uniqueItems", "dependentRequired", "dependentSchemas", "patternProperties", "propertyNames", "prefixItems",
+	"pattern", "format", "multipleOf", "uniqueItems", "dependentRequired",
+	"dependentSchemas", "patternProperties", "propertyNames", "prefixItems",
 	"not", "allOf", "if", "then", "else", "contains", "minContains", "maxContains", "unevaluatedItems", "unevaluatedProperties",
 }
 
@@ -50,7 +51,8 @@ func narrowed(at string, previous, next object) (found []narrowing) {
 	}
 	if allowed, before := choices(next), choices(previous); allowed != nil && before == nil {
 		add(at, "is now limited to %s", "is no longer limited to %s", strings.Join(allowed, ", "))
-	} else if gone := slices.DeleteFunc(before, func(value string) bool { return allowed == nil || slices.Contains(allowed, value) }); len(gone) > 0 {
+	} else if gone := slices.DeleteFunc(before,
+		func(value string) bool { return allowed == nil || slices.Contains(allowed, value) }); len(gone) > 0 {
 		add(at, "no longer takes %s", "now takes %s", strings.Join(gone, ", "))
 	}
 	for _, keyword := range slices.Concat(schema.LowerBounds, schema.UpperBounds, opaque) {

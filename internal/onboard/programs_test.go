@@ -17,7 +17,8 @@ import (
 // tool's name and arguments, if given, are then called.
 func listWithSDK(t *testing.T, client gatewaytest.Client, call ...string) (names []string) {
 	t.Helper()
-	output, err := exec.CommandContext(t.Context(), "node", append([]string{"testdata/sdk/list-tools.js", client.URL, client.Secret}, call...)...).CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), "node",
+		append([]string{"testdata/sdk/list-tools.js", client.URL, client.Secret}, call...)...).CombinedOutput()
 	require.NoError(t, err, "this needs Node and `npm ci` in testdata/sdk: %s", output)
 	require.NoError(t, json.Unmarshal(output, &names), "%s", output)
 	return names

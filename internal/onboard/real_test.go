@@ -23,14 +23,17 @@ func TestCorpusAlertmanagerNeedsNoEdit(t *testing.T) {
 	address, dir := testbed.FreeAddress(), t.TempDir()
 	routes := filepath.Join(dir, "routes.yml")
 	require.NoError(t, os.WriteFile(routes, []byte("{route: {receiver: nobody}, receivers: [{name: nobody}]}"), 0o600))
-	testbed.Start(t, address, "prometheus-alertmanager", "--config.file="+routes, "--storage.path="+dir, "--web.listen-address="+address, "--cluster.listen-address=")
+	testbed.Start(t, address, "prometheus-alertmanager", "--config.file="+routes,
+		"--storage.path="+dir, "--web.listen-address="+address, "--cluster.listen-address=")
 	made := fromCorpus(t, corpus(t, "alertmanager*")[0])
 	client := serveAt(gatewaytest.New(t), made.Dir, "http://"+address+made.Server)
 
 	var id string
 	for _, host := range []string{"db2", "db1"} {
 		id = client.Must("post_silences", object{
-			"matchers": []object{{"name": "alertname", "value": "DiskFull", "isRegex": false}, {"name": "host", "value": host, "isRegex": false}},
+			"matchers": []object{
+				{"name": "alertname", "value": "DiskFull", "isRegex": false}, {"name": "host", "value": host, "isRegex": false},
+			},
 			"startsAt": time.Now(), "endsAt": time.Now().Add(time.Hour), "createdBy": "On-call engineer", "comment": "Disk on order",
 		}).Text("silenceID")
 	}
@@ -58,7 +61,9 @@ func BenchmarkLargestDocument(b *testing.B) {
 			key, _ = os.ReadFile(filepath.Join(data, "api.key"))
 			return len(key) > 0
 		})
-		client := gatewaytest.Client{T: b, HTTP: http.DefaultClient, URL: "http://" + address + "/api/mcp", Secret: string(key[:len(key)-1])}
+		client := gatewaytest.Client{
+			T: b, HTTP: http.DefaultClient, URL: "http://" + address + "/api/mcp", Secret: string(key[:len(key)-1]),
+		}
 		require.Len(b, client.Tools(), len(made.Tools))
 		seconds = max(seconds, time.Since(start).Seconds())
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.PID()))

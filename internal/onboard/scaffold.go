@@ -89,7 +89,8 @@ func New(spec Spec) (*Made, error) {
 		}
 	}
 	if len(made.Tools) == 0 {
-		first := made.LeftOut[max(slices.IndexFunc(made.LeftOut, func(c openapi.Candidate) bool { return c.Reason != openapi.ReasonNotSelected }), 0)]
+		selected := slices.IndexFunc(made.LeftOut, func(c openapi.Candidate) bool { return c.Reason != openapi.ReasonNotSelected })
+		first := made.LeftOut[max(selected, 0)]
 		return nil, fmt.Errorf("no operation can be a tool; %s %s is not, as %s", first.Method, first.Path, first.Reason)
 	}
 	files := fstest.MapFS{manifest.File: {Data: manifestText(spec, survey)}}

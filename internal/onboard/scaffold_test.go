@@ -45,7 +45,8 @@ func TestANewPluginIsReadyToServe(t *testing.T) {
 		reasons = append(reasons, c.Name+": "+onboard.OneLine(c.Reason))
 	}
 	assert.Equal(t, []string{
-		"null: it takes an upload, as image/png x: y", "cancel: " + openapi.ReasonDelete, "by_number: it is the same request as get_orders_id",
+		"null: it takes an upload, as image/png x: y", "cancel: " + openapi.ReasonDelete,
+		"by_number: it is the same request as get_orders_id",
 	}, reasons)
 
 	g, client := serve(t, made.Dir, gatewaytest.Echo)
@@ -62,7 +63,8 @@ func TestANewPluginIsReadyToServe(t *testing.T) {
 	path := filepath.Join(made.Dir, manifest.File)
 	written, err := os.ReadFile(path)
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(path, []byte(strings.NewReplacer("# cancel", "cancel", `# "null"`, `"null"`, "# paths", "paths").Replace(string(written))), 0o600))
+	require.NoError(t, os.WriteFile(path,
+		[]byte(strings.NewReplacer("# cancel", "cancel", `# "null"`, `"null"`, "# paths", "paths").Replace(string(written))), 0o600))
 	edited, err := manifest.Load(manifest.Dir(made.Dir))
 	require.NoError(t, err)
 	assert.Equal(t, []int{8, 7}, []int{len(edited.Operations), len(edited.Tools())})

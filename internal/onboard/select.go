@@ -27,7 +27,8 @@ func (s selection) match(flag string, choices []string, fits func(choice string)
 
 func (s selection) names(c openapi.Candidate) bool {
 	return s.match("operation", s.Operations, func(name string) bool {
-		return strings.EqualFold(name, c.Name) || strings.EqualFold(name, c.ID) && c.ID != "" || strings.EqualFold(name, c.Method+" "+c.Path)
+		return strings.EqualFold(name, c.Name) || strings.EqualFold(name, c.ID) && c.ID != "" ||
+			strings.EqualFold(name, c.Method+" "+c.Path)
 	})
 }
 
@@ -53,7 +54,8 @@ func (s selection) check(survey *openapi.Survey) error {
 	for flag, choices := range map[string][]string{"tag": s.Tags, "path": s.Paths, "operation": s.Operations} {
 		for _, choice := range choices {
 			if !s.matched[flag+choice] {
-				return fmt.Errorf("--%s %s selects no operation; the document's tags are %.1000s", flag, choice, strings.Join(slices.Compact(areas), ", "))
+				return fmt.Errorf("--%s %s selects no operation; the document's tags are %.1000s",
+					flag, choice, strings.Join(slices.Compact(areas), ", "))
 			}
 		}
 	}

@@ -55,7 +55,8 @@ func validate(doc *openapi3.T, method, path string, r *http.Request) error {
 	item := *doc.Paths.Value(path)
 	operation := *item.GetOperation(method)
 	blank := regexp.MustCompile(`\\\{(.+?)\\\}`)
-	values := regexp.MustCompile("^" + blank.ReplaceAllString(regexp.QuoteMeta(path), `([^/]+)`) + "$").FindStringSubmatch(r.URL.EscapedPath())
+	values := regexp.MustCompile("^" + blank.ReplaceAllString(regexp.QuoteMeta(path), `([^/]+)`) + "$").
+		FindStringSubmatch(r.URL.EscapedPath())
 	if values == nil || r.Method != method {
 		return fmt.Errorf("%s %s is not %s %s", r.Method, r.URL, method, path)
 	}
@@ -67,14 +68,17 @@ func validate(doc *openapi3.T, method, path string, r *http.Request) error {
 	for _, parameter := range operation.Parameters {
 		p := parameter.Value
 		value := query[p.Name]
-		if spread := p.Style != "deepObject" && p.Schema != nil && len(p.Schema.Value.OneOf) > 0 && p.Schema.Value.OneOf[0].Value.Properties != nil; spread {
+		spread := p.Style != "deepObject" && p.Schema != nil &&
+			len(p.Schema.Value.OneOf) > 0 && p.Schema.Value.OneOf[0].Value.Properties != nil
+		switch {
+		case spread:
 			others := maps.Clone(query)
 			maps.DeleteFunc(others, func(name string, _ any) bool { return operation.Parameters.GetByInAndName("query", name) != nil })
 			value = others
-		} else if p.Style != "deepObject" {
+		case p.Style != "deepObject":
 			plain = append(plain, parameter)
 			continue
-		} else if value == nil && !p.Required {
+		case value == nil && !p.Required:
 			continue
 		}
 		if err := p.Schema.Value.VisitJSON(typed(value, p.Schema.Value)); err != nil {
@@ -83,8 +87,12 @@ func validate(doc *openapi3.T, method, path string, r *http.Request) error {
 	}
 	operation.Parameters = plain
 	return openapi3filter.ValidateRequest(r.Context(), &openapi3filter.RequestValidationInput{
-		Request: r, PathParams: inPath, Route: &routers.Route{Spec: doc, Path: path, PathItem: &item, Method: method, Operation: &operation},
-		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, SkipSettingDefaults: true, RejectWhenRequestBodyNotSpecified: true},
+		Request: r, PathParams: inPath, Route: &routers.Route{
+			Spec: doc, Path: path, PathItem: &item, Method: method, Operation: &operation,
+		},
+		Options: &openapi3filter.Options{
+			AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, SkipSettingDefaults: true, RejectWhenRequestBodyNotSpecified: true,
+		},
 	})
 }
 

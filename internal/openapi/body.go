@@ -136,7 +136,9 @@ func (d *Draft) addBody(c *converter, body object) {
 			s = object{"type": "string"}
 		}
 		s["description"] = cmp.Or(schema.Prose(body["description"]), tree.As[string](s["description"]), "The request's body.")
-		d.Arguments = append(d.Arguments, &Argument{Parameter: plugin.Parameter{Wire: "body", In: plugin.InBody}, Schema: s, Required: d.BodyRequired})
+		d.Arguments = append(d.Arguments, &Argument{
+			Parameter: plugin.Parameter{Wire: "body", In: plugin.InBody}, Schema: s, Required: d.BodyRequired,
+		})
 	}
 }
 
@@ -163,7 +165,9 @@ func (d *Draft) addFields(s, encoding object) {
 	if schema.IsOpen(s) {
 		d.Arguments = append(d.Arguments, &Argument{
 			Parameter: plugin.Parameter{Wire: "other_fields", In: plugin.InBody},
-			Schema:    object{"type": "object", "additionalProperties": s["additionalProperties"], "description": "More fields for the request's body."},
+			Schema: object{
+				"type": "object", "additionalProperties": s["additionalProperties"], "description": "More fields for the request's body.",
+			},
 		})
 	}
 }

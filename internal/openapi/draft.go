@@ -24,8 +24,10 @@ var (
 	unsendablePath   = regexp.MustCompile(`[\x00-\x1f\x7f\\{}]|/\.\.?(/|$)`)
 	// ownHeader matches the headers that carry credentials, frame or route a
 	// request, or are set by the gateway or a proxy.
-	ownHeader = regexp.MustCompile(`^(authorization|host|cookie2?|set-cookie|connection|keep-alive|te|trailer|transfer-encoding|upgrade|expect|via|` +
-		`proxy(-.*)?|content-(type|length|encoding)|accept(-encoding)?|user-agent|x-request-id|traceparent|tracestate|idempotency-key|if-none-match|` +
+	ownHeader = regexp.MustCompile(`^(authorization|host|cookie2?|set-cookie|connection|keep-alive|` +
+		`te|trailer|transfer-encoding|upgrade|expect|via|` +
+		`proxy(-.*)?|content-(type|length|encoding)|accept(-encoding)?|user-agent|` +
+		`x-request-id|traceparent|tracestate|idempotency-key|if-none-match|` +
 		`forwarded|x-forwarded-.*|x-real-ip|x-(http-)?method(-override)?|x-(original|rewrite)-ur[il])$`)
 )
 
@@ -168,7 +170,9 @@ func (d *Draft) addParameters(c *converter, parameters []object, query url.Value
 		}
 	}
 	for _, parameter := range parameters {
-		if in := tree.Word(parameter["in"]); !slices.Contains([]string{"path", "query", "header", "cookie", "body", "formdata"}, in) && !strings.Contains(d.Path, "{"+tree.Word(parameter["name"])+"}") {
+		in := tree.Word(parameter["in"])
+		if !slices.Contains([]string{"path", "query", "header", "cookie", "body", "formdata"}, in) &&
+			!strings.Contains(d.Path, "{"+tree.Word(parameter["name"])+"}") {
 			c.note("the parameter %.80q is left out, as it is in %.80q, which is no part of a request", parameter["name"], in)
 		}
 	}
@@ -180,7 +184,8 @@ func (d *Draft) addParameters(c *converter, parameters []object, query url.Value
 			case parameter["in"] != in || in == "query" && query.Has(name) && !placeholder.MatchString(query.Get(name)):
 			case in == "query" || in == "header" && IsFreeHeader(name) && !containsFold(credentials, name):
 				d.addParameter(c, plugin.Location(in), name, parameter)
-			case tree.IsTrue(parameter["required"]) && !containsFold([]string{"Accept", "Content-Type", "Content-Length", "Host", "User-Agent", "X-Request-Id"}, name):
+			case tree.IsTrue(parameter["required"]) &&
+				!containsFold([]string{"Accept", "Content-Type", "Content-Length", "Host", "User-Agent", "X-Request-Id"}, name):
 				c.note("it requires the %s %s, which is no argument; backend.headers can send it", in, name)
 			}
 		}

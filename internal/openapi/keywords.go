@@ -16,7 +16,8 @@ const maxSample = 100
 
 // typeNames has JSON Schema's types, and what documents write in their place.
 var typeNames = map[string]string{
-	"null": "null", "boolean": "boolean", "integer": "integer", "number": "number", "string": "string", "array": "array", "object": "object",
+	"null": "null", "boolean": "boolean", "integer": "integer",
+	"number": "number", "string": "string", "array": "array", "object": "object",
 	"bool": "boolean", "int": "integer", "int32": "integer", "int64": "integer", "long": "integer",
 	"float": "number", "double": "number", "decimal": "number", "list": "array",
 	"str": "string", "text": "string", "file": "string", "date": "string", "datetime": "string", "date-time": "string", "uuid": "string",
@@ -45,7 +46,9 @@ func (c *converter) keywords(node object) object {
 	if _, named := s["const"]; named { // a title is what the value means
 		description = schema.Sentences(schema.Prose(node["title"]), description)
 	}
-	for keyword, text := range map[string]string{"description": description, "format": tree.Word(node["format"]), "pattern": c.pattern(node)} {
+	for keyword, text := range map[string]string{
+		"description": description, "format": tree.Word(node["format"]), "pattern": c.pattern(node),
+	} {
 		c.left -= len(text)
 		if text != "" {
 			s[keyword] = text
@@ -54,7 +57,8 @@ func (c *converter) keywords(node object) object {
 	if value, ok := c.sample(s, node["default"]); ok {
 		s["default"] = value
 	}
-	if value, ok := c.sample(s, append(slices.Clip(tree.As[[]any](node["examples"])), node["example"])[0]); ok && tree.Word(value) != "" && s["enum"] == nil {
+	if value, ok := c.sample(s, append(slices.Clip(tree.As[[]any](node["examples"])), node["example"])[0]); ok &&
+		tree.Word(value) != "" && s["enum"] == nil {
 		s["examples"] = []any{value}
 	}
 	return s

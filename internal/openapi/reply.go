@@ -80,11 +80,13 @@ func isReadable(mediaType string, s object) bool {
 		return Rank(name) >= 0 && len(s) > 0
 	}
 	return Rank(name) >= 0 || strings.HasPrefix(name, "text/") ||
-		slices.ContainsFunc([]string{"json", "/xml", "+xml", "yaml", "/jwt", "/javascript"}, func(end string) bool { return strings.HasSuffix(name, end) })
+		slices.ContainsFunc([]string{"json", "/xml", "+xml", "yaml", "/jwt", "/javascript"}, func(end string) bool {
+			return strings.HasSuffix(name, end)
+		})
 }
 
 // ResultSchemas returns the schema of each JSON success, and nil for any other.
-func (doc *Document) ResultSchemas(r *Route) (schemas []object, err error) {
+func (doc *Document) ResultSchemas(r *Route) (schemas []tree.Object, err error) {
 	_, err = doc.bounded("writeOnly", func(c *converter) {
 		schemas = nil
 		for _, answer := range successes(doc.replies(r)) {

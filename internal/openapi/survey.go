@@ -80,7 +80,9 @@ func (doc *Document) Survey(name string, selected func(Candidate) bool) (*Survey
 func (doc *Document) Candidates() []Candidate {
 	all, taken := make([]Candidate, len(doc.Routes)), map[string]int{}
 	for i, r := range doc.Routes {
-		all[i] = Candidate{ID: r.id, Method: r.Method, Path: r.Path, Tags: schema.Strings(r.operation["tags"]), Ambiguous: len(doc.named[r.name]) > 1}
+		all[i] = Candidate{
+			ID: r.id, Method: r.Method, Path: r.Path, Tags: schema.Strings(r.operation["tags"]), Ambiguous: len(doc.named[r.name]) > 1,
+		}
 		if !all[i].Ambiguous {
 			all[i].Name = unique(r.name, taken)
 		}

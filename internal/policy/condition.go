@@ -30,7 +30,9 @@ const (
 )
 
 // wholeValues has CEL measure all of a value. By itself it takes one that is a few levels deep for endless.
-var wholeValues = []types.SizeCalculatorOption{types.SizeCalculatorMaxDepth(2 * schema.MaxDepth), types.SizeCalculatorMaxTraversal(maxValue)}
+var wholeValues = []types.SizeCalculatorOption{
+	types.SizeCalculatorMaxDepth(2 * schema.MaxDepth), types.SizeCalculatorMaxTraversal(maxValue),
+}
 
 // compiler type-checks conditions against one operation's schema.
 type compiler struct {

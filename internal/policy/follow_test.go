@@ -51,9 +51,17 @@ func TestWhatBecomesOfARule(t *testing.T) {
 		"reviewed":              {named, []string{refund, "pay=POST /pay", "pay=POST /pay, new=POST /new"}, 2, "dormant"},
 		"reviewed too early":    {named, []string{refund, "pay=POST /pay"}, 1, doubts + "pay"},
 		"added after it went":   {named, []string{refund, ping, ping + ", pay=POST /pay"}, 0, "dormant"},
-		"a later match renamed": {policy.Rule{Access: policy.AnyOperation, Name: "re*"}, []string{refund, refund + ", reset=POST /r", refund + ", wipe=POST /r"}, 0, "follows wipe"},
-		"a write replaced":      {writes, []string{refund, ping + ", pay=POST /pay, list=GET /list"}, 0, "active"},
-		"a scope renamed":       {policy.Rule{Access: policy.AnyScope, Name: "b"}, []string{ping + ", cv=GET /cv b", ping + ", cv=GET /cv c"}, 0, doubts + "c; follows cv"},
+		"a later match renamed": {
+			policy.Rule{Access: policy.AnyOperation, Name: "re*"},
+			[]string{refund, refund + ", reset=POST /r", refund + ", wipe=POST /r"},
+			0, "follows wipe",
+		},
+		"a write replaced": {writes, []string{refund, ping + ", pay=POST /pay, list=GET /list"}, 0, "active"},
+		"a scope renamed": {
+			policy.Rule{Access: policy.AnyScope, Name: "b"},
+			[]string{ping + ", cv=GET /cv b", ping + ", cv=GET /cv c"},
+			0, doubts + "c; follows cv",
+		},
 	} {
 		past := policy.Past{Reviewed: c.reviewed - 1}
 		for _, version := range c.versions {
@@ -76,7 +84,8 @@ func TestNoChangeOpensWhatARuleClosed(t *testing.T) {
 			standing := rule.Standing(past)
 			for number, operation := range operations {
 				closed[number] = closed[number] || strings.HasPrefix(operation.Name, "deny")
-				denied := strings.HasPrefix(operation.Name, "deny") || slices.Contains(slices.Concat(standing.Follows, standing.Unreviewed), operation.Name)
+				denied := strings.HasPrefix(operation.Name, "deny") ||
+					slices.Contains(slices.Concat(standing.Follows, standing.Unreviewed), operation.Name)
 				require.True(r, denied || !closed[number], "%v under %v", operation, standing)
 			}
 			for number := range 4 {

@@ -55,7 +55,9 @@ func (p *Policy) judge(subject Subject) (*judge, error) {
 }
 
 func (j *judge) question(door Door, access, name string) question {
-	return question{role: string(j.subject.Role), environment: j.environment, product: j.plugin.Name, door: string(door), access: access, name: name}
+	return question{
+		role: string(j.subject.Role), environment: j.environment, product: j.plugin.Name, door: string(door), access: access, name: name,
+	}
 }
 
 // decision is every layer's verdict on one call.

@@ -34,7 +34,8 @@ func LoadPlatform(dir string) (Platform, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(platform, func(rule Rule) bool { return !rule.Deny }) {
-		return nil, fmt.Errorf("no .csv file in %s allows anything; the folder replaces the shipped rules, so start from a copy of policies/platform.csv", dir)
+		return nil, fmt.Errorf(
+			"no .csv file in %s allows anything; the folder replaces the shipped rules, so start from a copy of policies/platform.csv", dir)
 	}
 	return platform, nil
 }
@@ -122,7 +123,8 @@ func (p Platform) Check(environments []string, plugins []*plugin.Plugin) error {
 			continue
 		}
 		err := cmp.Or(checkColumn("product", rule.Product, products), rule.Check(plugins...))
-		if unknown := checkColumn("environment", rule.Environment, append([]string{"local", "staging", "production"}, environments...)); unknown != nil && !strings.Contains(rule.Environment, "*") {
+		unknown := checkColumn("environment", rule.Environment, append([]string{"local", "staging", "production"}, environments...))
+		if unknown != nil && !strings.Contains(rule.Environment, "*") {
 			err = fmt.Errorf("%w; end the name of another installation's with *", unknown)
 		}
 		if err != nil {

@@ -112,7 +112,10 @@ func TestCostlyConditionsAreCutShort(t *testing.T) {
 
 func TestRulesReadKeysAsThePluginsGuardDoes(t *testing.T) {
 	authorize := guarded(t, "has(args.data.is_admin)")
-	for _, key := range []string{"is_admin", "IsAdmin", "is-admin", "is admin", "is.admin", "is[admin]", "is_admin[]", "is_admin[0]", "user.is_admin", "is_\x00admin"} {
+	for _, key := range []string{
+		"is_admin", "IsAdmin", "is-admin", "is admin", "is.admin", "is[admin]",
+		"is_admin[]", "is_admin[0]", "user.is_admin", "is_\x00admin",
+	} {
 		assert.Error(t, authorize(data(map[string]any{key: true})), key)
 		assert.True(t, plugin.Spell(key).Sets(plugin.Spell("is_admin")), key)
 	}

@@ -92,7 +92,8 @@ func (r Rule) Check(plugins ...*plugin.Plugin) error {
 			}
 		}
 		if matches == 0 || pattern == "" {
-			return fmt.Errorf("%.80q matches no %s", pattern, cmp.Or(map[string]string{AnyScope: "scope", AnyWrite: "write"}[r.Access], "operation"))
+			return fmt.Errorf("%.80q matches no %s", pattern,
+				cmp.Or(map[string]string{AnyScope: "scope", AnyWrite: "write"}[r.Access], "operation"))
 		}
 	}
 	return nil

@@ -114,7 +114,8 @@ func (p *plan) reconcileTeams(specs []TeamSpec) error {
 		if spec.Members == nil {
 			continue
 		}
-		if _, err := p.reconcileMembers(team, members[team.ID], spec.Members, func(Member) bool { return p.Prune }); errors.Is(err, ErrLastOwner) {
+		if _, err := p.reconcileMembers(team, members[team.ID], spec.Members,
+			func(Member) bool { return p.Prune }); errors.Is(err, ErrLastOwner) {
 			return fmt.Errorf("%s: %s: %w", spec.Source, team.Slug, err)
 		} else if err != nil {
 			return err

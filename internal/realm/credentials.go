@@ -163,7 +163,8 @@ func (r Realm) RevokeAll(ctx context.Context, filter CredentialFilter) (ids []st
 
 // CredentialOf finds the credential that has, or lately had, a secret.
 func (r Realm) CredentialOf(ctx context.Context, secret string) (*Credential, error) {
-	return store.Take[Credential](r.View(ctx).credentials().Where("credentials.id = (SELECT credential_id FROM secrets WHERE hash = ?)", Digest(secret)),
+	return store.Take[Credential](r.View(ctx).credentials().
+		Where("credentials.id = (SELECT credential_id FROM secrets WHERE hash = ?)", Digest(secret)),
 		"no credential in %s has this secret, so it does not work there", r.Environment)
 }
 

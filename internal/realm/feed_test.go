@@ -36,7 +36,8 @@ func TestAChangeOutdatesWhatItConcernsAndNoMore(t *testing.T) {
 	testbed.Check(t, 25, func(r *rapid.T) {
 		own, other, tokens := w.key(realm.KeySpec{}), w.key(realm.KeySpec{}), w.connect()
 		current, concerned := cache(own.ID), false
-		for _, change := range rapid.SliceOfN(rapid.SampledFrom([]string{"own", "other", "refresh", "team", "older binary", "poll"}), 1, 5).Draw(r, "changes") {
+		for _, change := range rapid.SliceOfN(rapid.SampledFrom([]string{"own", "other", "refresh", "team", "older binary", "poll"}), 1, 5).
+			Draw(r, "changes") {
 			var err error
 			switch change {
 			case "own":

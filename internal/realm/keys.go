@@ -36,7 +36,9 @@ type KeySpec struct {
 
 // CreateKey issues a key for one of the realm's endpoints.
 func (r Realm) CreateKey(ctx context.Context, endpoint *config.Endpoint, spec KeySpec) (issued *Issued, _ error) {
-	credential := &Credential{Kind: plugin.Key, Name: spec.Name, Scopes: spec.Scopes, Projects: spec.Projects, ExpiresAt: after(spec.Lifetime)}
+	credential := &Credential{
+		Kind: plugin.Key, Name: spec.Name, Scopes: spec.Scopes, Projects: spec.Projects, ExpiresAt: after(spec.Lifetime),
+	}
 	if spec.Enrollment {
 		credential.Kind = plugin.Enrollment
 	}
@@ -59,12 +61,16 @@ func (r Realm) CreateKey(ctx context.Context, endpoint *config.Endpoint, spec Ke
 
 // RegisterAgent issues an agent credential under an enrollment secret. The
 // agent has the secret's creator and expiry, and at most its scopes and projects.
-func (r Realm) RegisterAgent(ctx context.Context, endpoint *config.Endpoint, parentID string, spec sdk.AgentSpec) (issued *Issued, _ error) {
+func (r Realm) RegisterAgent(
+	ctx context.Context, endpoint *config.Endpoint, parentID string, spec sdk.AgentSpec,
+) (issued *Issued, _ error) {
 	err := r.ChangeCredential(ctx, parentID, func(c *Tx, parent *Credential) (err error) {
 		if parent.Kind != plugin.Enrollment || parent.Status() != "active" {
 			return fault.New(fault.WrongTokenType, "Only a live enrollment secret can register an agent.")
 		}
-		agent := &Credential{Kind: plugin.Agent, Name: spec.Name, ParentID: &parent.ID, CreatorID: parent.CreatorID, ExpiresAt: parent.ExpiresAt}
+		agent := &Credential{
+			Kind: plugin.Agent, Name: spec.Name, ParentID: &parent.ID, CreatorID: parent.CreatorID, ExpiresAt: parent.ExpiresAt,
+		}
 		if agent.Scopes, err = narrow("scope", parent.Scopes, spec.Scopes); err != nil {
 			return err
 		}

@@ -67,7 +67,8 @@ func (r Realm) SetMember(ctx context.Context, slug string, settings MemberSettin
 	if err := new(Member).apply(settings); err != nil {
 		return nil, err
 	}
-	err := r.changeMembers(ctx, slug, settings.Force, "email = ? OR external_id = ?", []any{fold(settings.Email), optional(text(settings.ExternalID))},
+	err := r.changeMembers(ctx, slug, settings.Force, "email = ? OR external_id = ?",
+		[]any{fold(settings.Email), optional(text(settings.ExternalID))},
 		func(p *plan, team *Team, known []Member) error {
 			members, err := p.reconcileMembers(team, known, []MemberSettings{settings}, func(Member) bool { return false })
 			if err == nil {
@@ -111,26 +112,27 @@ func (m Member) Outranked(role policy.Role) bool { return !slices.Contains(m.Rol
 // roles are taken as they are within the change, not as a form showed them.
 func (r Realm) Administer(ctx context.Context, by Membership, action MemberAction, email string, role policy.Role) error {
 	meant := func(m Member) bool { return m.Email == fold(email) }
-	return r.changeMembers(ctx, by.Team.Slug, false, "email = ? OR id = ?", []any{fold(email), by.ID}, func(p *plan, team *Team, known []Member) (err error) {
-		actor, target := slices.IndexFunc(known, func(m Member) bool { return m.ID == by.ID }), slices.IndexFunc(known, meant)
-		switch {
-		case actor < 0 || !known[actor].Manages():
-			return fault.New(fault.Forbidden, "Only the admins and owners of %s change its members.", team.Slug)
-		case action == ActionAdd && target >= 0:
-			return invalid("email", "%s is a member already. Change their role in the list", fold(email))
-		case action != ActionAdd && target < 0:
-			return fault.New(fault.NotFound, "%.80q is not a member of %s", email, team.Slug)
-		case target >= 0 && known[actor].Outranked(known[target].Role):
-			return fault.New(fault.Forbidden, "Only an owner can change or remove an owner.")
-		case action == ActionRemove:
-			_, err = p.reconcileMembers(team, known, nil, meant)
-		case known[actor].Outranked(role):
-			return fault.New(fault.Forbidden, "You can give only your own role or a lower one.").With("field", "role")
-		default:
-			_, err = p.reconcileMembers(team, known, []MemberSettings{{Email: email, Role: role}}, func(Member) bool { return false })
-		}
-		return err
-	})
+	return r.changeMembers(ctx, by.Team.Slug, false, "email = ? OR id = ?",
+		[]any{fold(email), by.ID}, func(p *plan, team *Team, known []Member) (err error) {
+			actor, target := slices.IndexFunc(known, func(m Member) bool { return m.ID == by.ID }), slices.IndexFunc(known, meant)
+			switch {
+			case actor < 0 || !known[actor].Manages():
+				return fault.New(fault.Forbidden, "Only the admins and owners of %s change its members.", team.Slug)
+			case action == ActionAdd && target >= 0:
+				return invalid("email", "%s is a member already. Change their role in the list", fold(email))
+			case action != ActionAdd && target < 0:
+				return fault.New(fault.NotFound, "%.80q is not a member of %s", email, team.Slug)
+			case target >= 0 && known[actor].Outranked(known[target].Role):
+				return fault.New(fault.Forbidden, "Only an owner can change or remove an owner.")
+			case action == ActionRemove:
+				_, err = p.reconcileMembers(team, known, nil, meant)
+			case known[actor].Outranked(role):
+				return fault.New(fault.Forbidden, "You can give only your own role or a lower one.").With("field", "role")
+			default:
+				_, err = p.reconcileMembers(team, known, []MemberSettings{{Email: email, Role: role}}, func(Member) bool { return false })
+			}
+			return err
+		})
 }
 
 // MemberByExternalID finds a team's member by the product's own id for them.
@@ -138,12 +140,15 @@ func (r Realm) MemberByExternalID(ctx context.Context, team *Team, id string) (*
 	if err := checkText("external_id", id); err != nil {
 		return nil, err
 	}
-	return store.Take[Member](r.db.WithContext(ctx).Where("team_id = ? AND external_id = ?", team.ID, id), "%s has no member with the external id %q", team.Slug, id)
+	return store.Take[Member](r.db.WithContext(ctx).
+		Where("team_id = ? AND external_id = ?", team.ID, id), "%s has no member with the external id %q", team.Slug, id)
 }
 
 // changeMembers plans and commits a change, given the team's owners and the
 // members that the condition finds.
-func (r Realm) changeMembers(ctx context.Context, slug string, force bool, where string, args []any, edit func(*plan, *Team, []Member) error) error {
+func (r Realm) changeMembers(
+	ctx context.Context, slug string, force bool, where string, args []any, edit func(*plan, *Team, []Member) error,
+) error {
 	return r.ChangeTeam(ctx, slug, func(c *Tx, team *Team) error {
 		known, err := store.List[Member](c.Where("team_id = ?", team.ID).Where("role = 'owner' OR "+where, args...))
 		if err != nil {

@@ -81,6 +81,7 @@ func (r Realm) StandIn(ctx context.Context, m Membership, product string, scopes
 
 // FirstOwner returns the owner who has been one of the realm's members the longest.
 func (r Realm) FirstOwner(ctx context.Context) (*Member, error) {
-	return store.Take[Member](r.db.WithContext(ctx).Where("role = ? AND team_id IN (SELECT id FROM teams WHERE environment = ?)", policy.Owner, r.Environment).
+	return store.Take[Member](r.db.WithContext(ctx).
+		Where("role = ? AND team_id IN (SELECT id FROM teams WHERE environment = ?)", policy.Owner, r.Environment).
 		Order("id"), "no team in %s has an owner", r.Environment)
 }

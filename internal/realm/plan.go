@@ -37,7 +37,8 @@ func (p *plan) reconcileMembers(team *Team, known []Member, wanted []MemberSetti
 		if err := member.apply(settings); err != nil {
 			return nil, from(settings.Source, err)
 		}
-		if before == nil || before.Email != member.Email || before.Role != member.Role || text(before.ExternalID) != text(member.ExternalID) {
+		if before == nil || before.Email != member.Email || before.Role != member.Role ||
+			text(before.ExternalID) != text(member.ExternalID) {
 			p.saveMembers = append(p.saveMembers, member)
 			p.announce(team, "", "member.set", member.Email+" "+string(member.Role))
 		}

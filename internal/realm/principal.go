@@ -49,10 +49,12 @@ func (r Realm) Principal(ctx context.Context, product string, ref Ref) (*Princip
 		return nil, err
 	}
 	p := &Principal{SecretExpiry: secret.ExpiresAt}
-	if p.Credential, err = store.Take[Credential](db.Where("id = ? AND product = ?", secret.CredentialID, product), "%s has no such credential", product); err != nil {
+	if p.Credential, err = store.Take[Credential](db.Where("id = ? AND product = ?", secret.CredentialID, product),
+		"%s has no such credential", product); err != nil {
 		return nil, err
 	}
-	if p.Team, err = store.Take[Team](db.Where("id = ? AND environment = ?", p.Credential.TeamID, r.Environment), "%s has no such credential", r.Environment); err != nil {
+	if p.Team, err = store.Take[Team](db.Where("id = ? AND environment = ?", p.Credential.TeamID, r.Environment),
+		"%s has no such credential", r.Environment); err != nil {
 		return nil, err
 	}
 	if id := p.Credential.CreatorID; id != nil {

@@ -49,7 +49,8 @@ func (c *Tx) publish(position int64) error {
 		Columns: []clause.Column{{Name: "subject"}},
 		DoUpdates: clause.Assignments(map[string]any{
 			"position": position, "narrow_until": position,
-			"narrow_after": gorm.Expr("CASE changes.narrow_until WHEN changes.position THEN changes.narrow_after ELSE changes.position END"),
+			"narrow_after": gorm.Expr(
+				"CASE changes.narrow_until WHEN changes.position THEN changes.narrow_after ELSE changes.position END"),
 		}),
 	}
 	if err := c.Clauses(extend).CreateInBatches(narrow, store.BatchRows).Error; err != nil {

@@ -76,7 +76,8 @@ func refresh(ctx context.Context, r realm.Realm, token string) (*grant.Tokens, e
 }
 
 func (w *world) connect() *grant.Tokens {
-	code, err := grant.In(w.tenant(0)).Approve(w.t.Context(), w.endpoint, grant.Approval{Membership: w.owner, Scopes: []string{"orders:read"}})
+	code, err := grant.In(w.tenant(0)).
+		Approve(w.t.Context(), w.endpoint, grant.Approval{Membership: w.owner, Scopes: []string{"orders:read"}})
 	require.NoError(w.t, err)
 	presented, err := grant.In(w.tenant(0)).ByCode(w.t.Context(), code)
 	require.NoError(w.t, err)
@@ -150,7 +151,8 @@ func TestNoSecretSurvivesARevocationThatItRacedWith(t *testing.T) {
 func TestATeamCannotUseUpTheRoomForAnOperatorsRules(t *testing.T) {
 	w := newWorld(t)
 	assert.Equal(t, 200, race(210, func(i int) error {
-		_, err := w.tenant(i).Deny(t.Context(), w.endpoint.Plugin, realm.Rule{Team: "acme", Pattern: "replace_note", When: fmt.Sprintf(`args.id == "%d"`, i)})
+		_, err := w.tenant(i).
+			Deny(t.Context(), w.endpoint.Plugin, realm.Rule{Team: "acme", Pattern: "replace_note", When: fmt.Sprintf(`args.id == "%d"`, i)})
 		return err
 	}))
 	_, err := w.operator.Deny(t.Context(), w.endpoint.Plugin, realm.Rule{Team: "acme", Writes: true})

@@ -43,7 +43,8 @@ func (r *register[Row]) claim(name string, externalID *string, adopt bool, sourc
 		earlier, twice = r.ids[id]
 	}
 	if twice {
-		return nil, from(source, fault.New(fault.InvalidRequest, "the %s %.80s, or its external id, is already at %s", r.what, name, cmp.Or(earlier, "an earlier place")))
+		return nil, from(source, fault.New(fault.InvalidRequest,
+			"the %s %.80s, or its external id, is already at %s", r.what, name, cmp.Or(earlier, "an earlier place")))
 	}
 	r.names[name], r.ids[id] = source, source
 	i, found := r.byID[id]
@@ -85,7 +86,8 @@ func (r *register[Row]) unclaimed(leaves func(Row) bool) (gone, staying []Row, _
 
 func (r *register[Row]) conflict(name string) error {
 	return from(r.names[name], fault.New(fault.Conflict,
-		"%s is already the name of a %s with another external id, or with none; remove that one or, if they are the same, give it this id first", name, r.what))
+		"%s is already the name of a %s with another external id, or with none; "+
+			"remove that one or, if they are the same, give it this id first", name, r.what))
 }
 
 // idsFirst puts the wanted rows that have an external id first, so that a name

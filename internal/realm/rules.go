@@ -67,7 +67,9 @@ type Rule struct {
 
 // Policy returns the rule as Casbin enforces it.
 func (r Rule) Policy() policy.Rule {
-	rule := policy.Rule{Role: string(r.Role), Access: policy.AnyOperation, Name: r.Pattern, When: r.When, Deny: true, Source: "rule " + r.ID}
+	rule := policy.Rule{
+		Role: string(r.Role), Access: policy.AnyOperation, Name: r.Pattern, When: r.When, Deny: true, Source: "rule " + r.ID,
+	}
 	if r.Scope != "" {
 		rule.Access, rule.Name = policy.AnyScope, r.Scope
 	} else if r.Writes {

@@ -37,7 +37,8 @@ func (r Realm) SearchCredentials(ctx context.Context, search CredentialSearch, l
 	where(search.CreatorID != "", "creator_id = ?", search.CreatorID)
 	where(search.Kinds != nil, "kind IN ?", search.Kinds)
 	where(search.IDs != nil, "credentials.id IN ?", search.IDs)
-	where(part != "%%", `credentials.id = ? OR LOWER(name) LIKE LOWER(?) ESCAPE '\' OR members.email LIKE LOWER(?) ESCAPE '\'`, fold(search.Text), part, part)
+	where(part != "%%", `credentials.id = ? OR LOWER(name) LIKE LOWER(?) ESCAPE '\' OR members.email LIKE LOWER(?) ESCAPE '\'`,
+		fold(search.Text), part, part)
 	where(!search.Ended, "revoked_at IS NULL AND (expires_at IS NULL OR expires_at > ?)", store.Now())
 	where(search.Before != "", "credentials.id < ?", search.Before)
 	return store.List[Credential](query.Order("credentials.id DESC").Limit(limit))

@@ -53,7 +53,8 @@ func (r Realm) Team(ctx context.Context, slug string) (*Team, error) {
 
 // FindTeam finds a team by its slug.
 func (v View) FindTeam(slug string) (*Team, error) {
-	team, err := store.Take[Team](v.Where("environment = ? AND slug = ?", v.Environment, fold(slug)), "%s has no team %.80q", v.Environment, slug)
+	team, err := store.Take[Team](v.Where("environment = ? AND slug = ?", v.Environment, fold(slug)),
+		"%s has no team %.80q", v.Environment, slug)
 	if pinned := v.pinned.team; err == nil && pinned != nil && pinned.ID != team.ID {
 		return nil, errMoved
 	}
@@ -197,5 +198,6 @@ func (t *Team) explain(err error) error {
 	case t.ExternalID == nil:
 		return fault.New(fault.Conflict, "%s already has a team %s", t.Environment, t.Slug)
 	}
-	return fault.New(fault.Conflict, "%s already has another team with the slug %s or the external id %q", t.Environment, t.Slug, *t.ExternalID)
+	return fault.New(fault.Conflict, "%s already has another team with the slug %s or the external id %q",
+		t.Environment, t.Slug, *t.ExternalID)
 }

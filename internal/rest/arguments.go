@@ -39,7 +39,8 @@ func (d *Door) read(c *fiber.Ctx, request *edge.Request, call *gateway.Call, tem
 		return err
 	}
 	for i := range r.operation.Parameters {
-		if parameter := &r.operation.Parameters[i]; parameter.In == plugin.InHeader && parameter.Preset == "" && header(parameter.Wire) != "" {
+		parameter := &r.operation.Parameters[i]
+		if parameter.In == plugin.InHeader && parameter.Preset == "" && header(parameter.Wire) != "" {
 			r.arguments[parameter.Name] = r.fromText(parameter, []string{header(parameter.Wire)})
 		}
 	}
@@ -96,7 +97,8 @@ func upload(c *fiber.Ctx) *backend.Upload {
 // find returns a parameter that the caller may set.
 func (r reader) find(in plugin.Location, wire string) *plugin.Parameter {
 	for i := range r.operation.Parameters {
-		if parameter := &r.operation.Parameters[i]; parameter.In == in && parameter.Preset == "" && (parameter.Wire == wire || slices.Contains(parameter.Aliases, wire)) {
+		parameter := &r.operation.Parameters[i]
+		if parameter.In == in && parameter.Preset == "" && (parameter.Wire == wire || slices.Contains(parameter.Aliases, wire)) {
 			return parameter
 		}
 	}

@@ -30,6 +30,7 @@ func start(t *testing.T, backend http.Handler) (*gatewaytest.Gateway, gatewaytes
 	return g, g.Key("local", "notes", policy.Service, realm.KeySpec{})
 }
 
+//nolint:lll // its table reads best with one case to a line
 func TestRequestsAreRebuiltFromTheirArguments(t *testing.T) {
 	_, client := start(t, gatewaytest.Echo)
 	for _, c := range []struct{ method, path, body, request, sent string }{
@@ -85,13 +86,16 @@ func TestOnlyListedHeadersPass(t *testing.T) {
 		}
 		gatewaytest.Echo(w, r)
 	}))
-	response := client.REST("POST", "/api/notes", `{"text":"a"}`, "Cookie", "a=b", "X-Team", "other", "Idempotency-Key", "k1", "X-Request-Id", "my-request-1")
+	response := client.REST("POST", "/api/notes", `{"text":"a"}`, "Cookie", "a=b",
+		"X-Team", "other", "Idempotency-Key", "k1", "X-Request-Id", "my-request-1")
 	assert.ElementsMatch(t, []string{"Accept", "Authorization", "Content-Length", "Content-Type", "User-Agent", "X-Request-Id"},
 		slices.Collect(maps.Keys(response.Get("header").(gatewaytest.Object))))
 	assert.Equal(t, "my-request-1", response.Text("header.X-Request-Id.0"))
 	assert.NotContains(t, response.Body, client.Secret)
 	assert.Empty(t, response.Header.Get("Set-Cookie")+response.Header.Get("X-Internal"))
-	assert.Equal(t, []string{`"v1"`, "600", "599"}, []string{response.Header.Get("ETag"), response.Header.Get("X-RateLimit-Limit"), response.Header.Get("X-RateLimit-Remaining")})
+	assert.Equal(t, []string{`"v1"`, "600", "599"}, []string{
+		response.Header.Get("ETag"), response.Header.Get("X-RateLimit-Limit"), response.Header.Get("X-RateLimit-Remaining"),
+	})
 	assert.Equal(t, http.StatusNotModified, client.REST("GET", "/api/notes", "", "If-None-Match", `"v1"`).Status)
 }
 
@@ -125,7 +129,8 @@ func TestADeniedToolIsDeniedHoweverItsPathIsSpelled(t *testing.T) {
 	reached.Store(0)
 	for _, spelling := range []string{
 		"/api/notes/stats/", "/api/notes/STATS", "/api/notes/%73tats", "/api/notes//stats", "/api//notes/stats", "/api/notes/./stats",
-		"/api/notes/1/../stats", "/api/notes/1%2F..%2Fstats", "/api/notes/%2Fstats", "/api/notes/stats%2F", "/api/notes/..%2Fnotes%2Fstats", "/api/notes/stats?",
+		"/api/notes/1/../stats", "/api/notes/1%2F..%2Fstats", "/api/notes/%2Fstats",
+		"/api/notes/stats%2F", "/api/notes/..%2Fnotes%2Fstats", "/api/notes/stats?",
 	} {
 		assert.Contains(t, []int{400, 403, 404}, client.REST("GET", spelling, "").Status, spelling)
 	}

@@ -22,7 +22,9 @@ func TestTheTreeFindsThePlainestRoute(t *testing.T) {
 		tree := &routes{next: map[string]*routes{}}
 		var all []route
 		for _, segments := range rapid.SliceOfN(path("a", "S", "{x}", "{x}.a"), 1, 20).Draw(t, "routes") {
-			operation := &gateway.Operation{Operation: &plugin.Operation{Method: method.Draw(t, "method"), Path: "/" + strings.Join(segments, "/")}}
+			operation := &gateway.Operation{
+				Operation: &plugin.Operation{Method: method.Draw(t, "method"), Path: "/" + strings.Join(segments, "/")},
+			}
 			all = append(all, route{plugin.ParseTemplate(operation.Path), operation})
 			tree.add(all[len(all)-1])
 		}

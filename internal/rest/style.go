@@ -100,7 +100,8 @@ func (r reader) readLoose(in plugin.Location, name string, values []string) erro
 		if parameter.In != in || !r.isSpread(parameter) {
 			continue
 		}
-		if shape := r.shape(parameter); shape.Properties[name] != nil || owner == nil && (shape.Properties == nil || shape.Elements != nil) {
+		shape := r.shape(parameter)
+		if shape.Properties[name] != nil || owner == nil && (shape.Properties == nil || shape.Elements != nil) {
 			owner = parameter
 		}
 	}

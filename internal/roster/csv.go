@@ -96,14 +96,17 @@ func (s *sheet) readRow(record []string, source string) error {
 		} else if name, ok := strings.CutPrefix(s.header[i], attributePrefix); ok {
 			attributes[name] = cell
 		} else if strings.HasSuffix(s.header[i], "_id") && mangledID.MatchString(cell) {
-			return fmt.Errorf("the %s %s looks like a number that a spreadsheet has reformatted; export that column as text", s.header[i], cell)
+			return fmt.Errorf(
+				"the %s %s looks like a number that a spreadsheet has reformatted; export that column as text", s.header[i], cell)
 		} else {
 			cells[s.header[i]] = cell
 		}
 	}
 	slug := strings.ToLower(cells["team"])
 	if _, known := s.bySlug[slug]; !known {
-		s.bySlug[slug], s.specs = len(s.specs), append(s.specs, realm.TeamSpec{Slug: slug, Source: source, TeamSettings: realm.TeamSettings{Attributes: map[string]string{}}})
+		s.bySlug[slug], s.specs = len(s.specs), append(s.specs, realm.TeamSpec{
+			Slug: slug, Source: source, TeamSettings: realm.TeamSettings{Attributes: map[string]string{}},
+		})
 	}
 	// A team's own cells may be filled on any of its rows, but must agree.
 	team := &s.specs[s.bySlug[slug]]
@@ -123,7 +126,9 @@ func (s *sheet) readRow(record []string, source string) error {
 	}
 	if cells["email"]+cells["role"]+cells["member_external_id"] != "" {
 		team.Members = append(team.Members,
-			realm.MemberSettings{Email: cells["email"], Role: policy.Role(cells["role"]), ExternalID: given(cells["member_external_id"]), Source: source})
+			realm.MemberSettings{
+				Email: cells["email"], Role: policy.Role(cells["role"]), ExternalID: given(cells["member_external_id"]), Source: source,
+			})
 	}
 	return nil
 }

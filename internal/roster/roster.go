@@ -62,13 +62,19 @@ func readYAML(name string, data []byte) (specs []realm.TeamSpec, _ error) {
 	source := func(at yamlfile.Place) string { return strings.TrimSuffix(at.Errorf("").Error(), ": ") }
 	for i, team := range file.Teams {
 		at := at.At("teams", i)
-		spec := realm.TeamSpec{Slug: team.Slug, Source: source(at), TeamSettings: realm.TeamSettings{ExternalID: given(team.ExternalID), Attributes: team.Attributes}}
+		spec := realm.TeamSpec{
+			Slug: team.Slug, Source: source(at), TeamSettings: realm.TeamSettings{
+				ExternalID: given(team.ExternalID), Attributes: team.Attributes,
+			},
+		}
 		if team.Members != nil {
 			spec.Members = []realm.MemberSettings{}
 		}
 		for j, member := range team.Members {
 			spec.Members = append(spec.Members,
-				realm.MemberSettings{Email: member.Email, Role: member.Role, ExternalID: given(member.ExternalID), Source: source(at.At("members", j))})
+				realm.MemberSettings{
+					Email: member.Email, Role: member.Role, ExternalID: given(member.ExternalID), Source: source(at.At("members", j)),
+				})
 		}
 		specs = append(specs, spec)
 	}

@@ -53,11 +53,14 @@ func TestEveryFormOfAFileMeansTheSame(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(people, ",", "\t"))
 	require.NoError(t, err)
 	for name, text := range map[string]string{
-		"same.csv": people, "mac.csv": strings.ReplaceAll(people, "\n", "\r"), "windows.CSV": "\ufeff" + strings.ReplaceAll(people, "\n", "\r\n"), "unicode.txt": wide,
+		"same.csv": people, "mac.csv": strings.ReplaceAll(people, "\n", "\r"),
+		"windows.CSV": "\ufeff" + strings.ReplaceAll(people, "\n", "\r\n"), "unicode.txt": wide,
 		"semicolons.csv": "\n" + strings.NewReplacer(",", " ; ", "\n", ";\n;;;\n").Replace(people),
-		"cases.csv":      strings.NewReplacer("team_external_id", "Team External ID", "acme", "ACME", "lead@", "Lead@", "owner", "Owner").Replace(people),
+		"cases.csv": strings.NewReplacer("team_external_id", "Team External ID", "acme", "ACME", "lead@", "Lead@", "owner", "Owner").
+			Replace(people),
 		"people.yaml": `teams:
-  - {slug: acme, external_id: 1, attributes: {plan: free}, members: [{email: lead@example.com, role: owner}, {email: dev@example.com, role: member, external_id: u2}]}
+  - {slug: acme, external_id: 1, attributes: {plan: free}, members: [{email: lead@example.com, ` +
+			`role: owner}, {email: dev@example.com, role: member, external_id: u2}]}
   - {slug: idle}`,
 	} {
 		changes, err := apply(t, r, name, text, realm.ApplyOptions{Prune: true})
@@ -101,7 +104,8 @@ func TestPeopleKeepTheirIDsAndPruningIsAskedFor(t *testing.T) {
 	before, err := r.Members(t.Context(), "acme")
 	require.NoError(t, err)
 	swapped := strings.NewReplacer("lead@", "dev@", "dev@", "lead@", "acme", "idle", "idle", "acme").Replace(people)
-	assert.Equal(t, "team.set idle, member.set dev@example.com owner, member.set lead@example.com member, team.set acme", changes(swapped, realm.ApplyOptions{}))
+	assert.Equal(t, "team.set idle, member.set dev@example.com owner, member.set lead@example.com member, team.set acme",
+		changes(swapped, realm.ApplyOptions{}))
 	after, err := r.Members(t.Context(), "idle")
 	require.NoError(t, err)
 	assert.Equal(t, []string{before[0].ID, before[1].ID}, []string{after[1].ID, after[0].ID})

@@ -10,6 +10,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
 )
 
+//nolint:lll // its table reads best with one case to a line
 func BenchmarkArguments(b *testing.B) {
 	document, err := schema.Decode([]byte(`{"type":"object","additionalProperties":false,"required":["id"],"properties":{
 		"id":{"type":"string","maxLength":64}, "status":{"type":"string","enum":["open","paid"]},

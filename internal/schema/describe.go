@@ -59,9 +59,14 @@ func SpellOut(s object) {
 	}
 	add("%s", formatsInWords[tree.As[string](s["format"])])
 	for _, bound := range [][2]string{
-		{"minimum", "at least %s"}, {"exclusiveMinimum", "over %s"}, {"maximum", "at most %s"}, {"exclusiveMaximum", "under %s"}, {"maxItems", "at most %s items"},
+		{"minimum", "at least %s"},
+		{"exclusiveMinimum", "over %s"},
+		{"maximum", "at most %s"},
+		{"exclusiveMaximum", "under %s"},
+		{"maxItems", "at most %s items"},
 	} {
-		if limit := tree.Word(s[bound[0]]); len(limit) < 10 && (bound[0] != "minimum" || limit != "0" && limit != "1") { // others go without saying
+		// A minimum of 0 or 1 goes without saying.
+		if limit := tree.Word(s[bound[0]]); len(limit) < 10 && (bound[0] != "minimum" || limit != "0" && limit != "1") {
 			add(bound[1], limit)
 		}
 	}

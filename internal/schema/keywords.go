@@ -26,8 +26,10 @@ var (
 	holdList  = []string{"anyOf", "oneOf", "allOf", "prefixItems"}
 	holdNamed = []string{"properties", "patternProperties", "dependentSchemas"}
 	holdData  = slices.Concat(LowerBounds, UpperBounds, []string{
-		"type", "enum", "const", "required", "dependentRequired", "pattern", "format", "multipleOf", "uniqueItems", "minContains", "maxContains",
-		"title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly", "contentEncoding", "contentMediaType", "$comment",
+		"type", "enum", "const", "required", "dependentRequired", "pattern",
+		"format", "multipleOf", "uniqueItems", "minContains", "maxContains",
+		"title", "description", "default", "examples", "deprecated", "readOnly",
+		"writeOnly", "contentEncoding", "contentMediaType", "$comment",
 	})
 	keywords = slices.Concat(holdData, holdOne, holdList, holdNamed)
 )

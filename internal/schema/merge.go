@@ -9,9 +9,11 @@ import (
 // object is a schema as decoded JSON.
 type object = tree.Object
 
-func Types(s object) []string { return Strings(s["type"]) }
+// Types returns the types that a schema names.
+func Types(s tree.Object) []string { return Strings(s["type"]) }
 
-func SetTypes(s object, names []string) {
+// SetTypes is the inverse of [Types].
+func SetTypes(s tree.Object, names []string) {
 	if len(names) == 1 {
 		s["type"] = names[0]
 	} else if len(names) > 1 {
@@ -19,11 +21,13 @@ func SetTypes(s object, names []string) {
 	}
 }
 
-func Required(s object) []string {
+// Required returns the names that a schema requires.
+func Required(s tree.Object) []string {
 	return slices.Compact(slices.Sorted(slices.Values(Strings(s["required"]))))
 }
 
-func SetRequired(s object, names []string) {
+// SetRequired is the inverse of [Required].
+func SetRequired(s tree.Object, names []string) {
 	slices.Sort(names)
 	delete(s, "required")
 	if len(names) > 0 {
@@ -31,7 +35,8 @@ func SetRequired(s object, names []string) {
 	}
 }
 
-func Variants(s object) []object {
+// Variants returns the schemas that a value may choose among.
+func Variants(s tree.Object) []tree.Object {
 	var all []object
 	for _, variant := range tree.As[[]any](s["anyOf"]) {
 		all = append(all, tree.As[object](variant))
@@ -40,7 +45,7 @@ func Variants(s object) []object {
 }
 
 // AnyOf returns a schema for the values that any of the choices allows.
-func AnyOf(choices []object) object {
+func AnyOf(choices []tree.Object) tree.Object {
 	if len(choices) == 1 {
 		return choices[0]
 	}
@@ -59,7 +64,7 @@ func AnyOf(choices []object) object {
 
 // Merge returns a schema for the values that both allow, and uses both up.
 // Where they contradict each other, as real documents do, the second is meant.
-func Merge(s, other object) object {
+func Merge(s, other tree.Object) tree.Object {
 	if len(s) == 0 {
 		return other
 	}
@@ -108,7 +113,7 @@ func common[T any](first, second []T) []T {
 }
 
 // IsObject reports whether every value that a schema allows, but null, is an object.
-func IsObject(s object) bool {
+func IsObject(s tree.Object) bool {
 	if names := Types(s); len(names) > 0 {
 		return slices.Equal(slices.DeleteFunc(names, func(name string) bool { return name == "null" }), []string{"object"})
 	}
@@ -116,11 +121,12 @@ func IsObject(s object) bool {
 	return len(choices) > 0 && !slices.ContainsFunc(choices, func(choice object) bool { return !IsObject(choice) })
 }
 
-func IsNull(s object) bool { return slices.Equal(Types(s), []string{"null"}) }
+// IsNull reports whether a schema takes only null.
+func IsNull(s tree.Object) bool { return slices.Equal(Types(s), []string{"null"}) }
 
 // Flatten folds an object's variants into it: it gets the fields of all, and
 // requires those that all require. It also returns what each variant requires besides.
-func Flatten(s object) (_ object, alternatives [][]string) {
+func Flatten(s tree.Object) (_ tree.Object, alternatives [][]string) {
 	choices := slices.DeleteFunc(Variants(s), IsNull)
 	delete(s, "anyOf")
 	if len(choices) == 0 {
@@ -138,7 +144,8 @@ func Flatten(s object) (_ object, alternatives [][]string) {
 		for _, name := range Required(choice) {
 			votes[name]++
 		}
-		if IsOpen(choice) || choice["properties"] == nil && choice["required"] == nil && s["properties"] == nil && choice["additionalProperties"] == nil {
+		if IsOpen(choice) || choice["properties"] == nil && choice["required"] == nil &&
+			s["properties"] == nil && choice["additionalProperties"] == nil {
 			folded["additionalProperties"] = true
 		}
 		for _, more := range inner[:min(len(inner), MaxAlternatives)] {
@@ -175,7 +182,7 @@ func demands(s object) []string {
 }
 
 // IsOpen reports whether a schema says outright that it takes other properties.
-func IsOpen(s object) bool {
+func IsOpen(s tree.Object) bool {
 	return s["additionalProperties"] != nil && s["additionalProperties"] != false
 }
 

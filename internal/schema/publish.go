@@ -12,7 +12,7 @@ import (
 const Omitted = "x-omitted"
 
 // Publish finishes a schema in place, into the form that every client takes.
-func Publish(s object) object {
+func Publish(s tree.Object) tree.Object {
 	listConstants(s)
 	if s["nullable"] == true {
 		allowNull(s)
@@ -27,7 +27,8 @@ func Publish(s object) object {
 	}
 	properties, awkward := tree.As[object](s["properties"]), tree.As[object](s["patternProperties"])
 	needed := slices.DeleteFunc(Required(s), func(name string) bool {
-		return tree.As[object](properties[name])[Omitted] == true || properties[name] == nil && awkward == nil && s["additionalProperties"] == false
+		return tree.As[object](properties[name])[Omitted] == true ||
+			properties[name] == nil && awkward == nil && s["additionalProperties"] == false
 	})
 	if tree.As[[]any](s["required"]) != nil {
 		SetRequired(s, needed)
@@ -67,7 +68,8 @@ func listConstants(s object) {
 			return
 		}
 		values = append(values, value)
-		if meaning := tree.As[string](variant["description"]); meaning != "" && (s["enum"] == nil || slices.Contains(Strings(s["enum"]), Text(value))) {
+		meaning := tree.As[string](variant["description"])
+		if meaning != "" && (s["enum"] == nil || slices.Contains(Strings(s["enum"]), Text(value))) {
 			meanings = append(meanings, Text(value)+": "+strings.TrimSuffix(meaning, "."))
 		}
 	}
@@ -101,7 +103,7 @@ func allowNull(s object) {
 }
 
 // Loosen takes out what clients would check differently, or refuse a newer backend for.
-func Loosen(s object) object {
+func Loosen(s tree.Object) tree.Object {
 	delete(s, "format")
 	delete(s, "pattern")
 	if s["additionalProperties"] == false {

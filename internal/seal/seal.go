@@ -99,7 +99,8 @@ func (k *Keyring) Reencrypt(ctx context.Context, db *store.DB) (moved int, _ err
 				ID string
 				Box
 			}
-			if err := live(ctx, db, table).Where("key_id <> ? AND id > ?", k.current, after).Order("id").Limit(100).Find(&rows).Error; err != nil {
+			if err := live(ctx, db, table).Where("key_id <> ? AND id > ?", k.current, after).
+				Order("id").Limit(100).Find(&rows).Error; err != nil {
 				return moved, err
 			}
 			if len(rows) == 0 {
@@ -112,7 +113,8 @@ func (k *Keyring) Reencrypt(ctx context.Context, db *store.DB) (moved int, _ err
 						return fmt.Errorf("open row %s of %s: %w", row.ID, table, err)
 					}
 					// A row that was replaced meanwhile is left alone.
-					if err := tx.Table(table).Where("id = ? AND sealed = ?", row.ID, row.Sealed).Updates(k.Seal(row.ID, value)).Error; err != nil {
+					if err := tx.Table(table).Where("id = ? AND sealed = ?", row.ID, row.Sealed).
+						Updates(k.Seal(row.ID, value)).Error; err != nil {
 						return err
 					}
 				}

@@ -117,7 +117,8 @@ func (s *Server) sendError(c *fiber.Ctx, err error) error {
 		failure = fault.New(fault.InvalidRequest, "The request is not valid HTTP, or came too slowly.")
 		failure.Status = refused.Code
 		if refused.Code == fiber.StatusRequestHeaderFieldsTooLarge {
-			failure.Message = fmt.Sprintf("The request's headers are over the limit of %d KiB or %d lines.", inbound.MaxHead>>10, inbound.MaxLines)
+			failure.Message = fmt.Sprintf("The request's headers are over the limit of %d KiB or %d lines.",
+				inbound.MaxHead>>10, inbound.MaxLines)
 			inbound.Of(c.Context().Conn()).Linger()
 		}
 	}

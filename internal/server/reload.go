@@ -85,7 +85,10 @@ func (s *Server) reload(ctx context.Context, writers *wholefile.Writers) error {
 }
 
 func readAtStart(c *config.Config) []any {
-	return []any{c.Listen, c.OpsListen, c.AdminListen, c.MaxConnections, c.BufferMiB, c.HeavyPercent, c.Profiling, c.DrainDelay, c.Database, c.DatabasePool, c.DatabaseGrace, c.Retention, c.Redis}
+	return []any{
+		c.Listen, c.OpsListen, c.AdminListen, c.MaxConnections, c.BufferMiB, c.HeavyPercent,
+		c.Profiling, c.DrainDelay, c.Database, c.DatabasePool, c.DatabaseGrace, c.Retention, c.Redis,
+	}
 }
 
 // files is how some files stood at one moment, by path.

@@ -62,7 +62,8 @@ func TestChangedFilesAreServedAndBadOnesAreNot(t *testing.T) {
 	rules.update(map[string]string{"platform.csv": string(policies.Platform)})
 	g.Start(nil, `plugins: [shop]
 policies: rules
-environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {url: %q}, teams: ["*"], limits: off}}}}`, g.Backend(gatewaytest.Echo))
+environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {url: %q}, teams: ["*"], limits: off}}}}`,
+		g.Backend(gatewaytest.Echo))
 	client := g.Key("local", "shop", policy.Service, realm.KeySpec{})
 	rule, err := g.Realm("local").Deny(t.Context(), g.Config.Endpoints[0].Plugin, realm.Rule{Team: "acme", Pattern: "refund"})
 	require.NoError(t, err)
@@ -79,7 +80,8 @@ environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {
 	settles := func(failed, logged string, tools ...string) {
 		t.Helper()
 		gatewaytest.Until(t, 10*time.Second, logged, func() bool {
-			return g.Metric("gatehouse_config_reload_failed") == failed && strings.Contains(g.Log(), logged) && slices.Equal(tools, client.Tools())
+			return g.Metric("gatehouse_config_reload_failed") == failed &&
+				strings.Contains(g.Log(), logged) && slices.Equal(tools, client.Tools())
 		})
 	}
 
@@ -97,7 +99,8 @@ environments: {local: {products: {shop: {url: "http://localhost/mcp", backend: {
 	path := filepath.Join(g.Dir, "gatehouse.yaml")
 	before, err := os.ReadFile(path)
 	require.NoError(t, err)
-	second := `{staging: {products: {shop: {url: "http://staging.example.com/mcp", backend: {url: "http://127.0.0.1:1"}, teams: []}}}, local:`
+	second := `{staging: {products: {shop: {url: "http://staging.example.com/mcp", ` +
+		`backend: {url: "http://127.0.0.1:1"}, teams: []}}}, local:`
 	require.NoError(t, os.WriteFile(path, bytes.Replace(before, []byte("{local:"), []byte(second), 1), 0o600))
 	gatewaytest.Until(t, 10*time.Second, "the new endpoint", func() bool {
 		return client.Do("POST", "http://staging.example.com/mcp", nil).Status == http.StatusUnauthorized

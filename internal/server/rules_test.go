@@ -24,7 +24,8 @@ func TestARuleFollowsItsToolAndNeverBlocksAReload(t *testing.T) {
 	}
 	serve("  refund: {route: POST /refunds, scopes: any}\n")
 	g.Start(nil, shopConfig, g.Backend(gatewaytest.Echo))
-	bound, other := g.Key("local", "shop", policy.Service, realm.KeySpec{}), g.Key("local", "shop", policy.Service, realm.KeySpec{Team: "other"})
+	bound, other := g.Key("local", "shop", policy.Service, realm.KeySpec{}),
+		g.Key("local", "shop", policy.Service, realm.KeySpec{Team: "other"})
 	_, err := g.Realm("local").Deny(t.Context(), g.Config.Endpoints[0].Plugin, realm.Rule{Team: "acme", Pattern: "refund"})
 	require.NoError(t, err)
 	for _, step := range []struct{ operations, all, left string }{

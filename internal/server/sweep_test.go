@@ -20,7 +20,8 @@ import (
 
 func TestOnlyWhatIsPastItsTimeIsDeleted(t *testing.T) {
 	g := gatewaytest.New(t)
-	g.Start([]sdk.Plugin{stuckbot.Plugin()}, `environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", backend: {url: "http://127.0.0.1:1"}}}}}`)
+	g.Start([]sdk.Plugin{stuckbot.Plugin()},
+		`environments: {local: {products: {stuckbot: {url: "http://localhost/mcp", backend: {url: "http://127.0.0.1:1"}}}}}`)
 	enrollment := g.Key("local", "stuckbot", policy.Service, realm.KeySpec{Enrollment: true})
 	require.Equal(t, http.StatusCreated, enrollment.REST("POST", "/api/v1/agents/register", "", "Idempotency-Key", "k").Status)
 	g.Stop()

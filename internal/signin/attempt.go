@@ -93,7 +93,8 @@ func (auth *Authenticator) callback(r *web.Request) error {
 	case errors.Is(err, session.ErrNoTeam):
 		return NoTeam(r, account.Email, destination(next))
 	case errors.Is(err, session.ErrOtherAccount):
-		const message = "Another account at %s has signed in with this email before. If the address is now yours, tell whoever runs this site."
+		const message = "Another account at %s has signed in with this email before. " +
+			"If the address is now yours, tell whoever runs this site."
 		cause := fmt.Errorf("%.200q came with another subject; `gatehouse member unbind` accepts it", account.Email)
 		return tryAgain(r, refused(message, auth.identityProvider.name()).Because(cause), next)
 	case errors.Is(err, session.ErrSignedOut):

@@ -76,7 +76,8 @@ func (auth *Authenticator) Pages() map[string]web.Handler {
 		}
 	}
 	return map[string]web.Handler{
-		signInPath: auth.welcome, startPath: limited(auth.start), callbackPath: limited(auth.callback), linkPath: limited(auth.openLink), signOutPath: auth.signOut,
+		signInPath: auth.welcome, startPath: limited(auth.start), callbackPath: limited(auth.callback),
+		linkPath: limited(auth.openLink), signOutPath: auth.signOut,
 	}
 }
 

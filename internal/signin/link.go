@@ -24,7 +24,8 @@ func Link(ctx context.Context, r realm.Realm, endpoint *config.Endpoint, email, 
 		return "", err
 	}
 	if len(person.At(endpoint)) == 0 {
-		return "", fault.New(fault.NotFound, "%s is in no team that may use %s in %s; `gatehouse member set` adds them to one", person.Email, endpoint.Plugin.Name, endpoint.Environment)
+		return "", fault.New(fault.NotFound, "%s is in no team that may use %s in %s; `gatehouse member set` adds them to one",
+			person.Email, endpoint.Plugin.Name, endpoint.Environment)
 	}
 	secret, err := session.In(r).CreateLink(ctx, endpoint.AuthHost(), email, next, lifetime)
 	return endpoint.AuthURL + linkPath + "?secret=" + secret, err
@@ -44,7 +45,8 @@ func (auth *Authenticator) openLink(r *web.Request) error {
 	}
 	if errors.Is(err, session.ErrSignedOut) {
 		return r.Tell(fiber.StatusForbidden, web.Message{
-			Title: "This link no longer works", Text: "A sign-in link works once, and not for long.", Action: "Go to the sign-in page", Link: signInPath,
+			Title: "This link no longer works", Text: "A sign-in link works once, and not for long.",
+			Action: "Go to the sign-in page", Link: signInPath,
 		})
 	} else if err != nil {
 		return err
@@ -67,7 +69,8 @@ func (auth *Authenticator) awaitLink(r *web.Request, next string) error {
 	}
 	link, err := Link(r.Ctx, r.Realm(door), auth.site.Endpoints[0].Endpoint, owner.Email, next, attemptLifetime)
 	if err == nil {
-		fmt.Fprintf(auth.terminal, "\nA browser asks to sign in. If it is yours, open this link to carry on as %s:\n  %s\n\n", owner.Email, link)
+		fmt.Fprintf(auth.terminal,
+			"\nA browser asks to sign in. If it is yours, open this link to carry on as %s:\n  %s\n\n", owner.Email, link)
 	}
 	return err
 }

@@ -55,7 +55,8 @@ func (p *provider) failed(cause error) error {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](cause); ok { // its body may repeat what was sent
 		cause = fmt.Errorf("the token endpoint answered %d %.40q", refusal.Response.StatusCode, refusal.ErrorCode)
 	}
-	return fault.New(fault.BackendUnavailable, "Signing in through %s failed. If it happens again, tell whoever runs this site.", p.name()).Because(cause)
+	return fault.New(fault.BackendUnavailable, "Signing in through %s failed. If it happens again, tell whoever runs this site.", p.name()).
+		Because(cause)
 }
 
 func (p *provider) address(ctx context.Context, a attempt) (string, error) {

@@ -119,7 +119,10 @@ func TestSignInLeadsOnlyToTheSitesOwnPages(t *testing.T) {
 		return b.Get("/console/sign-in?next=" + url.QueryEscape(next)).Header.Get("Location")
 	}
 	assert.Equal(t, "/oauth/authorize?state=a+b%26", leads("/oauth/authorize?state=a+b%26"))
-	for _, next := range []string{"https://other.test", "//other.test", `/\other.test`, "/console/../out", "/console/%2e%2e/out", "/console?a\r\nb", "/console/sign-in"} {
+	for _, next := range []string{
+		"https://other.test", "//other.test", `/\other.test`, "/console/../out",
+		"/console/%2e%2e/out", "/console?a\r\nb", "/console/sign-in",
+	} {
 		assert.Equal(t, "/console", leads(next), next)
 	}
 }

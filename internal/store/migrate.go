@@ -92,8 +92,9 @@ func (db *DB) version(ctx context.Context, schema Schema, provider *goose.Provid
 		return 0, fmt.Errorf("read the %s database's version: %w", schema.Name, err)
 	}
 	if known < oldest {
-		return 0, fmt.Errorf("the %s database is at schema version %d, which needs a binary that knows version %d or later; this one knows %d",
-			schema.Name, current, oldest, known)
+		return 0,
+			fmt.Errorf("the %s database is at schema version %d, which needs a binary that knows version %d or later; this one knows %d",
+				schema.Name, current, oldest, known)
 	}
 	return current, nil
 }

@@ -76,7 +76,9 @@ func TestSQLitePathsMayHoldAnyCharacter(t *testing.T) {
 }
 
 func TestErrorsKeepThePasswordOut(t *testing.T) {
-	for _, address := range []string{"mysql://u:hunter2@127.0.0.1/x", "postgres://u:hunter2%zz@127.0.0.1/x", "postgres://u:hunter2@127.0.0.1:1/x"} {
+	for _, address := range []string{
+		"mysql://u:hunter2@127.0.0.1/x", "postgres://u:hunter2%zz@127.0.0.1/x", "postgres://u:hunter2@127.0.0.1:1/x",
+	} {
 		_, err := store.Connect(t.Context(), address, 0)
 		require.Error(t, err)
 		require.NotContains(t, err.Error(), "hunter2")

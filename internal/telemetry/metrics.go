@@ -41,20 +41,30 @@ func NewMetrics(version string) *Metrics {
 		return auto.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
 	perTool := func(name, help string, buckets []float64) *prometheus.HistogramVec {
-		return auto.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, []string{"environment", "product", "tool"})
+		return auto.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets},
+			[]string{"environment", "product", "tool"})
 	}
-	m.calls = counter("gatehouse_tool_calls_total", "Calls at either door. The outcome is ok or a platform error code.", "environment", "product", "tool", "outcome")
-	m.teamCalls = counter("gatehouse_team_calls_total", "Calls by team. The outcome is ok, denied, rate_limited or error.", "environment", "product", "team", "outcome")
+	m.calls = counter("gatehouse_tool_calls_total", "Calls over MCP and REST. The outcome is ok or a platform error code.",
+		"environment", "product", "tool", "outcome")
+	m.teamCalls = counter("gatehouse_team_calls_total",
+		"Calls by team. The outcome is ok, denied, rate_limited or error.", "environment", "product", "team", "outcome")
 	m.refusals = counter("gatehouse_refusals_total", "Requests that the gateway refused itself.", "environment", "product", "reason")
-	m.dropped = counter("gatehouse_records_dropped_total", "Records lost because too many waited for the database, and log lines that nobody read in time.", "record")
-	m.loads = counter("gatehouse_credential_loads_total", "Credentials read afresh, because they were not cached or their team had changed.", "environment", "product")
+	m.dropped = counter("gatehouse_records_dropped_total",
+		"Records lost because too many waited for the database, and log lines that nobody read in time.", "record")
+	m.loads = counter("gatehouse_credential_loads_total",
+		"Credentials read afresh, because they were not cached or their team had changed.", "environment", "product")
 	m.reloads = counter("gatehouse_config_reloads_total", "Attempts to reload the configuration. The outcome is ok or failed.", "outcome")
-	m.reloadFailed = auto.NewGauge(prometheus.GaugeOpts{Name: "gatehouse_config_reload_failed", Help: "1 while the files are bad and the last good configuration is served."})
+	m.reloadFailed = auto.NewGauge(prometheus.GaugeOpts{
+		Name: "gatehouse_config_reload_failed", Help: "1 while the files are bad and the last good configuration is served.",
+	})
 	m.duration = perTool("gatehouse_tool_call_duration_seconds", "Time from a call's arrival to its result.", secondsBuckets)
 	m.backendDuration = perTool("gatehouse_backend_duration_seconds", "The part of a call spent on the backend.", secondsBuckets)
 	m.size = perTool("gatehouse_result_size_bytes", "Size of a successful call's result.", prometheus.ExponentialBuckets(256, 4, 9))
-	m.inFlight = auto.NewGaugeVec(prometheus.GaugeOpts{Name: "gatehouse_calls_in_flight", Help: "Calls in progress."}, []string{"environment", "product"})
-	auto.NewGauge(prometheus.GaugeOpts{Name: "gatehouse_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version}}).Set(1)
+	m.inFlight = auto.NewGaugeVec(prometheus.GaugeOpts{Name: "gatehouse_calls_in_flight", Help: "Calls in progress."},
+		[]string{"environment", "product"})
+	auto.NewGauge(prometheus.GaugeOpts{
+		Name: "gatehouse_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version},
+	}).Set(1)
 	for _, record := range []string{"usage", "denial", "outcome", "log"} {
 		m.dropped.WithLabelValues(record)
 	}
@@ -95,7 +105,9 @@ type Endpoint struct {
 
 // Endpoint returns one endpoint's metrics.
 func (m *Metrics) Endpoint(environment, product string) *Endpoint {
-	return &Endpoint{m.inFlight.WithLabelValues(environment, product), m.loads.WithLabelValues(environment, product), m, environment, product}
+	return &Endpoint{
+		m.inFlight.WithLabelValues(environment, product), m.loads.WithLabelValues(environment, product), m, environment, product,
+	}
 }
 
 // Refused counts a refusal.

@@ -48,7 +48,8 @@ func NewTracer(ctx context.Context, version string, log *slog.Logger) (*Tracer, 
 		return nil, err
 	}
 	service, err := resource.New(ctx, resource.WithTelemetrySDK(),
-		resource.WithAttributes(attribute.String("service.name", "gatehouse"), attribute.String("service.version", version)), resource.WithFromEnv())
+		resource.WithAttributes(attribute.String("service.name", "gatehouse"),
+			attribute.String("service.version", version)), resource.WithFromEnv())
 	if err != nil {
 		return nil, err
 	}

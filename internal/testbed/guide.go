@@ -21,7 +21,7 @@ var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=\"(.+?)\")?\n(.*?
 
 // Guide is the examples of a page of the manual. A block with a title is a
 // file, an sh block is run, and each line of a text block must be in the output
-// of the sh block before it.
+// of the sh block before it, but for ids, secrets and times.
 type Guide struct {
 	Blocks []Block
 	ports  map[string]string
@@ -69,7 +69,7 @@ func (g *Guide) Follow(t *testing.T, dir, preamble string) {
 	defer log.Close()
 	shell := exec.CommandContext(t.Context(), "bash", "-c", script)
 	shell.Dir, shell.Stderr, shell.SysProcAttr = dir, log, &syscall.SysProcAttr{Setpgid: true}
-	shell.Env = append(os.Environ(), "PATH="+dir+":"+os.Getenv("PATH"), "GATEHOUSE_CONFIG=")
+	shell.Env = append(os.Environ(), "PATH="+dir+":"+os.Getenv("PATH"), "GATEHOUSE_CONFIG=", "GATEHOUSE_OPERATOR=operator")
 	require.NoError(t, shell.Start())
 	t.Cleanup(func() { _ = syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) })
 	err = shell.Wait()
@@ -79,7 +79,16 @@ func (g *Guide) Follow(t *testing.T, dir, preamble string) {
 		output, err := os.ReadFile(step)
 		require.NoError(t, err)
 		for line := range strings.Lines(want) {
-			assert.Contains(t, string(output), strings.TrimSpace(line))
+			assert.Contains(t, steady(string(output)), steady(line))
 		}
 	}
+}
+
+// varying matches what differs between runs: ids, secrets, times, durations and the date of a reply.
+var varying = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|req_[\w-]+|[a-z]+_[a-z]+_([a-z2-7]{48}|[a-z2-7]{4}…)|` +
+	`\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d+\.\d\d\b|\b\d+ ms\b|\b\d{10}\b|Date: .*`)
+
+// steady takes those out of an output, and its layout too.
+func steady(output string) string {
+	return strings.Join(strings.Fields(varying.ReplaceAllString(output, "…")), " ")
 }

@@ -16,10 +16,12 @@ func Nginx(dir, lines string) (*exec.Cmd, error) {
 		config += fmt.Sprintf(" %s_temp_path temp;", kind)
 	}
 	path := filepath.Join(dir, "nginx.conf")
-	return exec.CommandContext(context.Background(), "nginx", "-e", "stderr", "-p", dir, "-c", path), os.WriteFile(path, []byte(config+"\n"+lines+"\n}\n"), 0o600)
+	nginx := exec.CommandContext(context.Background(), "nginx", "-e", "stderr", "-p", dir, "-c", path)
+	return nginx, os.WriteFile(path, []byte(config+"\n"+lines+"\n}\n"), 0o600)
 }
 
 // Redis returns the command for a Redis server that keeps nothing on disk.
 func Redis(address string) *exec.Cmd {
-	return exec.CommandContext(context.Background(), "redis-server", "--bind", "127.0.0.1", "--port", Port(address), "--save", "", "--appendonly", "no")
+	return exec.CommandContext(context.Background(), "redis-server", "--bind",
+		"127.0.0.1", "--port", Port(address), "--save", "", "--appendonly", "no")
 }

@@ -28,6 +28,7 @@ func Word(value any) string {
 	return strings.TrimSpace(As[string](value)) + string(As[json.Number](value))
 }
 
+// SortedKeys returns the keys in order.
 func SortedKeys[K ~string, V any](named map[K]V) []K { return slices.Sorted(maps.Keys(named)) }
 
 // Overlay returns a copy of base with all of top's keys but one.
@@ -42,6 +43,7 @@ func Overlay(base, top Object, except string) Object {
 	return both
 }
 
+// List returns items as a JSON array.
 func List[T any](items []T) []any {
 	open := make([]any, len(items))
 	for i, item := range items {

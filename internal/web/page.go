@@ -29,7 +29,8 @@ var (
 	common      = ParsePages(shared)
 
 	// ErrForeignForm refuses a POST that the person may not have meant.
-	ErrForeignForm = fault.New(fault.Forbidden, "This form did not come from this site, or is from an earlier sign-in. Go back, reload the page and try again.")
+	ErrForeignForm = fault.New(fault.Forbidden,
+		"This form did not come from this site, or is from an earlier sign-in. Go back, reload the page and try again.")
 	// ErrNoPage is also the answer for what belongs to someone else.
 	ErrNoPage = fault.New(fault.NotFound, "There is no such page, or it is not yours to see.")
 )
@@ -95,7 +96,8 @@ func parsePages(files fs.FS) map[string]*template.Template {
 	pages := map[string]*template.Template{}
 	names, _ := fs.Glob(files, "pages/*.html") // the pattern is well formed
 	for _, name := range names {
-		pages[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(parts.Clone()).ParseFS(files, name)).Lookup(path.Base(name))
+		pages[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(parts.Clone()).ParseFS(files, name)).
+			Lookup(path.Base(name))
 	}
 	return pages
 }

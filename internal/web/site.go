@@ -68,7 +68,8 @@ func (p TeamEndpoint) Suspension() error {
 	if p.Team.SuspendedAt == nil {
 		return nil
 	}
-	return fault.New(fault.Forbidden, "The team %s is suspended: its calls are refused, and it gets no new keys or connections.", p.Team.Slug).With("field", "team")
+	return fault.New(fault.Forbidden, "The team %s is suspended: its calls are refused, and it gets no new keys or connections.",
+		p.Team.Slug).With("field", "team")
 }
 
 // TeamEndpoints returns where a person may act among some endpoints, their oldest membership first.

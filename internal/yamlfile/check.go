@@ -68,11 +68,12 @@ func (p Place) checkMapping(node *yaml.Node, target reflect.Type) error {
 			continue
 		}
 		valueType := known[strings.ToLower(key.Value)]
-		if target.Kind() == reflect.Map {
+		switch {
+		case target.Kind() == reflect.Map:
 			valueType = target.Elem()
-		} else if valueType != nil {
+		case valueType != nil:
 			key.Value = strings.ToLower(key.Value)
-		} else {
+		default:
 			return p.on(key).Errorf("unknown key %q; the keys here are %s", key.Value, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
 		}
 		if line, twice := seen[key.Value]; twice {

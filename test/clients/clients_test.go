@@ -63,7 +63,8 @@ func claudeCode(p *person) {
 	}
 	require.Regexp(p.t, `(?m)^`+p.name+`: .* Connected$`, p.shell("claude mcp list"))
 	tool := "mcp__" + p.name + "__" + p.tool
-	output := p.shell("ANTHROPIC_API_KEY=unused ANTHROPIC_BASE_URL=" + claudeModel(p.t, tool) + " claude --print Go --allowedTools " + tool + " </dev/null")
+	output := p.shell("ANTHROPIC_API_KEY=unused ANTHROPIC_BASE_URL=" +
+		claudeModel(p.t, tool) + " claude --print Go --allowedTools " + tool + " </dev/null")
 	require.Contains(p.t, output, p.sample)
 }
 
@@ -82,16 +83,20 @@ func codex(p *person) {
 }
 
 func gemini(p *person) {
-	settings := object{"privacy": object{"usageStatisticsEnabled": false}, "security": object{"auth": object{"selectedType": "gemini-api-key"}}}
+	settings := object{
+		"privacy": object{"usageStatisticsEnabled": false}, "security": object{"auth": object{"selectedType": "gemini-api-key"}},
+	}
 	require.NoError(p.t, json.Unmarshal([]byte(p.settings("gemini")), &settings))
 	file, err := json.Marshal(settings)
 	require.NoError(p.t, err)
 	p.write(".gemini/settings.json", string(file))
-	p.env = append(p.env, "GEMINI_API_KEY=unused", "GOOGLE_GEMINI_BASE_URL="+geminiModel(p.t, "mcp_"+p.name+"_"+p.tool), "GEMINI_MODEL=gemini-2.5-flash",
+	p.env = append(p.env, "GEMINI_API_KEY=unused",
+		"GOOGLE_GEMINI_BASE_URL="+geminiModel(p.t, "mcp_"+p.name+"_"+p.tool), "GEMINI_MODEL=gemini-2.5-flash",
 		"GEMINI_CLI_TRUST_WORKSPACE=true", // it connects to no server from a folder that is not trusted
 		"GEMINI_FORCE_FILE_STORAGE=true", "DISPLAY=:none")
 	if !p.withKey {
-		screen := p.start("script", "--quiet", "--command", `stty cols 200 rows 50; gemini --screen-reader --prompt-interactive "/mcp auth $PRODUCT"`, "/dev/null")
+		screen := p.start("script", "--quiet", "--command",
+			`stty cols 200 rows 50; gemini --screen-reader --prompt-interactive "/mcp auth $PRODUCT"`, "/dev/null")
 		screen.await("Do you want to continue")
 		screen.until(func() bool { // the question is drawn before it takes keys
 			screen.press("\r")
@@ -136,7 +141,9 @@ func mcpRemote(p *person) {
 		p.env = append(p.env, name+"="+os.Expand(value, func(string) string { return key }))
 	}
 	server := p.start(settings.MCPServers[p.name].Command, settings.MCPServers[p.name].Args...)
-	server.ask("initialize", object{"protocolVersion": "2025-11-25", "capabilities": object{}, "clientInfo": object{"name": "test", "version": "1"}})
+	server.ask("initialize", object{
+		"protocolVersion": "2025-11-25", "capabilities": object{}, "clientInfo": object{"name": "test", "version": "1"},
+	})
 	server.notify("notifications/initialized")
 	require.Contains(p.t, server.ask("tools/list", object{}).Text("result.tools"), p.tool)
 	require.Contains(p.t, server.ask("tools/call", object{"name": p.tool}).Text("result.structuredContent"), p.sample)

@@ -24,7 +24,9 @@ func claudeModel(t *testing.T, tool string) string {
 		}
 		usage := object{"input_tokens": 1, "output_tokens": 1}
 		return []object{
-			{"type": "message_start", "message": object{"id": "msg_" + stop, "type": "message", "role": "assistant", "model": "stand-in", "content": []object{}, "usage": usage}},
+			{"type": "message_start", "message": object{
+				"id": "msg_" + stop, "type": "message", "role": "assistant", "model": "stand-in", "content": []object{}, "usage": usage,
+			}},
 			{"type": "content_block_start", "index": 0, "content_block": block},
 			{"type": "content_block_delta", "index": 0, "delta": delta},
 			{"type": "content_block_stop", "index": 0},

@@ -47,9 +47,11 @@ func newPerson(t *testing.T, d dev, of product, withKey bool) *person {
 	require.NoError(t, os.Symlink(here+"/node_modules", p.home+"/node_modules")) // where npx looks first
 	p.write("bin/xdg-open", "#!/bin/sh\nprintf %s \"$1\" > ~/opening && mv ~/opening ~/opened\n")
 	p.env = []string{
-		"HOME=" + p.home, "BROWSER=" + p.home + "/bin/xdg-open", "TERM=dumb", "NO_COLOR=1", "TESTS=" + here, "PRODUCT=" + p.name, "TOOL=" + p.tool,
+		"HOME=" + p.home, "BROWSER=" + p.home + "/bin/xdg-open", "TERM=dumb",
+		"NO_COLOR=1", "TESTS=" + here, "PRODUCT=" + p.name, "TOOL=" + p.tool,
 		"PATH=" + strings.Join([]string{p.home + "/bin", here + "/node_modules/.bin", filepath.Dir(node), "/usr/bin", "/bin"}, ":"),
-		"DO_NOT_TRACK=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "GEMINI_TELEMETRY_ENABLED=false", "npm_config_offline=true", "npm_config_update_notifier=false",
+		"DO_NOT_TRACK=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"GEMINI_TELEMETRY_ENABLED=false", "npm_config_offline=true", "npm_config_update_notifier=false",
 	}
 	return p
 }
@@ -142,7 +144,8 @@ func (p *person) shell(line string) string {
 
 // ask sends a JSON-RPC request, and returns the line that answers it.
 func (r *program) ask(method string, params gatewaytest.Object) (answer gatewaytest.Response) {
-	require.NoError(r.t, json.NewEncoder(r.input).Encode(gatewaytest.Object{"jsonrpc": "2.0", "id": method, "method": method, "params": params}))
+	require.NoError(r.t, json.NewEncoder(r.input).
+		Encode(gatewaytest.Object{"jsonrpc": "2.0", "id": method, "method": method, "params": params}))
 	r.until(func() bool {
 		for line := range strings.Lines(r.output()) {
 			answer.Body = line

@@ -40,7 +40,8 @@ func TestConformance(t *testing.T) {
 func serve(t *testing.T) string {
 	front := httptest.NewUnstartedServer(nil)
 	g := gatewaytest.New(t).Start([]sdk.Plugin{fixtures()},
-		`environments: {local: {products: {fixtures: {url: "http://%s/mcp", backend: {url: "http://%[1]s/unused"}}}}}`, front.Listener.Addr())
+		`environments: {local: {products: {fixtures: {url: "http://%s/mcp", `+
+			`backend: {url: "http://%[1]s/unused"}}}}}`, front.Listener.Addr())
 	key := g.Key("local", "fixtures", policy.Member, realm.KeySpec{})
 
 	front.Config.Handler = &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {

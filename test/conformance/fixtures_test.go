@@ -17,7 +17,8 @@ import (
 )
 
 // silence is a WAV file with no samples.
-const silence = "RIFF\x24\x00\x00\x00WAVEfmt \x10\x00\x00\x00\x01\x00\x01\x00\x40\x1f\x00\x00\x40\x1f\x00\x00\x01\x00\x08\x00data\x00\x00\x00\x00"
+const silence = "RIFF\x24\x00\x00\x00WAVEfmt " +
+	"\x10\x00\x00\x00\x01\x00\x01\x00\x40\x1f\x00\x00\x40\x1f\x00\x00\x01\x00\x08\x00data\x00\x00\x00\x00"
 
 func fixtures() sdk.Plugin {
 	text := mcp.NewTextContent("Some text.")
@@ -58,7 +59,9 @@ func blocks(content ...mcp.Content) sdk.Handler {
 }
 
 func askAbout(content mcp.Content) []mcp.PromptMessage {
-	return []mcp.PromptMessage{mcp.NewPromptMessage(mcp.RoleUser, content), mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent("Describe it."))}
+	return []mcp.PromptMessage{
+		mcp.NewPromptMessage(mcp.RoleUser, content), mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent("Describe it.")),
+	}
 }
 
 func pixel() mcp.Content {

@@ -87,7 +87,8 @@ func TestABackendWhoseAddressMovesIsDialledAgain(t *testing.T) {
 		})), "http://")
 	}
 	relay := testbed.NewRelay(t, serve("old"))
-	g.Start(gatewaytest.Notes(), `environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: "http://%s"}, limits: off}}}}`, relay.Address)
+	g.Start(gatewaytest.Notes(), `environments: {local: {products: {notes: {url: `+
+		`"http://localhost/mcp", backend: {url: "http://%s"}, limits: off}}}}`, relay.Address)
 	client := key(g)
 	relay.Move(serve("new"))
 	gatewaytest.Until(t, 15*time.Second, "the new backend", func() bool { return client.Must("list_notes", "{}").Text("from") == "new" })

@@ -157,7 +157,9 @@ func TestReplicasWorkBehindPgBouncer(t *testing.T) {
 	var calls sync.WaitGroup
 	for i := range 40 {
 		calls.Go(func() {
-			[]gatewaytest.Client{client, elsewhere}[i%2].Must("create_note", gatewaytest.Object{"text": "a", "idempotency_key": fmt.Sprint(i / 2)})
+			[]gatewaytest.Client{client, elsewhere}[i%2].Must("create_note", gatewaytest.Object{
+				"text": "a", "idempotency_key": fmt.Sprint(i / 2),
+			})
 		})
 	}
 	calls.Wait()

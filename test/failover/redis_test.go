@@ -29,7 +29,8 @@ func redis(t *testing.T, address string, args ...string) string {
 }
 
 func redisCLI(t *testing.T, address string, args ...string) string {
-	output, err := exec.CommandContext(t.Context(), "redis-cli", append([]string{"-h", "127.0.0.1", "-p", testbed.Port(address)}, args...)...).CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), "redis-cli",
+		append([]string{"-h", "127.0.0.1", "-p", testbed.Port(address)}, args...)...).CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	return string(output)
 }

@@ -62,7 +62,8 @@ func (w *world) replica(database, settings string) *gatewaytest.Gateway {
 		gatewaytest.Echo(out, r)
 	}))
 	const config = `%s
-environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: %q}, limits: {address: off, team: 100000/m, credential: 100000/m}}}}}`
+environments: {local: {products: {notes: {url: "http://localhost/mcp", backend: {url: %q}, ` +
+		`limits: {address: off, team: 100000/m, credential: 100000/m}}}}}`
 	return g.Start(gatewaytest.Notes(), config, settings, backend)
 }
 

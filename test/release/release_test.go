@@ -52,8 +52,10 @@ func TestGoInstall(t *testing.T) {
 	// A module cache of its own keeps the trial version out of yours, from which it takes the rest.
 	cache := strings.TrimSpace(run(t, ".", "go", "env", "GOMODCACHE"))
 	run(t, dir, "env", "GOMODCACHE="+filepath.Join(dir, "modules"), "GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0",
-		"GOPROXY=file://"+cache+"/cache/download,"+strings.TrimSpace(run(t, ".", "go", "env", "GOPROXY")), "GOPRIVATE="+path.Dir(module), "GONOSUMDB=*",
-		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+dir+"/gatehouse.insteadOf", "GIT_CONFIG_VALUE_0=https://"+module,
+		"GOPROXY=file://"+cache+"/cache/download,"+strings.TrimSpace(run(t, ".", "go", "env", "GOPROXY")),
+		"GOPRIVATE="+path.Dir(module), "GONOSUMDB=*",
+		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=url.file://"+dir+"/gatehouse.insteadOf", "GIT_CONFIG_VALUE_0=https://"+module,
 		"GOBIN="+filepath.Join(dir, "bin"), "go", "install", module+"/cmd/gatehouse@"+version)
 	try(t, filepath.Join(dir, "bin", "gatehouse"), version)
 }
@@ -73,7 +75,9 @@ func try(t *testing.T, binary, version string) {
 	client := func(product, endpoint string) gatewaytest.Client {
 		key, err := os.ReadFile(filepath.Join(dir, ".gatehouse", product+".key"))
 		require.NoError(t, err)
-		return gatewaytest.Client{T: t, HTTP: http.DefaultClient, URL: "http://" + address + endpoint, Secret: strings.TrimSpace(string(key))}
+		return gatewaytest.Client{
+			T: t, HTTP: http.DefaultClient, URL: "http://" + address + endpoint, Secret: strings.TrimSpace(string(key)),
+		}
 	}
 	require.Contains(t, client("steerd", "/api/public/v1/mcp").Must("list_contacts", "{}").Body, "Procurement lead")
 	require.Contains(t, client("stuckbot", "/mcp").Must("stuckbot_find_work", "{}").Body, "Invoice export")

@@ -53,7 +53,8 @@ func columns(t *testing.T, db *store.DB) map[string][]string {
 	query := `SELECT t.name AS owner, c.name FROM pragma_table_list t, pragma_table_info(t.name) c
 		WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' ORDER BY 1, 2`
 	if db.Postgres() {
-		query = `SELECT table_name AS owner, column_name AS name FROM information_schema.columns WHERE table_schema = 'public' ORDER BY 1, 2`
+		query = `SELECT table_name AS owner, ` +
+			`column_name AS name FROM information_schema.columns WHERE table_schema = 'public' ORDER BY 1, 2`
 	}
 	return byTable(t, db, query)
 }

@@ -28,7 +28,8 @@ func write(t *testing.T, dir string) {
 		addresses[schema.Name] = storetest.Address(t)
 	}
 	w := start(t, addresses)
-	_, err := w.Realm(environment).CreateTeam(t.Context(), "acme", realm.TeamSettings{Attributes: map[string]string{"contact": "owner@example.com"}})
+	_, err := w.Realm(environment).
+		CreateTeam(t.Context(), "acme", realm.TeamSettings{Attributes: map[string]string{"contact": "owner@example.com"}})
 	require.NoError(t, err)
 	crm, agent := w.seed(0), w.seed(1)
 	kept := held{Steerd: crm.Secret, StuckBot: agent.Secret, Contact: w.addContact(crm).Text("id")}
@@ -40,7 +41,8 @@ func write(t *testing.T, dir string) {
 
 	// What is alive now must be alive whenever the test runs.
 	for _, table := range []string{"credentials", "secrets", "refresh_tokens", "replays"} {
-		require.NoError(t, w.DB.Table(table).Where("expires_at > ?", store.Now()).Update("expires_at", time.Date(2200, 1, 1, 0, 0, 0, 0, time.UTC)).Error)
+		require.NoError(t, w.DB.Table(table).Where("expires_at > ?", store.Now()).
+			Update("expires_at", time.Date(2200, 1, 1, 0, 0, 0, 0, time.UTC)).Error)
 	}
 	require.NoError(t, os.MkdirAll(dir, 0o755))
 	for name, address := range addresses {
@@ -93,7 +95,8 @@ func (w *world) govern() string {
 	require.NoError(t, err)
 	_, err = local.Deny(t.Context(), endpoint.Plugin, realm.Rule{Team: "acme", Pattern: deniedTool})
 	require.NoError(t, err)
-	require.NoError(t, local.SetBackendSecret(t.Context(), w.keyring(), realm.SecretHolder{Team: "acme", Product: "stuckbot"}, backendSecret))
+	require.NoError(t,
+		local.SetBackendSecret(t.Context(), w.keyring(), realm.SecretHolder{Team: "acme", Product: "stuckbot"}, backendSecret))
 	account := session.Account{Email: "owner@example.com", Provider: "https://id.example.com gatehouse", Subject: "1"}
 	_, err = session.In(local).SignIn(t.Context(), origin, account, "a sample proof")
 	require.NoError(t, err)
@@ -105,10 +108,12 @@ func (w *world) govern() string {
 func (w *world) signIn(endpoint string) (client, access, refresh string) {
 	const callback = "http://127.0.0.1/callback"
 	verifier := oauth2.GenerateVerifier()
-	client = w.ok(w.Browser(origin).REST(http.MethodPost, "/oauth/register", `{"client_name":"Editor","redirect_uris":["`+callback+`"]}`)).Text("client_id")
+	client = w.ok(w.Browser(origin).REST(http.MethodPost, "/oauth/register", `{"client_name":"Editor","redirect_uris":["`+callback+`"]}`)).
+		Text("client_id")
 	code := w.SignIn(environment, "steerd", "acme", policy.Member).Approve("/oauth/authorize?" + gatewaytest.Values(
 		"response_type", "code", "client_id", client, "redirect_uri", callback, "resource", endpoint,
 		"code_challenge", oauth2.S256ChallengeFromVerifier(verifier), "code_challenge_method", "S256").Encode()).Sent().Get("code")
-	tokens := w.token("grant_type", "authorization_code", "client_id", client, "code", code, "code_verifier", verifier, "redirect_uri", callback)
+	tokens := w.token("grant_type", "authorization_code", "client_id", client,
+		"code", code, "code_verifier", verifier, "redirect_uri", callback)
 	return client, tokens.Text("access_token"), tokens.Text("refresh_token")
 }

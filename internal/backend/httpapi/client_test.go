@@ -29,7 +29,9 @@ import (
 func newClient(t *testing.T, server *httptest.Server) *httpapi.Client {
 	t.Cleanup(server.Close)
 	settings := config.Backend{URL: server.URL, Timeout: yamlfile.Duration(time.Minute), MaxConcurrent: 64}
-	client, err := httpapi.Open(backend.Setup{Backend: settings, Shares: limit.NewShares(64<<20, 1, 100), Log: slog.New(slog.DiscardHandler)})
+	client, err := httpapi.Open(backend.Setup{
+		Backend: settings, Shares: limit.NewShares(64<<20, 1, 100), Log: slog.New(slog.DiscardHandler),
+	})
 	require.NoError(t, err)
 	return client.(*httpapi.Client)
 }

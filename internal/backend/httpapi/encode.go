@@ -119,7 +119,9 @@ func (r *request) addPairs(to *url.Values, parameter *plugin.Parameter, value an
 	return eachPair(parameter, value, func(key, text string) error {
 		r.pairs += len(key) + len(text)
 		if r.pairs > maxPairs {
-			return schema.Invalid(schema.Problem{Path: parameter.Name, Message: fmt.Sprintf("is over the limit of %d MiB once it is URL-encoded", maxPairs>>20)})
+			return schema.Invalid(schema.Problem{
+				Path: parameter.Name, Message: fmt.Sprintf("is over the limit of %d MiB once it is URL-encoded", maxPairs>>20),
+			})
 		}
 		to.Add(key, text)
 		if key == parameter.Wire {

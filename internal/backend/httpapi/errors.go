@@ -30,7 +30,8 @@ func (c *Client) explain(ctx context.Context, operation *plugin.Operation, err e
 	case errors.Is(err, limit.ErrNoMemory):
 		return backend.NoRoom(operation)
 	case errors.Is(err, limit.ErrTooLarge):
-		failure = fault.New(fault.BackendUnavailable, "The backend's reply is over the limit of %d MiB. Ask for less.", backend.MaxReply>>20)
+		failure = fault.New(fault.BackendUnavailable,
+			"The backend's reply is over the limit of %d MiB. Ask for less.", backend.MaxReply>>20)
 	default:
 		failure = fault.New(fault.BackendUnavailable, "The backend's reply broke off or was not HTTP.").Because(err)
 	}

@@ -54,7 +54,8 @@ func (r *request) exchange(ctx context.Context, envelope *backend.Envelope) (*ba
 	in.exchange, in.client, in.slot = exchange{pool: c.pool, team: envelope.Team}, c, team
 	result := &backend.Result{}
 	if err := r.fetch(ctx, envelope, in, result); err != nil {
-		_ = errors.Join(in.Close(), result.Close()) // neither fails
+		_ = in.Close()
+result.Close()
 		return nil, c.explain(ctx, r.operation, err)
 	}
 	if result.Stream == nil {

@@ -35,14 +35,17 @@ func in(d time.Duration) int64 { return time.Now().Add(d).Unix() }
 
 func TestTheProductsAppVouches(t *testing.T) {
 	secret := strings.Repeat("s", 32)
-	g := gatewaytest.New(t).StartSites(`sign_in: {login_url: "https://app.test/mcp-login?v=2", login_secret: ` + secret + `, contact: it@example.com}`)
+	g := gatewaytest.New(t).
+		StartSites(`sign_in: {login_url: "https://app.test/mcp-login?v=2", login_secret: ` + secret + `, contact: it@example.com}`)
 	g.Member("live", "acme", email, policy.Member)
 	g.Member("live", "acme", "kiosk@example.com", policy.Member)
 	leave := func(key string, changes claims) (_ *gatewaytest.Browser, back string) {
 		b := g.Browser(site)
 		sent := b.Get(begin).Sent()
 		require.Equal(t, []string{"2", site}, []string{sent.Get("v"), sent.Get("site")})
-		assertion := sign(t, jose.HS256, []byte(key), claims{"aud": site, "email": "Member@acme.example.com", "nonce": sent.Get("state"), "exp": in(time.Minute)}, changes)
+		assertion := sign(t, jose.HS256, []byte(key), claims{
+			"aud": site, "email": "Member@acme.example.com", "nonce": sent.Get("state"), "exp": in(time.Minute),
+		}, changes)
 		return b, callback + gatewaytest.Values("state", sent.Get("state"), "assertion", assertion).Encode()
 	}
 	for message, changes := range map[string]claims{
