@@ -84,9 +84,9 @@ func (g *Guide) Follow(t *testing.T, dir, preamble string) {
 	}
 }
 
-// varying matches what differs between runs: ids, secrets, times, durations and the date of a reply.
+// varying matches what differs between runs: ids, secrets, times, durations, lengths and cursors.
 var varying = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|req_[\w-]+|[a-z]+_[a-z]+_([a-z2-7]{48}|[a-z2-7]{4}…)|` +
-	`\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d+\.\d\d\b|\b\d+ ms\b|\b\d{10}\b|Date: .*`)
+	`\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d+\.\d\d\b|\b\d+ ms\b|\b\d{10}\b|(Date|Content-Length): .*|Cursor": ?"[\w-]+`)
 
 // steady takes those out of an output, and its layout too.
 func steady(output string) string {
