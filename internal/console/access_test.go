@@ -16,23 +16,23 @@ import (
 
 func TestNothingOfAnotherTeamIsSeenOrChanged(t *testing.T) {
 	w := start(t)
-	owner, theirs := w.as(policy.Owner), w.keyOf("other", policy.Owner)
+	owner, theirs := w.as(policy.Owner), w.keyOf("rival", policy.Owner)
 	product := w.Config.Endpoints[0].Plugin
-	rule, err := w.Realm("live").Deny(t.Context(), product, realm.Rule{Team: "other", Pattern: "get_stats"})
+	rule, err := w.Realm("live").Deny(t.Context(), product, realm.Rule{Team: "rival", Pattern: "get_stats"})
 	require.NoError(t, err)
 	general, err := w.Realm("live").Deny(t.Context(), product, realm.Rule{Pattern: "get_health"})
 	require.NoError(t, err)
 
 	for _, page := range everyPage {
-		assert.Equal(t, http.StatusNotFound, owner.Get("/console/other/notes/"+page).Status, page)
-		assert.NotContains(t, owner.Get(notes+page).Body, "other", page)
+		assert.Equal(t, http.StatusNotFound, owner.Get("/console/rival/notes/"+page).Status, page)
+		assert.NotContains(t, owner.Get(notes+page).Body, "rival", page)
 	}
 	for _, page := range []string{"keys?q=", "audit?credential=", "policy/explain?credential="} {
-		assert.NotContains(t, owner.Get(notes+page+theirs.ID).Body, "other", page)
+		assert.NotContains(t, owner.Get(notes+page+theirs.ID).Body, "rival", page)
 	}
 	for _, attempt := range [][]string{
-		{"/console/other/notes/keys/new", "name", "x", "scope", "notes:read"},
-		{"/console/other/notes/members", "action", "add", "email", "owner@acme.example.com", "role", "owner"},
+		{"/console/rival/notes/keys/new", "name", "x", "scope", "notes:read"},
+		{"/console/rival/notes/members", "action", "add", "email", "owner@acme.example.com", "role", "owner"},
 		{notes + "keys", "action", "revoke", "id", theirs.ID},
 		{notes + "keys", "action", "rotate", "id", theirs.ID},
 		{notes + "agents", "id", theirs.ID},
@@ -40,11 +40,11 @@ func TestNothingOfAnotherTeamIsSeenOrChanged(t *testing.T) {
 		{notes + "policy/explain", "credential", theirs.ID, "tool", "list_notes"},
 		{notes + "policy", "action", "remove", "id", rule.ID},
 		{notes + "policy", "action", "remove", "id", general.ID},
-		{notes + "members", "action", "remove", "email", "owner@other.example.com"},
+		{notes + "members", "action", "remove", "email", "owner@rival.example.com"},
 	} {
 		assert.Equal(t, http.StatusNotFound, owner.Submit(attempt[0], attempt[1:]...).Status, attempt)
 	}
-	owner.Submit(notes+"policy", "pattern", "*", "team", "other")
+	owner.Submit(notes+"policy", "pattern", "*", "team", "rival")
 	assert.True(t, works(theirs))
 }
 

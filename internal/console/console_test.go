@@ -173,5 +173,5 @@ func TestPlaygroundCallsGoThroughThePipeline(t *testing.T) {
 	assert.ElementsMatch(t, []string{"create_note", "acme-owner-key", "ok", "forbidden", "invalid_request"},
 		usage.FindAll(`<li><span>(.*?)</span>`))
 	assert.Contains(t, w.as(policy.Member).Get(notes+"usage").Body, "No calls", "a member sees only their own")
-	assert.Contains(t, w.SignIn("live", "notes", "other", policy.Owner).Follow("/console/usage").Body, "No calls")
+	assert.Contains(t, w.SignIn("live", "notes", "rival", policy.Owner).Follow("/console/usage").Body, "No calls")
 }

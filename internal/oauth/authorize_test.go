@@ -177,9 +177,9 @@ func TestScopesAreNoMoreThanAskedAndAllowed(t *testing.T) {
 	assert.Equal(t, "notes:read", a.refresh(fewer, "scope", "notes:read notes:write").Text("scope"))
 	assert.NotContains(t, a.caller(notesURL, fewer).Tools(), "create_note")
 
-	a.Member("live", "other", "owner@other.example.com", policy.Owner)
+	a.Member("live", "rival", "owner@rival.example.com", policy.Owner)
 	assert.Equal(t, http.StatusNotFound,
-		a.person.Submit(a.request("team", "other", "product", "notes"), "decision", "approve", "scope", "notes:read").Status)
+		a.person.Submit(a.request("team", "rival", "product", "notes"), "decision", "approve", "scope", "notes:read").Status)
 
 	a.person = a.SignIn("live", "notes", "acme", policy.Owner)
 	assert.Equal(t, http.StatusForbidden, a.approve(a.request("resource", shopURL), "scope", "orders:refund").Status, "it is restricted")
