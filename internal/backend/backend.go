@@ -51,8 +51,8 @@ type Kinds map[string]Open
 // Check refuses a plugin whose kind of backend is not among them.
 func (k Kinds) Check(p *plugin.Plugin) error {
 	if k[p.BackendKind] == nil {
-		return fmt.Errorf("backend_kind is %q, but this gateway has only: %s",
-			p.BackendKind, strings.Join(slices.Sorted(maps.Keys(k)), ", "))
+		return fmt.Errorf("the backend_kind of %s is %q, but this gateway has only: %s",
+			p.Name, p.BackendKind, strings.Join(slices.Sorted(maps.Keys(k)), ", "))
 	}
 	return nil
 }

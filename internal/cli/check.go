@@ -38,6 +38,9 @@ func (a *app) check() *cobra.Command {
 	return a.withConfig(cmd, func(s *workspace, _ []string) error {
 		var findings []finding
 		for _, e := range s.config.Endpoints {
+			if err := server.Backends.Check(e.Plugin); err != nil {
+				return err
+			}
 			findings = append(findings, finding{
 				e.Environment + "/" + e.Plugin.Name, true, fmt.Sprintf("%d tools at %s", len(e.Plugin.Tools()), e.URL),
 			})

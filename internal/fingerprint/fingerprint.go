@@ -30,7 +30,7 @@ func Stream(body io.Reader, contentType string) (_ io.Reader, sum func() string)
 	digest := make(chan string, 1)
 	go func() {
 		whole := sha256.New()
-		sum, isForm := Form(io.TeeReader(passing, whole), contentType)
+		sum, isForm := Form(io.TeeReader(passing, whole), contentType, io.Discard)
 		_, _ = io.Copy(whole, passing)
 		if !isForm {
 			sum = whole.Sum(nil)
@@ -47,8 +47,9 @@ func Stream(body io.Reader, contentType string) (_ io.Reader, sum func() string)
 const maxPartHead = 16 << 10
 
 // Form hashes the parts of a multipart form, since its boundary is random
-// each time. It reports false for anything but a sound form.
-func Form(body io.Reader, contentType string) (_ []byte, isForm bool) {
+// each time. It reports false for anything but a sound form. The parts' own
+// content types are not in the hash, but are written to types.
+func Form(body io.Reader, contentType string, types io.Writer) (_ []byte, isForm bool) {
 	kind, parameters, _ := mime.ParseMediaType(contentType)
 	if !strings.HasPrefix(kind, "multipart/") || parameters["boundary"] == "" {
 		return nil, false
@@ -63,6 +64,7 @@ func Form(body io.Reader, contentType string) (_ []byte, isForm bool) {
 		}
 		limited.N = math.MaxInt64
 		size, _ := io.Copy(hash, part) // the next part fails too
-		fmt.Fprintf(hash, "%q %q %q %d", part.FormName(), part.FileName(), part.Header.Get("Content-Type"), size)
+		fmt.Fprintf(hash, "%q %q %d", part.FormName(), part.FileName(), size)
+		fmt.Fprintf(types, "%q", part.Header.Get("Content-Type"))
 	}
 }

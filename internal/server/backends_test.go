@@ -75,5 +75,5 @@ func TestAnotherKindOfBackendGetsEveryStageForOneLine(t *testing.T) {
 func TestAKindOfBackendThatIsNotCompiledInIsRefused(t *testing.T) {
 	loaded, err := manifest.Load(gatewaytest.Plugin(shouting)[0])
 	require.NoError(t, err)
-	assert.EqualError(t, server.Backends.Check(loaded), `backend_kind is "shouter", but this gateway has only: rest`)
+	assert.EqualError(t, server.Backends.Check(loaded), `the backend_kind of app is "shouter", but this gateway has only: rest`)
 }

@@ -96,7 +96,7 @@ func readKeyedRequest(r *http.Request) (*answer, error) {
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	hash := sha256.New()
 	contentType := r.Header.Get("Content-Type")
-	if parts, isForm := fingerprint.Form(bytes.NewReader(body), contentType); isForm {
+	if parts, isForm := fingerprint.Form(bytes.NewReader(body), contentType, hash); isForm {
 		contentType, body = formType, parts
 	}
 	fmt.Fprintf(hash, "%q %q ", r.URL.RequestURI(), contentType)
