@@ -57,14 +57,10 @@ func (i *Inserter[Row]) InsertIf(ctx context.Context, rows []Row, condition stri
 }
 
 func (i *Inserter[Row]) insertEach(ctx context.Context, rows []Row, condition string, args []any) error {
-	conns, err := i.db.DB.DB()
-	if err != nil {
+	if err := i.prepare(ctx); err != nil {
 		return err
 	}
-	if err := i.prepare(ctx, conns); err != nil {
-		return err
-	}
-	tx, err := conns.BeginTx(ctx, nil)
+	tx, err := i.db.conns.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -93,7 +89,7 @@ func (i *Inserter[Row]) insertEach(ctx context.Context, rows []Row, condition st
 }
 
 // prepare has GORM write the statement for one row.
-func (i *Inserter[Row]) prepare(ctx context.Context, conns *sql.DB) (err error) {
+func (i *Inserter[Row]) prepare(ctx context.Context) (err error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if i.statement != nil {
@@ -104,6 +100,6 @@ func (i *Inserter[Row]) prepare(ctx context.Context, conns *sql.DB) (err error) 
 		return plan.Error
 	}
 	i.model = plan.Statement.Schema
-	i.statement, err = conns.PrepareContext(ctx, plan.Statement.SQL.String())
+	i.statement, err = i.db.conns.PrepareContext(ctx, plan.Statement.SQL.String())
 	return err
 }

@@ -124,10 +124,6 @@ func (db *DB) lockMigrations(ctx context.Context, schema Schema, provider *goose
 }
 
 func (db *DB) provider(s Schema) (*goose.Provider, error) {
-	conns, err := db.DB.DB()
-	if err != nil {
-		return nil, err
-	}
 	name, dialect := goose.DialectSQLite3, sqliteDialect
 	if db.Postgres() {
 		name, dialect = goose.DialectPostgres, postgresDialect
@@ -157,7 +153,7 @@ func (db *DB) provider(s Schema) (*goose.Provider, error) {
 		}}
 		options = append(options, goose.WithGoMigrations(goose.NewGoMigration(version, up, nil)))
 	}
-	return goose.NewProvider(name, conns, nil, options...)
+	return goose.NewProvider(name, db.conns, nil, options...)
 }
 
 func (s Schema) readers() string { return s.Name + "_readers" }

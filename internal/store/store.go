@@ -5,6 +5,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"net/url"
@@ -33,6 +34,7 @@ const sqliteOptions = "_pragma=busy_timeout(15000)&_pragma=foreign_keys(1)&_prag
 type DB struct {
 	*gorm.DB
 
+	conns       *sql.DB
 	address     string
 	file        string // the SQLite file; empty for PostgreSQL
 	links       *links
@@ -81,14 +83,13 @@ func connect(ctx context.Context, db *DB, pool int) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
-	conns, err := db.DB.DB()
-	if err != nil {
+	if db.conns, err = db.DB.DB(); err != nil {
 		return nil, err
 	}
-	conns.SetMaxOpenConns(pool)
-	conns.SetMaxIdleConns(pool)
-	if err := conns.PingContext(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("reach the database: %w", err), conns.Close())
+	db.conns.SetMaxOpenConns(pool)
+	db.conns.SetMaxIdleConns(pool)
+	if err := db.conns.PingContext(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("reach the database: %w", err), db.Close())
 	}
 	return db, nil
 }
@@ -138,13 +139,7 @@ func (db *DB) dialector() (gorm.Dialector, error) {
 func (db *DB) Postgres() bool { return db.file == "" }
 
 // Close releases every connection.
-func (db *DB) Close() error {
-	conns, err := db.DB.DB()
-	if err != nil {
-		return err
-	}
-	return conns.Close()
-}
+func (db *DB) Close() error { return db.conns.Close() }
 
 // DeleteAll repeats a small deletion until it deletes nothing, and pauses so
 // that writes get their turn.
