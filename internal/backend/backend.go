@@ -20,7 +20,8 @@ import (
 )
 
 // Backend answers one endpoint's calls. It may also be a [Prober], and an [io.Closer],
-// which is closed when it gets no new calls. Those in progress must still finish.
+// which is closed when it gets no new calls. Those in progress must still finish,
+// also one that has yet to be prepared or sent.
 type Backend interface {
 	// Prepare turns an operation and its validated arguments into a request. It sends nothing.
 	Prepare(operation *plugin.Operation, arguments sdk.Arguments) (Request, error)
@@ -79,7 +80,7 @@ type Envelope struct {
 	Large bool
 	// Host lets Go code act as the caller.
 	Host sdk.Host
-	// TestsAuth says that the request asks whether Auth is any good, so a no is a refusal and not a failure.
+	// TestsAuth says that the request asks whether Auth is any good, so any answer is a result, whatever its status.
 	TestsAuth bool
 	Passed
 }

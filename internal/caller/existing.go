@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -70,7 +69,8 @@ func (c *Cache) readExistingKey(ctx context.Context, caller *Caller) error {
 		caller.Refusal = errUnknownSecret
 		return nil
 	case status != http.StatusOK || key.Org == "":
-		return errUnknownOwner(fmt.Errorf("%s answered %d, with %q for %s", declared.Operation, status, key.Org, declared.Org))
+		return fault.New(fault.BackendUnavailable, "The backend could not say whose key this is. Try again shortly.").
+			Because(fmt.Errorf("%s answered %d, with %q for %s", declared.Operation, status, key.Org, declared.Org))
 	case !slices.Contains(policy.Roles, key.Role):
 		caller.Refusal = forbidden("endpoint", "The backend gives this key a role that the gateway does not know.")
 		return nil
@@ -82,11 +82,7 @@ func (c *Cache) readExistingKey(ctx context.Context, caller *Caller) error {
 	return err
 }
 
-func errUnknownOwner(cause error) error {
-	return fault.New(fault.BackendUnavailable, "The backend could not say whose key this is. Try again shortly.").Because(cause)
-}
-
-// whoAmI returns the backend's answer, whether it is a success or a refusal.
+// whoAmI returns the backend's answer, whatever its status.
 func (c *Cache) whoAmI(ctx context.Context, secret string) (status int, answer any, _ error) {
 	request, err := c.Server.Prepare(c.Plugin.Operation(c.Plugin.ExistingKeys.Operation), nil)
 	if err != nil {
@@ -97,7 +93,7 @@ func (c *Cache) whoAmI(ctx context.Context, secret string) (status int, answer a
 	}
 	result, err := request.Send(ctx, &envelope)
 	if result == nil {
-		return 0, nil, errUnknownOwner(cmp.Or(errors.Unwrap(err), err))
+		return 0, nil, err
 	}
 	defer result.Close()
 	answer, _ = schema.Decode(result.Body) // what is not JSON has no org

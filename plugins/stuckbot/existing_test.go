@@ -120,3 +120,19 @@ func TestIdempotencyKeysAreForwardedPerCredential(t *testing.T) {
 	require.NoError(t, w.DB.Table("replays").Count(&stored).Error)
 	assert.Zero(t, stored)
 }
+
+func TestAKeyThatCannotBeCheckedIsToldWhy(t *testing.T) {
+	g := gatewaytest.New(t)
+	g.Start([]sdk.Plugin{stuckbot.Plugin()}, `
+environments: {local: {products: {stuckbot: {
+  url: "http://localhost/mcp", existing_keys: true, backend: {url: %q, auth: stored, timeout: 300ms}}}}}`,
+		g.Backend(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Authorization") == "Bearer sbk_Hangs" {
+				<-r.Context().Done()
+			}
+			w.WriteHeader(http.StatusInternalServerError)
+		})))
+	own := g.Key("local", "stuckbot", policy.Member, realm.KeySpec{})
+	assert.Equal(t, http.StatusGatewayTimeout, own.With("sbk_Hangs").REST("GET", "/api/v1/tickets", "").Status)
+	assert.Contains(t, own.With("sbk_Fails").REST("GET", "/api/v1/tickets", "").Text("error.message"), "whose key this is")
+}

@@ -174,3 +174,24 @@ func TestOnlyAConnectionThatEchoesIsSharedOrUsedAgainAtOnce(t *testing.T) {
 		assert.Equal(t, c.connections, strings.Join(used, " "), name)
 	}
 }
+
+func TestAReplyThatWaitsToBeDecompressedHoldsNoSlot(t *testing.T) {
+	setup := newClient(t, httptest.NewServer(http.HandlerFunc(repeat))).Setup
+	setup.MaxConcurrent = 1
+	setup.Shares.Cores = limit.NewLanes(1, 1)
+	opened, err := httpapi.Open(setup)
+	require.NoError(t, err)
+	client := opened.(*httpapi.Client)
+	leave, err := client.Shares.Cores.Enter(t.Context(), "other")
+	require.NoError(t, err)
+	var waiting sync.WaitGroup
+	defer waiting.Wait()
+	defer leave()
+	waiting.Go(func() {
+		_, err := get(t.Context(), client, "/word/100000/gzip")
+		assert.NoError(t, err)
+	})
+	require.Eventually(t, func() bool { return client.Shares.Cores.Jobs("acme") == 1 }, 10*time.Second, time.Millisecond)
+	_, err = get(t.Context(), client, "/word/1/sized")
+	assert.NoError(t, err)
+}

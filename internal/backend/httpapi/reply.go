@@ -17,10 +17,11 @@ var errDownloadTooLarge = fault.New(fault.BackendUnavailable, "The download is o
 
 // reply is a response that is being read. It holds a connection, and one of a team's slots.
 type reply struct {
-	response fasthttp.Response
-	exchange exchange
-	client   *Client
-	slot     string // the team
+	response  fasthttp.Response
+	exchange  exchange
+	client    *Client
+	slot      string // the team
+	holdsSlot bool
 }
 
 var replies = sync.Pool{New: func() any { return new(reply) }}
@@ -59,7 +60,7 @@ func (r *reply) readBody(asker limit.Asker, result *backend.Result) (err error) 
 	if err != nil || len(r.response.Header.ContentEncoding()) == 0 || len(result.Body) == 0 {
 		return err
 	}
-	r.exchange.finish()
+	r.hangUp()
 	return r.decompress(asker, result)
 }
 
@@ -83,11 +84,19 @@ func (r *reply) decompress(asker limit.Asker, result *backend.Result) (err error
 	}
 }
 
-// Close gives up the connection and the slot. It must be called once.
-func (r *reply) Close() error {
+// hangUp gives up the connection and the slot. It may be called again.
+func (r *reply) hangUp() {
 	_ = r.response.CloseBodyStream() // it only lets go of the connection's reader
 	r.exchange.finish()
-	r.client.slots.Give(r.slot)
+	if r.holdsSlot {
+		r.client.slots.Give(r.slot)
+		r.holdsSlot = false
+	}
+}
+
+// Close frees the reply. It must be called once.
+func (r *reply) Close() error {
+	r.hangUp()
 	r.response.Reset()
 	r.exchange, r.client = exchange{}, nil
 	replies.Put(r)

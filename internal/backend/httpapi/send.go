@@ -29,8 +29,8 @@ func (r *request) Send(ctx context.Context, envelope *backend.Envelope) (result 
 	}
 	result, err = r.exchange(ctx, envelope)
 	span.End(spanOutcome(result, err))
-	if err != nil {
-		return nil, err
+	if err != nil || envelope.TestsAuth {
+		return result, err
 	}
 	return r.readStatus(result, envelope)
 }
@@ -51,11 +51,11 @@ func (r *request) exchange(ctx context.Context, envelope *backend.Envelope) (*ba
 			"Too many calls to the backend are in progress (backend.max_concurrent), so this one was not sent. Try again shortly.")
 	}
 	in := replies.Get().(*reply)
-	in.exchange, in.client, in.slot = exchange{pool: c.pool, team: envelope.Team}, c, team
+	in.exchange, in.client, in.slot, in.holdsSlot = exchange{pool: c.pool, team: envelope.Team}, c, team, true
 	result := &backend.Result{}
 	if err := r.fetch(ctx, envelope, in, result); err != nil {
 		_ = in.Close()
-result.Close()
+		result.Close()
 		return nil, c.explain(ctx, r.operation, err)
 	}
 	if result.Stream == nil {

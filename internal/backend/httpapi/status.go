@@ -36,11 +36,11 @@ func (r *request) readStatus(result *backend.Result, envelope *backend.Envelope)
 	switch {
 	case status/100 == 2 || status == http.StatusNotModified:
 		return result, nil
-	case status == http.StatusUnauthorized && !envelope.TestsAuth:
+	case status == http.StatusUnauthorized:
 		failure = fault.New(fault.BackendUnavailable,
 			"The backend does not accept the gateway's credentials. Tell the operator; your own are fine.")
 	case status/100 == 4:
-		if r.operation.Filter != nil && !envelope.TestsAuth {
+		if r.operation.Filter != nil {
 			r.client.Shares.InTurn(envelope.Account.Team, result.Heavy(), func() { keepExplanation(result) })
 		}
 		return result, refusalOf(result)
