@@ -88,6 +88,7 @@ func (a API) admit(c huma.Context, next func(huma.Context)) {
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
 	r.Body = http.MaxBytesReader(w, r.Body, edge.MaxBody)
+	r.URL.RawQuery = r.URL.Query().Encode() // huma's own parser takes a name without a value for "true"
 	call := &request{Request: r, id: "req_" + uuid.NewString(), ctx: ctx, api: a, config: a.Config()}
 	c.SetHeader("X-Request-Id", call.id)
 	c.SetHeader("Cache-Control", "no-store")

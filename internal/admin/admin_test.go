@@ -163,3 +163,11 @@ func TestTheDocumentIsValidOpenAPI(t *testing.T) {
 		assert.NoError(t, document.Components.Schemas[name].Value.VisitJSON(value), name)
 	}
 }
+
+func TestAParameterWithoutAValueIsEmpty(t *testing.T) {
+	_, api, _ := start(t)
+	must(api, 200, "PUT", "/teams/42", `{"slug":"acme"}`)
+	must(api, 201, "POST", "/teams/42/keys", `{"product":"notes","all_scopes":true}`)
+	assert.Len(t, must(api, 200, "GET", "/teams/42/keys?product", "").Get("items"), 1)
+	must(api, 200, "GET", "/usage?by", "")
+}
