@@ -12,7 +12,9 @@ import (
 // and validated. Its context ends at the operation's deadline and, unless it is a
 // write, when the client leaves.
 //
-// An [*Error] reaches the caller as it is. Any other error is logged and hidden.
+// An [*Error] reaches the caller as it is. Its code must be one of the platform's; a
+// product's own goes in its Name. Any other error is logged and hidden. A write that
+// panics, or whose answer cannot be sent, has an unknown outcome.
 type Handler func(ctx context.Context, host Host, arguments Arguments) (Reply, error)
 
 // Arguments are a call's arguments, as decoded JSON. Numbers are [json.Number].
@@ -45,6 +47,7 @@ type Host interface {
 	Caller() *Caller
 	// Call runs another of the plugin's operations, authorized afresh, and
 	// returns its JSON. It does not count against the caller's rate limits.
+	// An operation that has a handler runs that handler, also when it has a route.
 	Call(ctx context.Context, operation string, arguments Arguments) (json.RawMessage, error)
 	// Poll is Call for requests that repeat. It waits for its turn in a budget
 	// that all polling shares, so that polls never crowd out calls.

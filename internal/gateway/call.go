@@ -43,6 +43,9 @@ type Call struct {
 	// Limit is set to what the rate limiter said.
 	Limit limit.Verdict
 
+	// depth is how many handlers it is made within.
+	depth int
+
 	// The stages leave these for [Endpoint.record].
 	span      telemetry.Span
 	claim     *claim

@@ -111,7 +111,7 @@ func (e *Endpoint) build() (err error) {
 	for i, declared := range e.Plugin.Callable() {
 		operation := &Operation{
 			Operation: declared, index: i, metrics: e.Metrics.Tool(declared.Name),
-			Long: declared.MaxWaits > 0 || setup.TimeoutOf(declared) > longCall,
+			Long: declared.MaxWaits > 0 || setup.TimeoutOf(declared) > longCall && !declared.IsPrompt(),
 		}
 		e.Operations = append(e.Operations, operation)
 		e.byName[declared.Name] = operation

@@ -3,6 +3,9 @@ package gateway_test
 import (
 	"context"
 	"fmt"
+	"math"
+	"net/http"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -106,4 +109,88 @@ func TestAPluginThatIsAllGoNeedsNoBackend(t *testing.T) {
 	}
 	g := gatewaytest.New(t).Start(plugins, `environments: {local: {products: {app: {url: "http://localhost/mcp"}}}}`)
 	assert.Equal(t, "acme", g.Key("local", "app", policy.Service, realm.KeySpec{}).Must("whose", "{}").Text("slug"))
+}
+
+// startHandler serves one handler as the read "look" and the write "touch", over MCP and REST.
+func startHandler(t *testing.T, handler sdk.Handler) (*gatewaytest.Gateway, gatewaytest.Client) {
+	plugins := gatewaytest.Plugin(`operations:
+  look: {route: GET /api/thing, handler: only, scopes: all}
+  touch: {route: POST /api/thing, handler: only, scopes: all}`)
+	plugins[0].Handlers = map[string]sdk.Handler{"only": handler}
+	g := gatewaytest.New(t)
+	g.Start(plugins, `environments: {local: {products: {app: {url: "http://localhost/mcp", backend: {url: %q}}}}}`,
+		g.Backend(gatewaytest.Echo))
+	return g, g.Key("local", "app", policy.Service, realm.KeySpec{})
+}
+
+func TestAnErrorThatCannotBeSentIsAnInternalOne(t *testing.T) {
+	for name, failure := range map[string]*sdk.Error{
+		"nil":          nil,
+		"unknown code": sdk.Errorf("out_of_stock", "None left."),
+		"good status":  {Code: sdk.Conflict, Status: http.StatusOK},
+		"odd details":  sdk.Errorf(sdk.Conflict, "No.").With("ratio", math.NaN()),
+	} {
+		t.Run(name, func(t *testing.T) {
+			g, client := startHandler(t, func(context.Context, sdk.Host, sdk.Arguments) (sdk.Reply, error) { return sdk.Reply{}, failure })
+			response := client.REST("GET", "/api/thing", "")
+			assert.Equal(t, []any{500, "internal_error"}, []any{response.Status, response.Code()})
+			assert.Contains(t, g.Log(), "the handler's error")
+		})
+	}
+}
+
+func TestAWriteWhoseHandlerBreaksIsNotRunAgain(t *testing.T) {
+	for name, end := range map[string]func() sdk.Reply{
+		"panic":      func() sdk.Reply { panic("after the change") },
+		"odd value":  func() sdk.Reply { return sdk.Reply{Value: math.NaN()} },
+		"odd status": func() sdk.Reply { return sdk.Reply{Status: http.StatusFound} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			var changes atomic.Int64
+			_, client := startHandler(t, func(context.Context, sdk.Host, sdk.Arguments) (sdk.Reply, error) {
+				changes.Add(1)
+				return end(), nil
+			})
+			for range 2 {
+				assert.Equal(t, "unknown", client.Call("touch", `{"idempotency_key":"k"}`).Text("error.details.outcome"))
+			}
+			assert.EqualValues(t, 1, changes.Load())
+		})
+	}
+}
+
+func TestAHandlerThatCallsItselfFails(t *testing.T) {
+	var depth atomic.Int64
+	g, client := startHandler(t, func(ctx context.Context, host sdk.Host, _ sdk.Arguments) (sdk.Reply, error) {
+		if depth.Add(1) > 1000 { // unchecked, it would go on until its stack ended the process
+			return sdk.Reply{}, nil
+		}
+		answer, err := host.Call(ctx, "look", nil)
+		return sdk.Reply{Value: answer}, err
+	})
+	assert.Equal(t, "internal_error", client.Call("look", "{}").Code())
+	assert.Contains(t, g.Log(), "handlers call each other")
+}
+
+func TestAHandlersOwnLimitIsRecorded(t *testing.T) {
+	g, client := startHandler(t, func(context.Context, sdk.Host, sdk.Arguments) (sdk.Reply, error) {
+		return sdk.Reply{}, sdk.Errorf(sdk.RateLimited, "Not so often.")
+	})
+	assert.Equal(t, "rate_limited", client.Call("look", "{}").Code())
+	assert.Equal(t, "1", g.Metric(`gatehouse_refusals_total{environment="local",product="app",reason="rate_limited"}`))
+	g.Stop()
+	rows, err := audit.Entries(t.Context(), g.DB, audit.Filter{Environment: "local", Outcome: "rate_limited"}, "", 10)
+	require.NoError(t, err)
+	assert.Len(t, rows, 1)
+}
+
+func TestAPromptIsNotHeldOpenForASlowBackend(t *testing.T) {
+	plugins := gatewaytest.Plugin("operations: {look: {route: GET /thing, scopes: all}}\nprompts: {hello: {text: Hello.}}")
+	g := gatewaytest.New(t)
+	g.Start(plugins, `environments: {local: {products: {app: {
+  url: "http://localhost/mcp", limits: {credential: 1/h}, backend: {url: %q, timeout: 50s}}}}}`, g.Backend(gatewaytest.Echo))
+	client := g.Key("local", "app", policy.Service, realm.KeySpec{})
+	for _, status := range []int{http.StatusOK, http.StatusTooManyRequests} {
+		assert.Equal(t, status, client.Post(`{"jsonrpc":"2.0","id":1,"method":"prompts/get","params":{"name":"hello"}}`).Status)
+	}
 }

@@ -15,11 +15,15 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/sdk"
 )
 
+// maxDepth stops handlers that call each other without end, whose stack would end the process.
+const maxDepth = 16
+
 // host is the [sdk.Host] of one call. Its handler may make calls side by side.
 type host struct {
 	endpoint                *Endpoint
 	request                 Request
 	traceParent, traceState string
+	depth                   int
 	// wrote says that the handler has made a change, whatever it then returns.
 	wrote atomic.Bool
 	// failed says that one of its calls failed, and denied that one was denied.
@@ -46,11 +50,14 @@ func (h *host) Poll(ctx context.Context, operation string, arguments sdk.Argumen
 func (h *host) Call(ctx context.Context, name string, arguments sdk.Arguments) (json.RawMessage, error) {
 	call := Call{
 		Request: h.request, Passed: backend.Passed{TraceParent: h.traceParent, TraceState: h.traceState},
-		Operation: h.endpoint.Operation(name), Arguments: sdk.Arguments{}, Internal: true,
+		Operation: h.endpoint.Operation(name), Arguments: sdk.Arguments{}, Internal: true, depth: h.depth + 1,
 	}
 	maps.Copy(call.Arguments, arguments)
 	if call.Operation == nil || call.Operation.Download {
 		return nil, fmt.Errorf("a handler calls %q, which is not a JSON operation of its plugin", name)
+	}
+	if call.depth > maxDepth {
+		return nil, fmt.Errorf("handlers call each other over %d deep, at %q", maxDepth, name)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err

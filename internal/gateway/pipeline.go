@@ -107,7 +107,7 @@ func (e *Endpoint) send(ctx context.Context, call *Call, request backend.Request
 		envelope.Team = call.Caller.Team.ID
 	}
 	if call.isHandled() {
-		call.host = &host{endpoint: e, request: call.Request, traceParent: call.TraceParent, traceState: call.TraceState}
+		call.host = &host{endpoint: e, request: call.Request, traceParent: call.TraceParent, traceState: call.TraceState, depth: call.depth}
 		envelope.Host = call.host
 	} else if envelope.Auth, err = e.Callers.BackendAuth(call.Caller, start); err != nil {
 		return nil, err

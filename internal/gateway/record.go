@@ -83,14 +83,14 @@ func (e *Endpoint) recordUsage(call *Call, result *backend.Result, failure *faul
 	who.Log.Write(now, &line)
 }
 
-// recordRefusal counts a call that the gateway refused or a handler denied. One that was
+// recordRefusal counts a call that the gateway refused, or a handler denied or limited. One that was
 // denied or limited also gets an audit row. A backend's words must never become labels.
 func (e *Endpoint) recordRefusal(call *Call, failure *fault.Error) {
 	class := classOf(failure)
 	switch {
 	case failure.Origin == sdk.FromBackend || failure.Code == fault.Canceled || call.host.passesOn(failure):
 		return
-	case failure.Origin != sdk.FromPlugin:
+	case failure.Origin != sdk.FromPlugin || failure.Code == fault.RateLimited:
 		e.Metrics.Refused(fault.Reason(failure))
 	case class == classDenied:
 		e.Metrics.Refused("handler_policy")

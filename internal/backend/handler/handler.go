@@ -39,7 +39,7 @@ func (r *request) Targets() (ids []string) {
 	return ids
 }
 
-func (r *request) Send(ctx context.Context, envelope *backend.Envelope) (*backend.Result, error) {
+func (r *request) Send(ctx context.Context, envelope *backend.Envelope) (result *backend.Result, err error) {
 	if most := r.operation.MaxWaits; most > 0 {
 		caller := envelope.Host.Caller()
 		if err := r.Shares.Waits.Open(caller.Team.ID, caller.Credential.ID, most); err != nil {
@@ -51,8 +51,6 @@ func (r *request) Send(ctx context.Context, envelope *backend.Envelope) (*backen
 		ctx, cancel = context.WithTimeout(ctx, r.TimeoutOf(r.operation))
 		defer cancel()
 	}
-	var result *backend.Result
-	var err error
 	heavy := envelope.Large && r.operation.IsPrompt() // other handlers may wait, which nothing may do in its turn
 	r.Shares.InTurn(envelope.Account.Team, heavy, func() { result, err = r.run(ctx, envelope.Host) })
 	if err != nil {
@@ -68,24 +66,42 @@ func (r *request) Send(ctx context.Context, envelope *backend.Envelope) (*backen
 func (r *request) run(ctx context.Context, host sdk.Host) (_ *backend.Result, err error) {
 	defer func() { // a call that waits runs outside the server's own recovery
 		if panicked := recover(); panicked != nil {
-			err = fmt.Errorf("the handler panicked: %v\n%s", panicked, debug.Stack())
+			err = r.broke("the handler panicked: %v\n%s", panicked, debug.Stack())
 		}
 	}()
 	reply, err := r.operation.Handler(ctx, host, r.arguments)
-	if err != nil {
+	if failure, known := errors.AsType[*sdk.Error](err); known && !canBeSent(failure) {
+		return nil, r.broke("the handler's error needs a platform code, a status of 400 or more, and JSON details: %#v", failure)
+	} else if err != nil {
 		return nil, err
 	}
 	result := &backend.Result{ContentType: plugin.JSONType, Status: reply.Status}
 	if result.StatusCode()/100 != 2 {
-		return nil, fmt.Errorf("the handler's reply has the status %d; return an error for a failure", reply.Status)
+		return nil, r.broke("the handler's reply has the status %d; return an error for a failure", reply.Status)
 	}
 	if reply.Content != nil {
 		reply.Value, result.ContentType = reply.Content, backend.BlocksType
 	}
 	var body bytes.Buffer
-	err = schema.Encode(&body, reply.Value)
+	if err := schema.Encode(&body, reply.Value); err != nil {
+		return nil, r.broke("the handler's reply is not JSON: %v", err)
+	}
 	result.Body = body.Bytes()
-	return result, err
+	return result, nil
+}
+
+func canBeSent(failure *sdk.Error) bool {
+	return failure != nil && failure.Code.Status() != 0 && fault.StatusOf(failure) >= 400 && schema.JSON(failure.Details) != ""
+}
+
+// broke is the failure of a handler that gave no usable answer. It may have made its change first.
+func (r *request) broke(format string, args ...any) error {
+	return backend.Uncertain(r.operation, hidden(fmt.Errorf(format, args...)))
+}
+
+// hidden is a plugin's failure whose cause only the log sees.
+func hidden(cause error) *fault.Error {
+	return sdk.Errorf(sdk.Internal, "The gateway failed to handle this request.").Because(cause)
 }
 
 func (r *request) explain(ctx context.Context, err error) error {
@@ -95,10 +111,8 @@ func (r *request) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return backend.Uncertain(r.operation, fault.New(fault.Timeout, "The call did not finish within %s.", r.TimeoutOf(r.operation)))
 	}
-	failure, known := errors.AsType[*fault.Error](err)
-	if !known {
-		failure = fault.From(err)
-		failure.Origin = sdk.FromPlugin
+	if failure, known := errors.AsType[*fault.Error](err); known {
+		return failure
 	}
-	return failure
+	return hidden(err)
 }
