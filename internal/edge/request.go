@@ -78,7 +78,7 @@ func (r *Request) Close() error {
 	r.shares.Requests.Give(r.Account.Team)
 	r.conn.Unpin()
 	r.result.Close()
-return nil
+	return nil
 }
 
 // Keep releases memory once a held request's response has been sent.

@@ -114,6 +114,7 @@ paths:
 type exchange struct{ tool, arguments, want string }
 
 // TestBytesThatTheBackendReceives then sends those same bytes to the REST door, which must pass them on alike.
+//
 //nolint:lll // its table reads best with one case to a line
 func TestBytesThatTheBackendReceives(t *testing.T) {
 	const form = " application/x-www-form-urlencoded "
