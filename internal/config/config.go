@@ -74,7 +74,7 @@ func Load(path string, builtIn []sdk.Plugin) (*Config, error) {
 		return nil, err
 	}
 	if c.Platform, err = policy.LoadPlatform(c.Policies); err != nil {
-		return nil, at.At("policies").Errorf("%w", err)
+		return nil, at.At("policies").Wrap(err)
 	}
 	if err := c.Platform.Check(c.EnvironmentNames(), slices.Collect(maps.Values(c.Loaded))); err != nil {
 		return nil, err
@@ -130,52 +130,30 @@ func (c *Config) anchor() {
 	}
 }
 
+// check returns the first fault among the settings that concern no one endpoint.
 func (c *Config) check(at yamlfile.Place) error {
-	if err := checkListen(c.Listen); err != nil {
-		return at.At("listen").Errorf("%w", err)
-	}
-	if err := checkListen(c.OpsListen); err != nil {
-		return at.At("ops_listen").Errorf("%w", err)
-	}
-	if err := store.CheckAddress(c.Database); err != nil {
-		return at.At("database").Errorf("%w", err)
-	}
-	if c.MaxConnections < 1 {
-		return at.At("max_connections").Errorf("expected at least 1")
-	}
-	if c.BufferMiB < minBufferMiB {
-		return at.At("buffer_mib").Errorf("expected at least %d", minBufferMiB)
-	}
-	if c.HeavyPercent < 1 || c.HeavyPercent > 100 {
-		return at.At("heavy_percent").Errorf("expected a number from 1 to 100")
-	}
-	if c.DatabasePool < 2 {
-		return at.At("database_pool").Errorf("expected at least 2 connections")
-	}
-	if time.Duration(c.DatabaseGrace) < time.Second {
-		return at.At("database_grace").Errorf("expected at least 1s")
-	}
-	if err := limit.CheckRedisURL(c.Redis); c.Redis != "" && err != nil {
-		return at.At("redis").Errorf("%w", err)
-	}
 	short := slices.IndexFunc(c.Secrets, func(secret string) bool { return len(secret) < minSecret })
-	if short >= 0 || len(c.Secrets) == 0 {
-		return at.At("secrets", max(short, 0)).
-			Errorf("expected a secret of %d or more characters; `openssl rand -hex 32` makes one", minSecret)
-	}
-	return c.checkAdmin(at)
+	redis, admin := limit.CheckRedisURL(c.Redis), checkListen(c.AdminListen)
+	return cmp.Or(
+		at.At("listen").Wrap(checkListen(c.Listen)),
+		at.At("ops_listen").Wrap(checkListen(c.OpsListen)),
+		at.At("database").Wrap(store.CheckAddress(c.Database)),
+		at.At("max_connections").Require(c.MaxConnections >= 1, "expected at least 1"),
+		at.At("buffer_mib").Require(c.BufferMiB >= minBufferMiB, "expected at least %d", minBufferMiB),
+		at.At("heavy_percent").Require(c.HeavyPercent >= 1 && c.HeavyPercent <= 100, "expected a number from 1 to 100"),
+		at.At("database_pool").Require(c.DatabasePool >= 2, "expected at least 2 connections"),
+		at.At("database_grace").Require(time.Duration(c.DatabaseGrace) >= time.Second, "expected at least 1s"),
+		at.At("redis").Require(c.Redis == "" || redis == nil, "%w", redis),
+		at.At("secrets", max(short, 0)).Require(short < 0 && len(c.Secrets) > 0,
+			"expected a secret of %d or more characters; `openssl rand -hex 32` makes one", minSecret),
+		at.At("admin_listen").Require(c.AdminListen == "" || admin == nil, "%w", admin),
+		at.At("ops_listen").Wrap(checkApart(c.Listen, c.OpsListen)),
+		at.At("admin_listen").Wrap(cmp.Or(checkApart(c.Listen, c.AdminListen), checkApart(c.OpsListen, c.AdminListen))),
+		c.checkAdminTokens(at),
+	)
 }
 
-func (c *Config) checkAdmin(at yamlfile.Place) error {
-	if err := checkListen(c.AdminListen); c.AdminListen != "" && err != nil {
-		return at.At("admin_listen").Errorf("%w", err)
-	}
-	if err := checkApart(c.Listen, c.OpsListen); err != nil {
-		return at.At("ops_listen").Errorf("%w", err)
-	}
-	if err := cmp.Or(checkApart(c.Listen, c.AdminListen), checkApart(c.OpsListen, c.AdminListen)); err != nil {
-		return at.At("admin_listen").Errorf("%w", err)
-	}
+func (c *Config) checkAdminTokens(at yamlfile.Place) error {
 	taken := slices.Clone(c.Secrets)
 	for _, environment := range c.EnvironmentNames() {
 		for name, token := range c.Environments[environment].AdminTokens {

@@ -84,7 +84,7 @@ func (c *Config) resolveEndpoints(plugins map[string]*plugin.Plugin, at yamlfile
 				}
 			}
 			if err := e.Backend.TLS.load(c.path); err != nil {
-				return at.At("backend", "tls").Errorf("%w", err)
+				return at.At("backend", "tls").Wrap(err)
 			}
 			if err := c.add(e, at.At("url")); err != nil {
 				return err
@@ -114,7 +114,7 @@ func (c *Config) add(e *Endpoint, at yamlfile.Place) error {
 func (e *Endpoint) resolveURLs(at yamlfile.Place) error {
 	public, err := parseURL(e.URL)
 	if err != nil {
-		return at.At("url").Errorf("%w", err)
+		return at.At("url").Wrap(err)
 	}
 	e.URL, e.Origin, e.Path, e.Host = public.String(), public.Scheme+"://"+public.Host, public.Path, CanonicalHost(public.Host)
 	for i, origin := range e.AllowedOrigins {
@@ -132,7 +132,7 @@ func (e *Endpoint) resolveBackend(at yamlfile.Place) error {
 	if base, err := parseURL(b.URL); err == nil {
 		b.URL = base.String()
 	} else if b.URL != "" || e.Plugin.NeedsBackend() {
-		return at.At("url").Errorf("%w", err)
+		return at.At("url").Wrap(err)
 	}
 	b.Auth = Auth(strings.ToLower(string(cmp.Or(b.Auth, defaultBackend.Auth))))
 	b.Timeout = cmp.Or(b.Timeout, defaultBackend.Timeout)

@@ -71,7 +71,7 @@ func (c *Config) resolveLogins(at yamlfile.Place) error {
 	for i, e := range c.Endpoints {
 		for j, other := range c.Endpoints {
 			if err := e.shareSite(other, j < i); err != nil {
-				return at.At(e.Environment, "products", e.Plugin.Name).Errorf("%w", err)
+				return at.At(e.Environment, "products", e.Plugin.Name).Wrap(err)
 			}
 		}
 	}

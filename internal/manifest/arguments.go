@@ -51,7 +51,7 @@ func (b *builder) changeArguments(d *draft, entry operationEntry, at yamlfile.Pl
 		change, at := entry.Arguments[name], at.At("arguments", name)
 		a, err := d.argument(name, change)
 		if err != nil {
-			return at.Errorf("%w", err)
+			return at.Wrap(err)
 		}
 		a.Name = name
 		if err := b.change(a, change, at); err != nil {
@@ -135,7 +135,7 @@ func (b *builder) change(a *argument, change argumentEntry, at yamlfile.Place) e
 	a.Explode = *cmp.Or(change.Explode, &a.Explode)
 	if !change.Schema.IsZero() {
 		if err := b.changeSchema(a, &change.Schema); err != nil {
-			return at.At("schema").Errorf("%w", err)
+			return at.At("schema").Wrap(err)
 		}
 	}
 	if change.Description != "" {

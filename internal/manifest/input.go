@@ -52,7 +52,7 @@ func compile(d *draft, _ operationEntry, at yamlfile.Place) (err error) {
 	var presets []preset
 	for _, a := range d.arguments {
 		if err := d.addMCPDefault(a); err != nil {
-			return a.at.At("mcp_default").Errorf("%w", err)
+			return a.at.At("mcp_default").Wrap(err)
 		}
 		if a.hidden {
 			continue

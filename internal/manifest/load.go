@@ -136,7 +136,7 @@ func build(f sdk.Plugin) (*builder, error) {
 		return nil, err
 	}
 	if err := b.readDocument(); err != nil {
-		return nil, b.at.At("openapi").Errorf("%w", err)
+		return nil, b.at.At("openapi").Wrap(err)
 	}
 	b.Plugin = &plugin.Plugin{Settings: b.Settings}
 	if err := b.addOperations(); err != nil {
@@ -213,7 +213,7 @@ func CheckName(name string) error {
 // checkSettings also fills in their defaults.
 func checkSettings(s *plugin.Settings, at yamlfile.Place) error {
 	if err := CheckName(s.Name); err != nil {
-		return at.At("name").Errorf("%w", err)
+		return at.At("name").Wrap(err)
 	}
 	s.BackendKind = cmp.Or(strings.ToLower(strings.TrimSpace(s.BackendKind)), plugin.HTTPBackend)
 	s.Title, s.Paths.MCP = cmp.Or(s.Title, s.Name), cmp.Or(s.Paths.MCP, "/"+s.Name+"/mcp")

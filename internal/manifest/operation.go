@@ -43,7 +43,7 @@ func (b *builder) operation(name string, entry operationEntry, at yamlfile.Place
 	}
 	d, err := b.newDraft(r)
 	if err != nil {
-		return nil, at.Errorf("%w", err)
+		return nil, at.Wrap(err)
 	}
 	d.Name = name
 	d.describe(entry)
@@ -65,7 +65,7 @@ func (b *builder) source(name string, entry operationEntry, at yamlfile.Place) (
 		if err != nil && !needsRoute && entry.Operation == "" {
 			return &openapi.Route{Method: http.MethodPost}, nil // plugin.yaml declares all its arguments
 		} else if err != nil {
-			return nil, at.At("operation").Errorf("%w", err)
+			return nil, at.At("operation").Wrap(err)
 		}
 		return r, nil
 	}

@@ -26,7 +26,7 @@ func (b *builder) addPrompts(inGo []sdk.Prompt) error {
 		}
 		compose, err := composer(name, entry)
 		if err != nil {
-			return at.At("text").Errorf("%w", err)
+			return at.At("text").Wrap(err)
 		}
 		prompt := sdk.Prompt{Name: name, Title: entry.Title, Description: entry.Description, Arguments: entry.Arguments, Compose: compose}
 		b.addPrompt(prompt)

@@ -24,7 +24,7 @@ func (b *builder) shapeResult(d *draft, entry operationEntry, at yamlfile.Place)
 	}
 	results, err := b.document.ResultSchemas(d.route)
 	if err != nil {
-		return at.Errorf("%w", err)
+		return at.Wrap(err)
 	}
 	if d.Handler != nil { // the document describes the backend's answer, not the handler's
 		results = nil
@@ -44,7 +44,7 @@ func (b *builder) shapeResult(d *draft, entry operationEntry, at yamlfile.Place)
 	}
 	output, err := outputSchema(results)
 	if err != nil {
-		return at.At("output_schema").Errorf("%w", err)
+		return at.At("output_schema").Wrap(err)
 	}
 	d.Output = jsontext.Value(schema.Text(output))
 	return nil
@@ -83,7 +83,7 @@ func (d *draft) fieldPaths(
 			documented, err = locate(path, results)
 		}
 		if err != nil {
-			return nil, nil, at.At(key, i).Errorf("%w", err)
+			return nil, nil, at.At(key, i).Wrap(err)
 		}
 		if !documented {
 			d.Notes = append(d.Notes, fmt.Sprintf("%s.%s names %s, which the document does not have; check its spelling", name, key, text))

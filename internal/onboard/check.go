@@ -14,6 +14,7 @@ import (
 	"github.com/gatehouse-mcp/gatehouse/internal/manifest"
 	"github.com/gatehouse-mcp/gatehouse/internal/plugin"
 	"github.com/gatehouse-mcp/gatehouse/internal/schema"
+	"github.com/gatehouse-mcp/gatehouse/internal/tree"
 )
 
 const (
@@ -123,7 +124,7 @@ func undescribed(input object) []string {
 }
 
 // object is a published schema, decoded.
-type object = map[string]any
+type object = tree.Object
 
 func decode(published jsontext.Value) (s object) {
 	decoder := json.NewDecoder(bytes.NewReader(published))
@@ -133,17 +134,13 @@ func decode(published jsontext.Value) (s object) {
 }
 
 // fields returns a keyword's object, or nil.
-func fields(s object, keyword string) object {
-	inner, _ := s[keyword].(object)
-	return inner
-}
+func fields(s object, keyword string) object { return tree.As[object](s[keyword]) }
 
 // variants returns the schemas under anyOf or oneOf.
 func variants(s object) []object {
 	var all []object
 	for _, part := range schema.Parts(object{"anyOf": s["anyOf"], "oneOf": s["oneOf"]}) {
-		variant, _ := part.(object)
-		all = append(all, variant)
+		all = append(all, tree.As[object](part))
 	}
 	return all
 }

@@ -91,7 +91,7 @@ func (p Platform) try(c testCase, product *plugin.Plugin, at yamlfile.Place) (ve
 	if c.Args != nil {
 		encoded, err := json.Marshal(c.Args)
 		if err != nil {
-			return verdict, at.At("args").Errorf("%w", err)
+			return verdict, at.At("args").Wrap(err)
 		}
 		decoded, _ := schema.Decode(encoded)
 		arguments, _ = decoded.(schema.Arguments)

@@ -91,6 +91,17 @@ func (p Place) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s: %w", p.file.name, p.line, p.path, fmt.Errorf(format, args...))
 }
 
+// Wrap is Errorf for another error. It returns nil for nil.
+func (p Place) Wrap(err error) error { return p.Require(err == nil, "%w", err) }
+
+// Require is Errorf unless ok.
+func (p Place) Require(ok bool, format string, args ...any) error {
+	if ok {
+		return nil
+	}
+	return p.Errorf(format, args...)
+}
+
 func (p Place) on(node *yaml.Node) Place {
 	p.line = node.Line
 	return p
