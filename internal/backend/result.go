@@ -12,7 +12,7 @@ import (
 const BlocksType = "application/vnd.gatehouse.content+json"
 
 // Result is a backend's answer: JSON, content blocks, other bytes, or a stream.
-// Nothing in it may be used after Close.
+// Nothing in it may be used after Release.
 type Result struct {
 	ContentType string
 	Body        []byte
@@ -28,7 +28,7 @@ type Result struct {
 	Status                                  int
 	ETag, RetryAfter, Disposition, Encoding string
 
-	// Memory is what is reserved for the body, and Buffer what [limit.Buffer] gave for it. Close gives both back.
+	// Memory is what is reserved for the body, and Buffer what [limit.Buffer] gave for it. Release gives both back.
 	Memory *limit.Hold
 	Buffer []byte
 }
@@ -57,8 +57,8 @@ func (r *Result) Size() int { return cmp.Or(r.Length, len(r.Body)) }
 // Heavy reports whether it is large enough for work on it to wait its turn.
 func (r *Result) Heavy() bool { return len(r.Body) > HeavyReply }
 
-// Close frees the result, which may be nil.
-func (r *Result) Close() {
+// Release frees the result, which may be nil.
+func (r *Result) Release() {
 	if r == nil {
 		return
 	}

@@ -95,7 +95,7 @@ func (c *Cache) whoAmI(ctx context.Context, secret string) (status int, answer a
 	if result == nil {
 		return 0, nil, err
 	}
-	defer result.Close()
+	defer result.Release()
 	answer, _ = schema.Decode(result.Body) // what is not JSON has no org
 	return result.StatusCode(), answer, nil
 }

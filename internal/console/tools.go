@@ -94,7 +94,7 @@ func (v *visit) call(tool *gateway.Operation) (*outcome, error) {
 	ctx, cancel := context.WithTimeout(v.r.Context(), callTimeout)
 	defer cancel()
 	result, err := v.Endpoint.Run(ctx, &call)
-	defer result.Close()
+	defer result.Release()
 	done := &outcome{Code: string(sdk.CodeOf(err)), RequestID: call.ID, Took: time.Since(call.Start).Round(100 * time.Microsecond)}
 	var body []byte
 	switch {

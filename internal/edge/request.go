@@ -77,7 +77,7 @@ func (r *Request) Close() error {
 	limit.Recycle(r.response)
 	r.shares.Requests.Give(r.Account.Team)
 	r.conn.Unpin()
-	r.result.Close()
+	r.result.Release()
 	return nil
 }
 
@@ -94,7 +94,7 @@ func (r *Request) Send(c *fiber.Ctx, buffer []byte) {
 	c.Response().SetBodyRaw(buffer)
 }
 
-// SendResult makes a result's body, or its stream, a held request's response, and then closes the result.
+// SendResult makes a result's body, or its stream, a held request's response, and then releases the result.
 func (r *Request) SendResult(c *fiber.Ctx, result *backend.Result) {
 	r.result = result
 	if result.Stream != nil {

@@ -63,7 +63,7 @@ func (h *host) Call(ctx context.Context, name string, arguments sdk.Arguments) (
 		return nil, err
 	}
 	result, err := h.endpoint.Run(ctx, &call)
-	defer result.Close()
+	defer result.Release()
 	if call.mayHaveWritten(fault.From(err)) {
 		h.wrote.Store(true)
 	}

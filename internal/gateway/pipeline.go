@@ -11,7 +11,7 @@ import (
 )
 
 // Run is the pipeline. Every call goes through it, so no rule can hold for one door,
-// or for one kind of backend, and not for another. Its caller must close the result,
+// or for one kind of backend, and not for another. Its caller must release the result,
 // which is a success or, beside an error, the backend's own refusal.
 func (e *Endpoint) Run(ctx context.Context, call *Call) (result *backend.Result, err error) {
 	e.begin(call)
@@ -132,7 +132,7 @@ func (e *Endpoint) transform(call *Call, result *backend.Result) (_ *backend.Res
 		}
 	})
 	if err != nil {
-		result.Close()
+		result.Release()
 		return nil, err
 	}
 	return result, nil

@@ -61,12 +61,12 @@ func (d *Door) callTool(ctx context.Context, out []byte, x *exchange, m *message
 	return d.appendEnd(out, m, result != nil && result.Replayed)
 }
 
-// release closes a result, which may be nil, once it has been copied. Its memory stays reserved for the copy.
+// release frees a result, which may be nil, once it has been copied. Its memory stays reserved for the copy.
 func (x *exchange) release(result *backend.Result) {
 	if result != nil {
 		x.Keep(result.Memory)
 		result.Memory = nil
-		result.Close()
+		result.Release()
 	}
 }
 

@@ -40,7 +40,7 @@ func (f *ScopeForm) askProjects(r *Request, list *gateway.Operation) (err error)
 		return err
 	}
 	result, err := f.Endpoint.Run(r.Ctx, &call)
-	defer result.Close()
+	defer result.Release()
 	if err == nil {
 		f.Projects = projectsIn(result.Body)
 	}

@@ -64,7 +64,7 @@ func (c *Client) Probe(ctx context.Context) error {
 	if err != nil {
 		return cmp.Or(errors.Unwrap(err), err)
 	}
-	defer result.Close()
+	defer result.Release()
 	if result.Status >= fasthttp.StatusInternalServerError {
 		return fmt.Errorf("it answers with status %d", result.Status)
 	}

@@ -50,7 +50,7 @@ func getAs(ctx context.Context, client *httpapi.Client, path, team, id string) (
 	if err != nil {
 		return "", err
 	}
-	defer reply.Close()
+	defer reply.Release()
 	return string(reply.Body), nil
 }
 

@@ -55,7 +55,7 @@ func (r *request) exchange(ctx context.Context, envelope *backend.Envelope) (*ba
 	result := &backend.Result{}
 	if err := r.fetch(ctx, envelope, in, result); err != nil {
 		_ = in.Close()
-		result.Close()
+		result.Release()
 		return nil, c.explain(ctx, r.operation, err)
 	}
 	if result.Stream == nil {

@@ -50,7 +50,7 @@ func (r *request) readStatus(result *backend.Result, envelope *backend.Envelope)
 	default:
 		failure = backend.Uncertain(r.operation, fault.New(fault.BackendUnavailable, "The backend failed, with status %d.", status))
 	}
-	result.Close()
+	result.Release()
 	return nil, failure.Because(fmt.Errorf("backend status %d", status))
 }
 
