@@ -91,7 +91,7 @@ func (db *DB) openPostgres() (gorm.Dialector, error) {
 		hosts.connectors = append(hosts.connectors, stdlib.GetConnector(*host, options...))
 	}
 	conns := sql.OpenDB(hosts)
-	db.conns.SetConnMaxLifetime(connectionLife)
+	conns.SetConnMaxLifetime(connectionLife)
 	return postgres.New(postgres.Config{Conn: conns}), nil
 }
 
