@@ -138,17 +138,16 @@ func (e *Endpoint) resolveBackend(at yamlfile.Place) error {
 	b.Timeout = cmp.Or(b.Timeout, defaultBackend.Timeout)
 	b.MaxConcurrent = cmp.Or(b.MaxConcurrent, defaultBackend.MaxConcurrent)
 	b.PollsPerSecond = cmp.Or(b.PollsPerSecond, defaultBackend.PollsPerSecond)
-	if b.Auth != AuthIdentity && b.Auth != AuthShared && b.Auth != AuthStored {
-		return at.At("auth").Errorf("expected %s, %s or %s", AuthIdentity, AuthShared, AuthStored)
-	}
-	if b.SecretHeader != "" && (b.Auth != AuthStored || !httpguts.ValidHeaderFieldName(b.SecretHeader)) {
-		return at.At("secret_header").Errorf(`expected a header's name, together with "auth: stored"`)
-	}
-	if b.TLS.CA+b.TLS.Cert+b.TLS.Key != "" && !strings.HasPrefix(b.URL, "https:") {
-		return at.At("tls").Errorf("the backend's url must start with https://")
-	}
-	if b.MaxConcurrent < 0 || b.PollsPerSecond < 0 {
-		return at.Errorf("max_concurrent and polls_per_second cannot be negative")
+	if err := cmp.Or(
+		at.At("auth").Require(slices.Contains([]Auth{AuthIdentity, AuthShared, AuthStored}, b.Auth),
+			"expected %s, %s or %s", AuthIdentity, AuthShared, AuthStored),
+		at.At("secret_header").Require(b.SecretHeader == "" || b.Auth == AuthStored && httpguts.ValidHeaderFieldName(b.SecretHeader),
+			`expected a header's name, together with "auth: stored"`),
+		at.At("tls").Require(b.TLS.CA+b.TLS.Cert+b.TLS.Key == "" || strings.HasPrefix(b.URL, "https:"),
+			"the backend's url must start with https://"),
+		at.Require(b.MaxConcurrent >= 0 && b.PollsPerSecond >= 0, "max_concurrent and polls_per_second cannot be negative"),
+	); err != nil {
+		return err
 	}
 	for name, value := range b.Headers {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
@@ -172,10 +171,7 @@ func (e *Endpoint) resolveAccess(at yamlfile.Place) error {
 		e.Teams[i] = strings.ToLower(strings.TrimSpace(slug))
 	}
 	e.Limits = e.Limits.Or(e.Plugin.Limits).Or(limit.Defaults)
-	if e.Limits.AddressBurst < 0 {
-		return at.At("limits", "address_burst").Errorf("cannot be negative")
-	}
-	return nil
+	return at.At("limits", "address_burst").Require(e.Limits.AddressBurst >= 0, "cannot be negative")
 }
 
 func (e *Endpoint) checkExistingKeys(at yamlfile.Place) error {
@@ -187,11 +183,9 @@ func (e *Endpoint) checkExistingKeys(at yamlfile.Place) error {
 		return at.At("existing_keys").Errorf("the plugin must first say, under its own existing_keys, how to find a key's org and scopes")
 	}
 	who := e.Plugin.Operation(declared.Operation)
-	if who == nil || who.Access != plugin.Read || who.Handler != nil || who.Input.Check(sdk.Arguments{}) != nil {
-		return at.At("existing_keys").
-			Errorf("the plugin's who-am-I operation %q must be a backend read with no required argument", declared.Operation)
-	}
-	return nil
+	usable := who != nil && who.Access == plugin.Read && who.Handler == nil && who.Input.Check(sdk.Arguments{}) == nil
+	return at.At("existing_keys").
+		Require(usable, "the plugin's who-am-I operation %q must be a backend read with no required argument", declared.Operation)
 }
 
 // parseURL reads an absolute URL and drops its final slash.

@@ -11,6 +11,7 @@ import (
 func (s *Schema) Fractional(path []string) bool { return fractional(s.compiled, path) }
 
 func fractional(s *jsonschema.Schema, path []string) bool {
+	s = written(s)
 	if s == nil {
 		return false
 	}

@@ -50,6 +50,7 @@ func Compile(document map[string]any) (*Schema, error) {
 		return nil, err
 	}
 	shape := shapeOf(compiled)
+	memoize(compiled)
 	return &Schema{JSON: bytes.TrimSpace(published.Bytes()), compiled: compiled, shape: shape}, nil
 }
 
