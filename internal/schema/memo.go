@@ -31,7 +31,8 @@ func memoize(s *jsonschema.Schema) {
 		return
 	}
 	other, _ := s.AdditionalProperties.(*jsonschema.Schema)
-	for _, part := range slices.Concat(slices.Collect(maps.Values(s.Properties)), s.AnyOf, s.OneOf, []*jsonschema.Schema{s.Items2020, other}) {
+	properties := slices.Collect(maps.Values(s.Properties))
+	for _, part := range slices.Concat(properties, s.AnyOf, s.OneOf, []*jsonschema.Schema{s.Items2020, other}) {
 		memoize(part)
 	}
 }
@@ -49,7 +50,8 @@ func (m *memo) Validate(ctx *jsonschema.ValidatorContext, value any) {
 	var bit uint64
 	if digits, ok := value.(json.Number); ok {
 		if n, err := strconv.ParseUint(string(digits), 10, 64); err == nil && n/64 < uint64(len(m.accepted)) {
-			if word, bit = &m.accepted[n/64], 1<<(n%64); word.Load()&bit != 0 {
+			word, bit = &m.accepted[n/64], 1<<(n%64)
+			if word.Load()&bit != 0 {
 				return
 			}
 		}
