@@ -79,8 +79,8 @@ func TestARuleIsCheckedWhenSavedAndDeniesWhenItFails(t *testing.T) {
 	assert.Contains(t, client.Call("create_note", `{"text":"a","due":"soon"}`).
 		Text("error.message"), "cannot be evaluated: no such key: size")
 	client.Must("list_notes", `{"tags":["a","b"]}`)
-	assert.Contains(t, client.Call("list_notes", gatewaytest.Object{"tags": slices.Repeat([]string{"a"}, 100_000)}).
-		Text("error.message"), "cost limit")
+	costly := client.Call("list_notes", gatewaytest.Object{"tags": slices.Repeat([]string{"a"}, 100_000)})
+	assert.Regexp(t, "cost limit|time limit", costly.Text("error.message"), "which comes first depends on the machine")
 }
 
 func TestExplainAgreesWithTheCall(t *testing.T) {

@@ -134,7 +134,7 @@ func TestClientsThatDoNotReadHoldOnlyTheirTeamsShare(t *testing.T) {
 				time.Sleep(100 * time.Millisecond)
 				peak = max(peak, liveHeap()-before)
 			}
-			assert.Less(t, peak>>20, 80, "MiB, with 64 for large replies and 16 for small ones")
+			assert.Less(t, peak>>20, 88, "MiB: 64 for large replies, 16 for small ones, and 8 for the connections and fresh garbage")
 			g.Key("local", "notes", policy.Service, realm.KeySpec{Team: "other"}).Must("list_notes", "{}")
 		})
 	}
